@@ -1,0 +1,1 @@
+"""Fast, occlusion-aware facade parsing in JAX and Flax."""

@@ -1,0 +1,1 @@
+"""Photos, label sets, datasets and augmentation, on the host and without JAX."""

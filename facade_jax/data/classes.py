@@ -1,0 +1,93 @@
+"""Class lists: their colours, their files, and matching one list to another by name."""
+
+import hashlib
+import itertools
+from collections.abc import Sequence
+from pathlib import Path
+
+import numpy as np
+
+from facade_jax.data.example import IGNORE
+from facade_jax.errors import FacadeError
+from facade_jax.files import read_json
+
+Colour = tuple[int, int, int]
+
+ECP_COLOURS: dict[str, Colour] = {
+    "window": (255, 0, 0),
+    "wall": (255, 255, 0),
+    "balcony": (128, 0, 255),
+    "door": (255, 128, 0),
+    "roof": (0, 0, 255),
+    "sky": (128, 255, 255),
+    "shop": (0, 255, 0),
+    "chimney": (128, 128, 128),
+}
+IGNORE_COLOUR: Colour = (0, 0, 0)
+
+# Classes that many datasets have get a colour that suggests them.
+_NAMED_COLOURS: dict[str, Colour] = ECP_COLOURS | {
+    "background": (64, 64, 64),
+    "building": (255, 255, 128),
+    "facade": (255, 192, 64),
+    "tree": (0, 128, 0),
+    "vegetation": (0, 128, 64),
+}
+
+
+def class_key(name: str) -> str:
+    """The form in which class names are compared."""
+    return name.strip().casefold()
+
+
+def palette(classes: Sequence[str]) -> np.ndarray:
+    """uint8 (classes, 3): a distinct colour for each class, which follows from its name."""
+    taken = {IGNORE_COLOUR, *_NAMED_COLOURS.values()}
+    colours = dict(_NAMED_COLOURS)
+    for key in sorted(set(map(class_key, classes)) - set(colours)):
+        colours[key] = _free_colour(key, taken)
+        taken.add(colours[key])
+    return np.array([colours[class_key(name)] for name in classes], np.uint8).reshape(-1, 3)
+
+
+def _free_colour(key: str, taken: set[Colour]) -> Colour:
+    """A point of a coarse colour grid, so that any two classes are easy to tell apart."""
+    for attempt in itertools.count():
+        # The grid of 125 colours is refined only for lists that could use it up.
+        step = 64 if len(taken) < 100 else 32
+        digest = hashlib.sha256(f"{key}:{attempt}".encode()).digest()
+        red, green, blue = (min(255, byte % (256 // step + 1) * step) for byte in digest[:3])
+        if (red, green, blue) not in taken:
+            break
+    return red, green, blue
+
+
+def match_classes(source: Sequence[str], target: Sequence[str]) -> np.ndarray:
+    """A uint8 table of 256 such that `table[labels]` turns indices of `source` into `target`'s.
+
+    A class that `target` lacks becomes IGNORE, which a Confusion counts as a wrong prediction.
+    """
+    index_of = {class_key(name): index for index, name in enumerate(target)}
+    table = np.full(256, IGNORE, np.uint8)
+    table[: len(source)] = [index_of.get(class_key(name), IGNORE) for name in source]
+    if (table == IGNORE).all():
+        raise FacadeError(f"no class of [{', '.join(source)}] is among [{', '.join(target)}]")
+    return table
+
+
+def checked_classes(names: object, source: Path | str) -> tuple[str, ...]:
+    """`names` as a class list, if it is one; `source` is where it was read."""
+    if not isinstance(names, list) or not names or not all(isinstance(n, str) for n in names):
+        raise FacadeError(f'{source}: expected a list of class names, such as ["wall", "window"]')
+    if len(names) > IGNORE:
+        raise FacadeError(f"{source}: {len(names)} classes, but the limit is {IGNORE}")
+    keys = [class_key(name) for name in names]
+    for name, key in zip(names, keys, strict=True):
+        if keys.count(key) > 1:
+            raise FacadeError(f"{source}: the class {name!r} is listed twice")
+    return tuple(name.strip() for name in names)
+
+
+def read_classes(path: Path) -> tuple[str, ...]:
+    """The names, by index, in a classes.json."""
+    return checked_classes(read_json(path), path)

@@ -1,0 +1,64 @@
+"""A named set of examples, each read only when it is asked for."""
+
+import dataclasses
+from collections.abc import Callable, Iterable, Mapping
+from functools import cached_property
+
+import numpy as np
+
+from facade_jax.data.example import Example
+from facade_jax.errors import FacadeError
+
+
+@dataclasses.dataclass(frozen=True, eq=False, repr=False)
+class Dataset:
+    name: str
+    classes: tuple[str, ...]
+    stems: tuple[str, ...]
+    read_example: Callable[[str], Example]
+    read_labels: Callable[[str], np.ndarray] | None = None
+    """A cheaper way to the labels than reading the whole example, if there is one."""
+    parts: Mapping[str, tuple[str, ...]] = dataclasses.field(default_factory=dict)
+    """The dataset's own split, if it has one: the stems of "train" and of each other part."""
+
+    def __len__(self) -> int:
+        return len(self.stems)
+
+    def __contains__(self, stem: str) -> bool:
+        return stem in self._stem_set
+
+    def __repr__(self) -> str:
+        return f"Dataset({self.name!r}, {len(self)} photos, {len(self.classes)} classes)"
+
+    def example(self, stem: str) -> Example:
+        self._require([stem])
+        return self.read_example(stem)
+
+    def labels(self, stem: str) -> np.ndarray:
+        self._require([stem])
+        return self.read_labels(stem) if self.read_labels else self.read_example(stem).labels
+
+    def subset(self, stems: Iterable[str]) -> "Dataset":
+        """The same dataset with only these stems, in the order given."""
+        kept = dict.fromkeys(stems)
+        self._require(kept)
+        parts = {
+            part: tuple(stem for stem in members if stem in kept)
+            for part, members in self.parts.items()
+        }
+        return dataclasses.replace(self, stems=tuple(kept), parts=parts)
+
+    @cached_property
+    def _stem_set(self) -> frozenset[str]:
+        return frozenset(self.stems)
+
+    def _require(self, stems: Iterable[str]) -> None:
+        if missing := [stem for stem in stems if stem not in self]:
+            raise FacadeError(f"the {self.name} dataset has no {name_some(missing)}")
+
+
+def name_some(names: Iterable[object], limit: int = 3) -> str:
+    """The first few names, and how many more there are, for a one-line message."""
+    texts = list(map(str, names))
+    rest = f" and {len(texts) - limit} more" if len(texts) > limit else ""
+    return ", ".join(texts[:limit]) + rest

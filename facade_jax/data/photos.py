@@ -1,0 +1,127 @@
+"""Finding photos, and decoding each to upright 8-bit RGB."""
+
+import os
+import warnings
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+
+import numpy as np
+from PIL import Image, ImageOps, UnidentifiedImageError
+
+from facade_jax.errors import FacadeError
+
+MAX_MEGAPIXELS = 120
+
+PHOTO_SUFFIXES = frozenset(
+    {".avif", ".bmp", ".heic", ".heif", ".jfif", ".jpeg", ".jpg", ".png", ".tif", ".tiff", ".webp"}
+)
+
+# Pillow starts to warn at 89 megapixels, below the limit that open_image enforces.
+warnings.filterwarnings("ignore", category=Image.DecompressionBombWarning)
+
+
+@contextmanager
+def open_image(path: Path) -> Iterator[Image.Image]:
+    """Opens an image's header. A fault there, or in decoding it within the block, is named."""
+    too_large = f"{path}: larger than the limit of {MAX_MEGAPIXELS} megapixels"
+    try:
+        with path.open("rb") as file:
+            if file.read(8)[4:] == b"ftyp":  # HEIC, which phones also hand over as .jpg
+                import pi_heif
+
+                pi_heif.register_heif_opener()
+            with Image.open(file) as image:
+                if image.width * image.height > MAX_MEGAPIXELS * 10**6:
+                    raise FacadeError(f"{too_large} ({image.width}x{image.height})")
+                yield image
+    except Image.DecompressionBombError as error:
+        raise FacadeError(too_large) from error
+    except UnidentifiedImageError as error:
+        reason = "not an image, or a damaged one" if path.stat().st_size else "the file is empty"
+        raise FacadeError(f"{path}: {reason}") from error
+    except (OSError, SyntaxError, ValueError, EOFError, RuntimeError) as error:
+        detail = " ".join(str(error).split())
+        reason = getattr(error, "strerror", None) or f"damaged or cut short ({detail})"
+        raise FacadeError(f"{path}: {reason}") from error
+
+
+def read_photo(path: Path | str) -> np.ndarray:
+    """The photo at `path` as uint8 (height, width, 3) RGB, turned as its EXIF says."""
+    with open_image(Path(path)) as image:
+        ImageOps.exif_transpose(image, in_place=True)
+        return _to_rgb(image, str(path))
+
+
+def as_photo(photo: np.ndarray | Image.Image | Path | str) -> np.ndarray:
+    """A path, a PIL image or a uint8 grey, RGB or RGBA array as uint8 (height, width, 3) RGB."""
+    if isinstance(photo, str | os.PathLike):
+        return read_photo(photo)
+    if isinstance(photo, Image.Image):
+        return _to_rgb(ImageOps.exif_transpose(photo), "the PIL image")
+    if not hasattr(photo, "__array__"):
+        raise FacadeError(f"a photo is a path, a PIL image or an array, not {type(photo).__name__}")
+
+    array = np.asarray(photo)
+    if array.dtype != np.uint8:
+        raise FacadeError(f"a photo array must be uint8, from 0 to 255; this one is {array.dtype}")
+    pixels = array[..., None] if array.ndim == 2 else array
+    if pixels.ndim != 3 or pixels.shape[2] not in (1, 3, 4) or pixels.size == 0:
+        raise FacadeError(
+            "a photo array must be (height, width), or (height, width, channels) with 1, 3 or 4 "
+            f"channels last; this one is {array.shape}"
+        )
+    if pixels.shape[2] == 1:
+        return pixels.repeat(3, axis=2)
+    return np.ascontiguousarray(pixels[..., :3])
+
+
+def _to_rgb(image: Image.Image, source: str) -> np.ndarray:
+    if image.mode in ("I", "F"):
+        raise FacadeError(f"{source}: 32-bit pixels have no known range; save it with 8 or 16 bits")
+    if image.mode.startswith("I;16"):  # Pillow's own conversion clips instead of scaling.
+        return as_photo((np.asarray(image) >> 8).astype(np.uint8))
+    if image.mode == "P":  # Pillow warns when a palette with transparency goes straight to RGB.
+        image = image.convert("RGBA")
+    return np.array(image if image.mode == "RGB" else image.convert("RGB"))
+
+
+def is_clutter(name: str) -> bool:
+    """Whether a file or folder is one that an operating system or a file server left behind."""
+    return name.startswith(".") or name in ("__MACOSX", "@eaDir")
+
+
+def images_under(folder: Path) -> Iterator[Path]:
+    """The image files at any depth of `folder`. Linked folders are followed, each once."""
+    visited = set()
+    for parent, folders, files in os.walk(folder, followlinks=True):
+        real_parent = Path(parent).resolve()
+        if real_parent in visited:
+            folders.clear()
+            continue
+        visited.add(real_parent)
+        folders[:] = sorted(name for name in folders if not is_clutter(name))
+        for path in (Path(parent, name) for name in sorted(files) if not is_clutter(name)):
+            if path.suffix.lower() in PHOTO_SUFFIXES:
+                yield path
+
+
+def find_photos(inputs: Sequence[Path], exclude: Path | None = None) -> list[Path]:
+    """The given files, and the photos within the given folders, sorted and each once."""
+    found: dict[Path, Path] = {}
+    for given in map(Path, inputs):
+        if not given.exists():
+            raise FacadeError(f"{given}: no such file or folder")
+        for path in images_under(given) if given.is_dir() else [given]:
+            if not is_clutter(path.name):
+                found.setdefault(path.resolve(), path)
+
+    excluded = exclude.resolve() if exclude else None
+    photos = [
+        path for real, path in found.items() if not (excluded and real.is_relative_to(excluded))
+    ]
+    if not photos:
+        places = ", ".join(map(str, inputs)) or "the empty list of inputs"
+        outside = f" outside {exclude}; choose another output folder" if found else ""
+        raise FacadeError(f"no photos in {places}{outside}")
+    return sorted(photos)

@@ -1,0 +1,145 @@
+"""Dividing a dataset into training, validation and test photos."""
+
+from collections.abc import Collection, Iterable
+from pathlib import Path, PureWindowsPath
+from typing import NamedTuple
+
+from facade_jax.data.datasets.dataset import Dataset, name_some
+from facade_jax.data.photos import PHOTO_SUFFIXES
+from facade_jax.data.shuffle import shuffled
+from facade_jax.data.text import read_text
+from facade_jax.errors import FacadeError
+from facade_jax.files import read_json
+
+_PUBLISHED = Path(__file__).parent / "published_splits"
+_VALIDATION_NAMES = ("val", "valid", "validation")
+
+
+class Split(NamedTuple):
+    train: Dataset
+    validation: Dataset
+    test: Dataset
+
+
+def split_dataset(
+    dataset: Dataset,
+    split_file: Path | str | None = None,
+    split: str | None = None,
+    folds: int = 0,
+    seed: int = 0,
+    validation: int = 0,
+) -> Split:
+    """Splits by a file of test lists, into seeded folds, or else as the dataset itself does.
+
+    `split` names the list, the fold (from "1") or the dataset's own part to test on.
+    `validation` is the number of photos to take out of the training part.
+    """
+    split = str(split) if split not in (None, "") else None
+    if split_file and folds:
+        raise FacadeError("give either a split file or a number of folds, not both")
+    if split_file:
+        test = _listed_stems(dataset, _find_split_file(split_file), split)
+        train = set(dataset.stems) - test
+    elif folds:
+        test = _fold(dataset, folds, split, seed)
+        train = set(dataset.stems) - test
+    else:
+        test = _own_part(dataset, split)
+        train = set(dataset.parts.get("train", ()))
+
+    if validation < 0 or (validation and validation >= len(train)):
+        raise FacadeError(
+            f"cannot take {validation} validation photos out of {len(train)} training photos"
+        )
+    held = set(shuffled(train, f"validation {seed}")[:validation])
+    return Split(*(dataset.subset(sorted(stems)) for stems in (train - held, held, test)))
+
+
+def published_split_names() -> list[str]:
+    """The split files that ship with the package, which are found by these names."""
+    return sorted(path.stem for path in _PUBLISHED.glob("*.json"))
+
+
+def _find_split_file(split_file: Path | str) -> Path:
+    path = Path(split_file).expanduser()
+    if path.is_file():
+        return path
+    name = str(split_file).removesuffix(".json")
+    if name in published_split_names():
+        return _PUBLISHED / f"{name}.json"
+    raise FacadeError(
+        f"{path}: no such split file, nor one of {', '.join(published_split_names())}"
+    )
+
+
+def _listed_stems(dataset: Dataset, path: Path, split: str | None) -> set[str]:
+    names = [name.strip() for name in _read_test_list(path, split) if name.strip()]
+    if not names:
+        raise FacadeError(f"{path}: lists no test photos")
+    stems = {name: _stem_named(name, dataset) for name in names}
+    if unknown := [repr(name) for name, stem in stems.items() if stem is None]:
+        raise FacadeError(f"{path}: the {dataset.name} dataset has no {name_some(unknown)}")
+    return {stem for stem in stems.values() if stem is not None}
+
+
+def _read_test_list(path: Path, split: str | None) -> list[str]:
+    names = read_json(path) if path.suffix.lower() == ".json" else read_text(path).splitlines()
+    if isinstance(names, dict):
+        names = names[_choose(split, names, f"{path}")]
+    elif split not in (None, "1"):
+        raise FacadeError(f"{path}: holds a single list, so there is no split {split!r}")
+    if not isinstance(names, list) or not all(isinstance(name, str) for name in names):
+        raise FacadeError(f'{path}: expected lists of test photos, such as {{"1": ["a", "b"]}}')
+    return names
+
+
+def _stem_named(name: str, dataset: Dataset) -> str | None:
+    """The stem that a line means: a stem, a file name, a path, or a photo's path and its mask's."""
+    for text in (name, name.split()[0]):
+        path = PureWindowsPath(text)  # which takes both kinds of slash
+        if path.suffix.lower() in PHOTO_SUFFIXES | {".txt", ".json"}:
+            candidates = [text, path.with_suffix("").as_posix(), path.stem]
+        else:
+            candidates = [text, path.name] if text == name else []
+        for candidate in candidates:
+            if candidate in dataset:
+                return candidate
+    return None
+
+
+def _fold(dataset: Dataset, folds: int, split: str | None, seed: int) -> set[str]:
+    if not 2 <= folds <= len(dataset):
+        raise FacadeError(f"folds must be from 2 to the {len(dataset)} photos, not {folds}")
+    numbers = [str(number + 1) for number in range(folds)]
+    fold = numbers.index(_choose(split or "1", numbers, f"a {folds}-fold partition"))
+    return set(shuffled(dataset.stems, seed)[fold::folds])
+
+
+def _own_part(dataset: Dataset, split: str | None) -> set[str]:
+    if not dataset.parts:
+        published = [name for name in published_split_names() if name.startswith(dataset.name)]
+        example = f" (such as {' or '.join(published)})" if published else ""
+        raise FacadeError(
+            f"the {dataset.name} dataset has no split of its own: give a split file{example} "
+            "and a split, or a number of folds"
+        )
+    if split is None:
+        split = _first_of(["test", *_VALIDATION_NAMES], dataset.parts)
+        if split is None and set(dataset.parts) == {"train"}:
+            return set()
+    elif split in _VALIDATION_NAMES:
+        split = _first_of([split, *_VALIDATION_NAMES], dataset.parts) or split
+    return set(dataset.parts[_choose(split, dataset.parts, f"the {dataset.name} dataset")])
+
+
+def _first_of(names: Iterable[str], available: Collection[str]) -> str | None:
+    return next((name for name in names if name in available), None)
+
+
+def _choose(split: str | None, available: Collection[str], owner: str) -> str:
+    if split is None and len(available) == 1:
+        return next(iter(available))
+    if split is None or split not in available:
+        fault = "needs a split to be chosen" if split is None else f"has no split {split!r}"
+        raise FacadeError(f"{owner} {fault}; it has {', '.join(available) or 'none'}")
+    return split

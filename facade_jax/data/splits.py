@@ -1,6 +1,6 @@
 """Dividing a dataset into training, validation and test photos."""
 
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Container, Iterable
 from pathlib import Path, PureWindowsPath
 from typing import NamedTuple
 
@@ -95,16 +95,22 @@ def _read_test_list(path: Path, split: str | None) -> list[str]:
 
 def _stem_named(name: str, dataset: Dataset) -> str | None:
     """The stem that a line means: a stem, a file name, a path, or a photo's path and its mask's."""
-    for text in (name, name.split()[0]):
-        path = PureWindowsPath(text)  # which takes both kinds of slash
-        if path.suffix.lower() in PHOTO_SUFFIXES | {".txt", ".json"}:
-            candidates = [text, path.with_suffix("").as_posix(), path.stem]
-        else:
-            candidates = [text, path.name] if text == name else []
-        for candidate in candidates:
-            if candidate in dataset:
-                return candidate
-    return None
+    if name in dataset:
+        return name
+    photo, *others = name.split()
+    stem = _stem_of_path(photo, dataset)
+    if stem is None:
+        return _stem_of_path(name, dataset)  # a name with spaces
+    # A second photo on the line would silently be left to train on.
+    same = [PureWindowsPath(other).stem.removesuffix("_mask") == stem for other in others]
+    return stem if all(same) else None
+
+
+def _stem_of_path(text: str, dataset: Dataset) -> str | None:
+    path = PureWindowsPath(text)  # which takes both kinds of slash
+    if path.suffix.lower() in PHOTO_SUFFIXES | {".txt", ".json"}:
+        path = path.with_suffix("")
+    return _first_of([text, path.as_posix(), path.name], dataset)
 
 
 def _fold(dataset: Dataset, folds: int, split: str | None, seed: int) -> set[str]:
@@ -132,7 +138,7 @@ def _own_part(dataset: Dataset, split: str | None) -> set[str]:
     return set(dataset.parts[_choose(split, dataset.parts, f"the {dataset.name} dataset")])
 
 
-def _first_of(names: Iterable[str], available: Collection[str]) -> str | None:
+def _first_of(names: Iterable[str], available: Container[str]) -> str | None:
     return next((name for name in names if name in available), None)
 
 

@@ -24,7 +24,7 @@ class Dataset:
     def __len__(self) -> int:
         return len(self.stems)
 
-    def __contains__(self, stem: str) -> bool:
+    def __contains__(self, stem: object) -> bool:
         return stem in self._stem_set
 
     def __repr__(self) -> str:

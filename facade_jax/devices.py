@@ -1,0 +1,104 @@
+"""What the program knows about the hardware: devices, precision, memory and compilation."""
+
+import ctypes
+import functools
+import os
+import platform
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+import jax
+import jax.numpy as jnp
+import numpy as np
+from jax.sharding import Mesh, NamedSharding, PartitionSpec
+from jax.typing import DTypeLike
+
+from facade_jax.errors import FacadeError
+
+PRECISIONS = ("auto", "float32", "bfloat16")
+BATCH_AXIS = "batch"
+"""The name under which a parallel step reaches the other devices."""
+
+
+def on_cpu() -> bool:
+    return jax.default_backend() == "cpu"
+
+
+@functools.cache
+def set_up() -> None:
+    """Tunes this process for JAX. Call it before the first array is made."""
+    _keep_freed_memory()
+    if jax.config.jax_compilation_cache_dir is None:
+        cache = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache")
+        jax.config.update("jax_compilation_cache_dir", str(cache / "facade-jax" / "xla"))
+        jax.config.update("jax_persistent_cache_min_compile_time_secs", 0.2)
+
+
+def _keep_freed_memory() -> None:
+    # XLA allocates a program's scratch space anew at each call. glibc would hand it back to the
+    # kernel in between, and the page faults then cost as much as the arithmetic.
+    if platform.libc_ver()[0] != "glibc":
+        return
+    trim_threshold, mmap_max, arena_max = -1, -4, -8
+    mallopt = ctypes.CDLL(None).mallopt
+    mallopt(trim_threshold, -1)
+    mallopt(mmap_max, 0)
+    mallopt(arena_max, 1)
+
+
+def compute_dtype(precision: str = "auto") -> DTypeLike:
+    """The type of the operands of products. Sums and parameters are always float32."""
+    if precision not in PRECISIONS:
+        raise FacadeError(f"precision is {precision!r}; choose from {', '.join(PRECISIONS)}")
+    if precision == "auto":
+        return jnp.bfloat16 if _has_native_bfloat16() else jnp.float32
+    return jnp.bfloat16 if precision == "bfloat16" else jnp.float32
+
+
+def _has_native_bfloat16() -> bool:
+    device = jax.local_devices()[0]
+    if device.platform == "gpu":
+        capability = getattr(device, "compute_capability", "0")
+        # NVIDIA has it from Ampere (8.0) on. AMD names its cards "gfx...".
+        return capability.startswith("gfx") or float(capability) >= 8
+    if device.platform == "cpu":
+        cpuinfo = Path("/proc/cpuinfo")
+        flags = cpuinfo.read_text().split() if cpuinfo.exists() else []
+        return not {"avx512_bf16", "amx_bf16", "bf16"}.isdisjoint(flags)
+    return True
+
+
+def describe(dtype: DTypeLike, count: int = 1) -> str:
+    """For example, "2 x NVIDIA H100 in bfloat16"."""
+    kind = jax.local_devices()[0].device_kind
+    return f"{count} x {kind} in {jnp.dtype(dtype).name}"
+
+
+def local_count() -> int:
+    return jax.local_device_count()
+
+
+def parallel(step: Callable[..., Any], count: int) -> Callable[..., Any]:
+    """Compiles `step(state, batch)` for `count` devices, reusing the state's memory."""
+    devices = jax.local_devices()[:count]
+    return jax.pmap(step, axis_name=BATCH_AXIS, donate_argnums=0, devices=devices)
+
+
+def shard(batch: Any, count: int) -> Any:
+    """Deals the examples of a host batch out to `count` devices."""
+    mesh = Mesh(np.array(jax.local_devices()[:count]), (BATCH_AXIS,))
+    dealt = jax.tree.map(lambda x: x.reshape(count, -1, *x.shape[1:]), batch)
+    return jax.device_put(dealt, NamedSharding(mesh, PartitionSpec(BATCH_AXIS)))
+
+
+def replicate(tree: Any, count: int) -> Any:
+    """Gives each of `count` devices its own copy, along a new first axis."""
+    mesh = Mesh(np.array(jax.local_devices()[:count]), (BATCH_AXIS,))
+    copies = jax.tree.map(lambda x: np.repeat(np.asarray(x)[None], count, axis=0), tree)
+    return jax.device_put(copies, NamedSharding(mesh, PartitionSpec(BATCH_AXIS)))
+
+
+def unreplicate(tree: Any) -> Any:
+    """The first device's copy, in host memory that no later step can overwrite."""
+    return jax.tree.map(lambda x: np.array(np.asarray(x.addressable_data(0))[0]), tree)

@@ -1,0 +1,1 @@
+"""The networks, as pure `flax.linen` modules."""

@@ -1,0 +1,76 @@
+"""RPCNet: completes the pattern of windows and balconies where it is hidden."""
+
+import flax.linen as nn
+import jax.numpy as jnp
+from jaxtyping import Array, Float
+
+from facade_jax import ops
+from facade_jax.models.context import LARGE_KERNEL, image_mean
+from facade_jax.models.layers import PREPARED, Conv, Features, Mode, activate
+
+PATTERN_CLASSES = ("window", "balcony")
+"""A pattern has a background channel, and then these."""
+
+WIDTHS = (8, 16, 32, 64, 128)
+SIZE_MULTIPLE = 2 ** len(WIDTHS)
+
+Pattern = Float[Array, "batch height width 3"]
+Occlusion = Float[Array, "batch height width 1"]
+
+
+class GlobalConvolution(nn.Module):
+    """GCN: a 15x15 field of view from two pairs of 1-D convolutions."""
+
+    @nn.compact
+    def __call__(self, x: Features, mode: Mode) -> Features:
+        def conv(x: Features, size: tuple[int, int], name: str) -> Features:
+            return activate(Conv(x.shape[-1], size, name=name)(x, mode), mode)
+
+        row, column = (1, LARGE_KERNEL), (LARGE_KERNEL, 1)
+        row_first = conv(conv(x, row, "row1"), column, "column2")
+        column_first = conv(conv(x, column, "column1"), row, "row2")
+        return row_first + column_first
+
+
+class RPCNet(nn.Module):
+    """One iteration: a U-shaped network from a pattern to the logits of a fuller one."""
+
+    @nn.compact
+    def __call__(self, pattern: Pattern, occlusion: Occlusion, mode: Mode) -> Pattern:
+        x = jnp.concatenate([pattern, occlusion], axis=-1)
+        skips = []
+        for level, width in enumerate(WIDTHS, start=1):
+            for name in (f"down{level}_conv1", f"down{level}_conv2"):
+                x = activate(Conv(width, (3, 3), name=name)(x, mode), mode)
+            x = ops.max_pool(x, 2)
+            skips.append(GlobalConvolution(name=f"skip{level}")(x, mode))
+
+        x = skips.pop() + activate(Conv(WIDTHS[-1], name="image")(image_mean(x), mode), mode)
+        # A 1x1 convolution commutes with upsampling, and costs a quarter before it.
+        for level, skip in reversed(list(enumerate(skips, start=1))):
+            x = ops.upsample(Conv(skip.shape[-1], name=f"up{level}")(x, mode), 2) + skip
+        return ops.upsample(Conv(pattern.shape[-1], name="classifier")(x, mode), 2)
+
+
+class PatternCompletion(nn.Module):
+    """Runs one RPCNet again and again. The count is free: the weights are shared."""
+
+    iterations: int = 5
+
+    @nn.compact
+    def __call__(
+        self, pattern: Pattern, occlusion: Occlusion, mode: Mode
+    ) -> Float[Array, "iterations batch height width 3"]:
+        def iterate(network: RPCNet, pattern: Pattern, _: None) -> tuple[Pattern, Pattern]:
+            logits = network(pattern, occlusion, mode)
+            return nn.softmax(logits), logits
+
+        loop = nn.scan(
+            iterate,
+            variable_broadcast=["params", PREPARED],
+            split_rngs={"params": False},
+            length=self.iterations,
+            # Gradients inside a rolled loop are about 50 times slower on a CPU.
+            unroll=self.iterations,
+        )
+        return loop(RPCNet(name="rpcnet"), pattern, None)[1]

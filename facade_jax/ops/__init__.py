@@ -1,0 +1,25 @@
+"""The fast forms of the few operations that models spend their time in.
+
+Each function equals its plain `lax` form in values and gradients, and picks its own form for
+the device. Products take operands in the compute type and return float32.
+"""
+
+from facade_jax.ops.activation import relu
+from facade_jax.ops.convolution import convolve, convolve_prepared, prepare_kernel
+from facade_jax.ops.geometry import Convolution
+from facade_jax.ops.normalisation import batch_norm
+from facade_jax.ops.pooling import max_pool
+from facade_jax.ops.products import matmul
+from facade_jax.ops.resize import upsample
+
+__all__ = [
+    "Convolution",
+    "batch_norm",
+    "convolve",
+    "convolve_prepared",
+    "matmul",
+    "max_pool",
+    "prepare_kernel",
+    "relu",
+    "upsample",
+]

@@ -1,0 +1,36 @@
+"""Activations that store their result once, in the compute type."""
+
+from functools import partial
+
+import jax
+import jax.numpy as jnp
+from jax.typing import DTypeLike
+from jaxtyping import Array
+
+from facade_jax import devices
+from facade_jax.ops.products import materialise
+
+
+def relu(x: Array, dtype: DTypeLike) -> Array:
+    """max(x, 0) of a float32 array, rounded to `dtype` where that saves time."""
+    if not devices.on_cpu():
+        return jax.nn.relu(x).astype(dtype)
+    # A CPU convolves few channels in float32, so rounding them would only add two conversions.
+    return _relu(x, dtype if x.shape[-1] >= 64 else jnp.float32)
+
+
+@partial(jax.custom_vjp, nondiff_argnums=(1,))
+def _relu(x: Array, dtype: DTypeLike) -> Array:
+    return materialise(jnp.maximum(x, 0).astype(dtype))
+
+
+def _forward(x: Array, dtype: DTypeLike) -> tuple[Array, Array]:
+    y = _relu(x, dtype)
+    return y, y
+
+
+def _backward(dtype: DTypeLike, y: Array, dy: Array) -> tuple[Array]:
+    return (materialise(jnp.where(y > 0, dy, 0).astype(jnp.float32)),)
+
+
+_relu.defvjp(_forward, _backward)

@@ -1,0 +1,92 @@
+"""Every fast form equals the plain one, in values and in gradients."""
+
+import flax.linen as nn
+import jax
+import jax.numpy as jnp
+import numpy as np
+import pytest
+
+from facade_jax import ops
+from facade_jax.ops import Convolution, convolution, folded, taps, winograd
+from facade_jax.ops.geometry import plain_convolution
+
+
+def normal(*shape, seed=0):
+    return np.random.default_rng(seed).standard_normal(shape, np.float32)
+
+
+def assert_same_function(fast, plain, *arguments, tolerance=1e-5):
+    cotangent = normal(*jax.eval_shape(plain, *arguments).shape, seed=9)
+
+    def value_and_gradients(function):
+        def run(*arguments):
+            value, pull_back = jax.vjp(function, *arguments)
+            return function(*arguments), value, *pull_back(cotangent.astype(value.dtype))
+
+        with jax.default_matmul_precision("highest"):
+            return jax.jit(run)(*arguments)
+
+    for ours, expected in zip(value_and_gradients(fast), value_and_gradients(plain), strict=True):
+        assert ours.shape == expected.shape
+        np.testing.assert_allclose(ours, expected, atol=tolerance * np.abs(expected).max())
+
+
+CONVOLUTIONS = [
+    (Convolution((3, 3), 256, 264), winograd),
+    (Convolution((3, 3), 256, 256, dilation=4), winograd),
+    (Convolution((3, 3), 64, 160, dilation=2, dtype=jnp.bfloat16), winograd),
+    (Convolution((3, 3), 40, 8, dilation=12), taps),
+    (Convolution((1, 15), 256, 256, dtype=jnp.bfloat16), taps),
+    (Convolution((1, 1), 24, 80), taps),
+    (Convolution((3, 3), 4, 8), folded),
+    (Convolution((1, 15), 16, 16), folded),
+    (Convolution((15, 1), 8, 8), folded),
+    (Convolution((3, 3), 16, 32), None),
+    (Convolution((1, 1), 8, 16, stride=2, dtype=jnp.bfloat16), None),
+    (Convolution((7, 7), 3, 16, stride=2), None),
+]
+
+
+@pytest.mark.parametrize(("conv", "cpu_form"), CONVOLUTIONS)
+def test_convolution(conv, cpu_form):
+    if jax.default_backend() == "cpu":
+        assert convolution._form(conv) is cpu_form
+    x, kernel = normal(2, 11, 18, conv.inputs), normal(*conv.kernel_shape, seed=1)
+    tolerance = 2e-2 if conv.dtype == jnp.bfloat16 else 1e-5
+    assert_same_function(
+        lambda x, kernel: ops.convolve(x, kernel, conv),
+        lambda x, kernel: plain_convolution(x, kernel, conv),
+        x,
+        kernel,
+        tolerance=tolerance,
+    )
+
+
+@pytest.mark.parametrize("size", [2, 3])
+def test_max_pool_sends_tied_gradients_where_lax_does(size):
+    assert_same_function(
+        lambda x: ops.max_pool(x, size),
+        lambda x: nn.max_pool(x, (size, size), (2, 2), ((size - 2, size - 2),) * 2),
+        normal(2, 8, 12, 5).round(),
+    )
+
+
+@pytest.mark.parametrize(("factor", "height"), [(2, 1), (4, 5), (8, 3)])
+def test_upsample(factor, height):
+    assert_same_function(
+        lambda x: ops.upsample(x, factor),
+        lambda x: jax.image.resize(x, (2, height * factor, 4 * factor, 3), "bilinear"),
+        normal(2, height, 4, 3),
+    )
+
+
+def test_batch_norm():
+    def plain(x, scale, bias):
+        return (x - x.mean((0, 1, 2))) / jnp.sqrt(x.var((0, 1, 2)) + 1e-5) * scale + bias
+
+    arguments = normal(2, 5, 6, 7) + 2, normal(7, seed=1), normal(7, seed=2)
+    assert_same_function(lambda *a: ops.batch_norm(*a, 1e-5, None)[0], plain, *arguments)
+
+
+def test_relu():
+    assert_same_function(lambda x: ops.relu(x, jnp.float32), jax.nn.relu, normal(3, 70))

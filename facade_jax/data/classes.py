@@ -2,6 +2,7 @@
 
 import hashlib
 import itertools
+import unicodedata
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -28,8 +29,13 @@ IGNORE_COLOUR: Colour = (0, 0, 0)
 # Classes that many datasets have get a colour that suggests them.
 _NAMED_COLOURS: dict[str, Colour] = ECP_COLOURS | {
     "background": (64, 64, 64),
+    "balcony-fence": (128, 64, 255),
     "building": (255, 255, 128),
+    "car": (0, 128, 255),
     "facade": (255, 192, 64),
+    "people": (255, 0, 255),
+    "street": (128, 64, 128),
+    "traffic-infrastructure": (0, 255, 255),
     "tree": (0, 128, 0),
     "vegetation": (0, 128, 64),
 }
@@ -37,7 +43,7 @@ _NAMED_COLOURS: dict[str, Colour] = ECP_COLOURS | {
 
 def class_key(name: str) -> str:
     """The form in which class names are compared."""
-    return name.strip().casefold()
+    return unicodedata.normalize("NFC", name).strip().casefold()
 
 
 def palette(classes: Sequence[str]) -> np.ndarray:
@@ -83,6 +89,8 @@ def checked_classes(names: object, source: Path | str) -> tuple[str, ...]:
         raise FacadeError(f"{source}: {len(names)} classes, but the limit is {IGNORE}")
     keys = [class_key(name) for name in names]
     for name, key in zip(names, keys, strict=True):
+        if not key:
+            raise FacadeError(f"{source}: class {keys.index(key)} has no name")
         if keys.count(key) > 1:
             raise FacadeError(f"{source}: the class {name!r} is listed twice")
     return tuple(name.strip() for name in names)

@@ -42,9 +42,9 @@ def read_mask(path: Path, classes: Sequence[str], first_id: int = 0) -> np.ndarr
     Palette and grey masks hold ids, the first class's being `first_id`. RGB masks hold the
     colours of `palette(classes)`.
     """
-    pixels, _ = _decode(Path(path))
+    pixels, _ = decode_mask(Path(path))
     if pixels.ndim == 3:
-        return _labels_from_colours(pixels, classes, path)
+        return labels_from_colours(pixels, classes, path)
     return labels_from_ids(pixels, classes, path, first_id)
 
 
@@ -77,12 +77,12 @@ def labels_from_ids(
     return labels
 
 
-def _decode(path: Path) -> tuple[np.ndarray, np.ndarray | None]:
+def decode_mask(path: Path, data: bytes | None = None) -> tuple[np.ndarray, np.ndarray | None]:
     """Ids (height, width) or colours (height, width, 3), and the file's palette if it has one.
 
     A black and white mask comes back as booleans.
     """
-    with open_image(path) as image:
+    with open_image(path, data) as image:
         lossy = image.format == "JPEG"
         ImageOps.exif_transpose(image, in_place=True)
         if image.mode == "P":
@@ -110,7 +110,8 @@ def _is_ids_in_three_channels(pixels: np.ndarray) -> bool:
     return not ((red == 0) | (red == ECP_COLOURS["chimney"][0])).all()
 
 
-def _labels_from_colours(pixels: np.ndarray, classes: Sequence[str], path: Path) -> np.ndarray:
+def labels_from_colours(pixels: np.ndarray, classes: Sequence[str], path: Path) -> np.ndarray:
+    """Labels from an RGB mask. Black is the class "background" if there is one, or else IGNORE."""
     keys = [class_key(name) for name in classes]
     black = keys.index("background") if "background" in keys else IGNORE
     colours = np.vstack([palette(classes), np.array(IGNORE_COLOUR, np.uint8)])
@@ -147,9 +148,9 @@ class MaskFolder:
 
     def read_own(self, stem: str) -> np.ndarray:
         path = self.path(stem)
-        pixels, file_palette = _decode(path)
+        pixels, file_palette = decode_mask(path)
         if pixels.ndim == 3:
-            return _labels_from_colours(pixels, self.own_classes, path)
+            return labels_from_colours(pixels, self.own_classes, path)
         if self._is_named:
             return labels_from_ids(pixels, self.own_classes, path)
         try:
@@ -163,7 +164,7 @@ class MaskFolder:
     def _classes_without_names(self) -> tuple[str, ...]:
         """Looks at masks until one shows that they hold colours, or ids that start at 0."""
         for stem in self.stems:
-            pixels, _ = _decode(self._paths[stem])
+            pixels, _ = decode_mask(self._paths[stem])
             if pixels.ndim == 3:
                 known = set(map(class_key, self.classes))
                 return self.classes + tuple(name for name in ECP_COLOURS if name not in known)

@@ -1,5 +1,6 @@
 """Finding photos, and decoding each to upright 8-bit RGB."""
 
+import io
 import os
 import warnings
 from collections.abc import Iterator, Sequence
@@ -12,6 +13,7 @@ from PIL import Image, ImageOps, UnidentifiedImageError
 from facade_jax.errors import FacadeError
 
 MAX_MEGAPIXELS = 120
+_STRIP_PIXELS = 1 << 18
 
 PHOTO_SUFFIXES = frozenset(
     {".avif", ".bmp", ".heic", ".heif", ".jfif", ".jpeg", ".jpg", ".png", ".tif", ".tiff", ".webp"}
@@ -22,12 +24,18 @@ warnings.filterwarnings("ignore", category=Image.DecompressionBombWarning)
 
 
 @contextmanager
-def open_image(path: Path) -> Iterator[Image.Image]:
-    """Opens an image's header. A fault there, or in decoding it within the block, is named."""
+def open_image(path: Path, data: bytes | None = None) -> Iterator[Image.Image]:
+    """Opens an image's header. A fault there, or in decoding it within the block, is named.
+
+    With `data`, those bytes are the image and `path` only names it.
+    """
     too_large = f"{path}: larger than the limit of {MAX_MEGAPIXELS} megapixels"
     try:
-        with path.open("rb") as file:
-            if file.read(8)[4:] == b"ftyp":  # HEIC, which phones also hand over as .jpg
+        with path.open("rb") if data is None else io.BytesIO(data) as file:
+            start = file.read(8)
+            if not start:
+                raise FacadeError(f"{path}: the file is empty")
+            if start[4:] == b"ftyp":  # HEIC, which phones also hand over as .jpg
                 import pi_heif
 
                 pi_heif.register_heif_opener()
@@ -38,17 +46,16 @@ def open_image(path: Path) -> Iterator[Image.Image]:
     except Image.DecompressionBombError as error:
         raise FacadeError(too_large) from error
     except UnidentifiedImageError as error:
-        reason = "not an image, or a damaged one" if path.stat().st_size else "the file is empty"
-        raise FacadeError(f"{path}: {reason}") from error
+        raise FacadeError(f"{path}: not an image, or a damaged one") from error
     except (OSError, SyntaxError, ValueError, EOFError, RuntimeError) as error:
         detail = " ".join(str(error).split())
         reason = getattr(error, "strerror", None) or f"damaged or cut short ({detail})"
         raise FacadeError(f"{path}: {reason}") from error
 
 
-def read_photo(path: Path | str) -> np.ndarray:
+def read_photo(path: Path | str, data: bytes | None = None) -> np.ndarray:
     """The photo at `path` as uint8 (height, width, 3) RGB, turned as its EXIF says."""
-    with open_image(Path(path)) as image:
+    with open_image(Path(path), data) as image:
         ImageOps.exif_transpose(image, in_place=True)
         return _to_rgb(image, str(path))
 
@@ -79,11 +86,21 @@ def as_photo(photo: np.ndarray | Image.Image | Path | str) -> np.ndarray:
 def _to_rgb(image: Image.Image, source: str) -> np.ndarray:
     if image.mode in ("I", "F"):
         raise FacadeError(f"{source}: 32-bit pixels have no known range; save it with 8 or 16 bits")
+    # By strips, because Pillow's way to an array holds two more copies of what it converts.
+    photo = np.empty((image.height, image.width, 3), np.uint8)
+    rows = max(1, _STRIP_PIXELS // max(1, image.width))
+    for top in range(0, image.height, rows):
+        strip = image.crop((0, top, image.width, min(top + rows, image.height)))
+        photo[top : top + rows] = _eight_bit_pixels(strip)
+    return photo
+
+
+def _eight_bit_pixels(image: Image.Image) -> np.ndarray:
     if image.mode.startswith("I;16"):  # Pillow's own conversion clips instead of scaling.
-        return as_photo((np.asarray(image) >> 8).astype(np.uint8))
+        return np.asarray(image)[..., None] >> 8
     if image.mode == "P":  # Pillow warns when a palette with transparency goes straight to RGB.
         image = image.convert("RGBA")
-    return np.array(image if image.mode == "RGB" else image.convert("RGB"))
+    return np.asarray(image if image.mode == "RGB" else image.convert("RGB"))
 
 
 def is_clutter(name: str) -> bool:

@@ -1,5 +1,6 @@
 """Dividing a dataset into training, validation and test photos."""
 
+import unicodedata
 from collections.abc import Collection, Container, Iterable
 from pathlib import Path, PureWindowsPath
 from typing import NamedTuple
@@ -110,7 +111,10 @@ def _stem_of_path(text: str, dataset: Dataset) -> str | None:
     path = PureWindowsPath(text)  # which takes both kinds of slash
     if path.suffix.lower() in PHOTO_SUFFIXES | {".txt", ".json"}:
         path = path.with_suffix("")
-    return _first_of([text, path.as_posix(), path.name], dataset)
+    readings = [text, path.as_posix(), path.name]
+    # macOS spells accents in file names as separate characters.
+    spellings = [unicodedata.normalize(form, name) for name in readings for form in ("NFC", "NFD")]
+    return _first_of(spellings, dataset)
 
 
 def _fold(dataset: Dataset, folds: int, split: str | None, seed: int) -> set[str]:

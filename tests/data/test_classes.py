@@ -30,7 +30,7 @@ def test_a_class_file_may_come_from_windows(tmp_path):
     assert read_classes(path) == ("mur", "fenêtre")
 
 
-@pytest.mark.parametrize("text", ["[]", '{"wall": 0}', "[1]", '["wall", "Wall"]', "wall"])
+@pytest.mark.parametrize("text", ["[]", '{"wall": 0}', "[1]", '[""]', '["wall", "Wall"]', "wall"])
 def test_a_bad_class_file_is_named(tmp_path, text):
     (tmp_path / "classes.json").write_text(text)
     with pytest.raises(FacadeError, match=r"classes\.json: "):

@@ -138,3 +138,8 @@ def test_finding_nothing_says_why(tmp_path):
     (tmp_path / "a.jpg").touch()
     with pytest.raises(FacadeError, match="another output folder"):
         find_photos([tmp_path], exclude=tmp_path)
+
+
+def test_a_large_photo_is_whole():
+    pixels = np.random.default_rng(0).integers(0, 256, (701, 903, 3), np.uint8)
+    np.testing.assert_array_equal(as_photo(Image.fromarray(pixels)), pixels)

@@ -27,11 +27,11 @@ def test_a_json_file_names_the_test_photos(tmp_path):
 
 
 def test_a_text_list_takes_names_as_people_write_them(tmp_path):
-    lines = ["p1", "", " p2.JPG ", r"images\p3.png", "/img/p4.jpg /label/p4.png", "a v1.2", ""]
+    lines = ["p1", "", " p2.JPG ", r"images\p3.png", "/img/p4.jpg /label/p4.png", "à v1.2", ""]
     path = tmp_path / "test.txt"
     path.write_bytes("\r\n".join(lines).encode("utf-8-sig"))
-    test = split_dataset(dataset([*STEMS, "a v1.2"]), path).test
-    assert test.stems == ("a v1.2", "p1", "p2", "p3", "p4")
+    test = split_dataset(dataset([*STEMS, "a\u0300 v1.2"]), path).test
+    assert test.stems == ("a\u0300 v1.2", "p1", "p2", "p3", "p4")
 
 
 @pytest.mark.parametrize(

@@ -3,29 +3,48 @@
 from collections.abc import Callable
 from pathlib import Path
 
-from facade_jax.data.datasets import artdeco, ecp
+from facade_jax.data.datasets import artdeco, cfp, cmp, ecp, ruemonge, yolo
 from facade_jax.data.datasets.dataset import Dataset
 from facade_jax.data.datasets.synthetic import open_synthetic
+from facade_jax.data.datasets.unlabelled import join_photos, open_photos
 from facade_jax.errors import FacadeError
 
-__all__ = ["DATASET_NAMES", "Dataset", "dataset_classes", "open_dataset"]
+__all__ = ["DATASET_NAMES", "Dataset", "dataset_classes", "join_photos", "open_dataset"]
 
 _READERS: dict[str, Callable[[Path], Dataset]] = {
     "ecp": ecp.open_ecp,
     "artdeco": artdeco.open_artdeco,
+    "ruemonge": ruemonge.open_ruemonge,
+    "cmp": cmp.open_cmp,
+    "cfp": cfp.open_cfp,
+    "hslu": yolo.open_hslu,
+    "yolo": yolo.open_yolo,
+    "photos": open_photos,
 }
 _CLASSES = {
     "ecp": ecp.CLASSES,
     "artdeco": artdeco.CLASSES,
+    "ruemonge": ruemonge.CLASSES,
+    "cmp": cmp.CLASSES,
+    "cfp": cfp.CLASSES,
+    "hslu": yolo.HSLU_CLASSES,
 }
 DATASET_NAMES = ["synthetic", *_READERS]
+_TFDS_PREFIX = "tfds:"
 
 
-def open_dataset(name: str, root: Path | str | None = None) -> Dataset:
-    """The dataset `name` in the folder `root`. Files are paired now, and read when asked for."""
+def open_dataset(name: str, root: Path | str | None = None, with_labels: bool = True) -> Dataset:
+    """The dataset `name` in the folder `root`. Files are paired now, and read when asked for.
+
+    A caller that needs only photos can say so; a TFDS dataset's masks are then never examined.
+    """
     _check_name(name)
     if name == "synthetic":
         return open_synthetic()
+    if name.startswith(_TFDS_PREFIX):
+        from facade_jax.data.tfds.reader import open_tfds
+
+        return open_tfds(name.removeprefix(_TFDS_PREFIX), root, with_labels)
     if not root:
         raise FacadeError(f"the {name} dataset needs its folder: give --data or config.data.root")
     folder = Path(root).expanduser()
@@ -48,5 +67,7 @@ def dataset_classes(name: str) -> tuple[str, ...]:
 
 
 def _check_name(name: str) -> None:
-    if name not in DATASET_NAMES:
-        raise FacadeError(f"unknown dataset {name!r}; choose from {', '.join(DATASET_NAMES)}")
+    if name not in DATASET_NAMES and not name.startswith(_TFDS_PREFIX):
+        raise FacadeError(
+            f"unknown dataset {name!r}; choose from {', '.join(DATASET_NAMES)} or tfds:NAME"
+        )

@@ -3,10 +3,12 @@
 import dataclasses
 from collections.abc import Callable, Iterable, Mapping
 from functools import cached_property
+from pathlib import Path
 
 import numpy as np
 
 from facade_jax.data.example import Example
+from facade_jax.data.photos import read_photo
 from facade_jax.errors import FacadeError
 
 
@@ -20,6 +22,8 @@ class Dataset:
     """A cheaper way to the labels than reading the whole example, if there is one."""
     parts: Mapping[str, tuple[str, ...]] = dataclasses.field(default_factory=dict)
     """The dataset's own split, if it has one: the stems of "train" and of each other part."""
+    photo_files: Mapping[str, Path] = dataclasses.field(default_factory=dict)
+    """Where each photo is, for those that are files."""
 
     def __len__(self) -> int:
         return len(self.stems)
@@ -33,6 +37,12 @@ class Dataset:
     def example(self, stem: str) -> Example:
         self._require([stem])
         return self.read_example(stem)
+
+    def photo(self, stem: str) -> np.ndarray:
+        self._require([stem])
+        if stem in self.photo_files:
+            return read_photo(self.photo_files[stem])
+        return self.read_example(stem).photo
 
     def labels(self, stem: str) -> np.ndarray:
         self._require([stem])

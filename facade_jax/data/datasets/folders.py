@@ -64,6 +64,13 @@ def check_same_size(
         )
 
 
+def check_stored_size(photo: Path, labels: Path, labels_shape: Sequence[int]) -> None:
+    """Compares sizes by the photo's header. EXIF may yet turn it, so the sides may be swapped."""
+    photo_shape = image_shape(photo)
+    if sorted(photo_shape) != sorted(labels_shape):
+        check_same_size(photo, photo_shape, labels, labels_shape)
+
+
 def mask_dataset(
     name: str,
     classes: tuple[str, ...],
@@ -74,10 +81,7 @@ def mask_dataset(
 ) -> Dataset:
     """A dataset of photos with a label for each pixel. Their sizes are compared at once."""
     for photo_file, labels_file in pairs.values():
-        shapes = image_shape(photo_file), labels_shape(labels_file)
-        # EXIF may yet turn either one, so which side is which is checked when they are read.
-        if sorted(shapes[0]) != sorted(shapes[1]):
-            check_same_size(photo_file, shapes[0], labels_file, shapes[1])
+        check_stored_size(photo_file, labels_file, labels_shape(labels_file))
 
     def read_example(stem: str) -> Example:
         photo_file, labels_file = pairs[stem]
@@ -92,4 +96,5 @@ def mask_dataset(
         read_example,
         lambda stem: read_labels(pairs[stem][1]),
         parts or {},
+        {stem: photo_file for stem, (photo_file, _) in pairs.items()},
     )

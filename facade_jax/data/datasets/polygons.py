@@ -1,0 +1,82 @@
+"""Painting annotators' outlines into labels, and the occlusion that those labels imply."""
+
+import re
+from collections.abc import Iterable, Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from facade_jax.data.classes import class_key
+from facade_jax.data.example import HIDDEN, IGNORE, VISIBLE
+
+_PLANTS = {"tree", "trees", "vegetation"}
+_OCCLUDERS = _PLANTS | {"car", "cars", "vehicle", "people", "person", "pedestrian"}
+# These may stand before a facade or be fixed to it, and one can often see through them.
+_STREET_FURNITURE = {"fence", "sign", "traffic-infrastructure", "non-building-infrastructure"}
+
+
+class Outline(NamedTuple):
+    label: int
+    points: np.ndarray
+    """(corners, 2) of x and y. Pixel (0, 0) spans from 0 to 1 in each."""
+
+    @property
+    def area(self) -> float:
+        x, y = self.points.T
+        return abs(x @ np.roll(y, 1) - y @ np.roll(x, 1)) / 2
+
+
+def rectangle(corner: np.ndarray, opposite: np.ndarray) -> np.ndarray:
+    return np.array([corner, (opposite[0], corner[1]), opposite, (corner[0], opposite[1])])
+
+
+def paint(outlines: Iterable[Outline], shape: Sequence[int], background: int) -> np.ndarray:
+    """Labels of `shape`, with each outline painted over those before it."""
+    labels = np.full(shape[:2], background, np.uint8)
+    for outline in outlines:
+        _fill(labels, outline)
+    return labels
+
+
+def _fill(labels: np.ndarray, outline: Outline) -> None:
+    """Sets the pixels whose centres are inside.
+
+    OpenCV and Pillow also set the pixels that an edge touches, which makes a window of 20 px a
+    tenth too large and turns an outline with no area into a line.
+    """
+    size = labels.shape[::-1]
+    left, top = np.clip(np.floor(outline.points.min(axis=0)), 0, size).astype(int)
+    right, bottom = np.clip(np.ceil(outline.points.max(axis=0)), 0, size).astype(int)
+    box = labels[top:bottom, left:right]
+    x, y = (outline.points - (left + 0.5, top + 0.5)).T
+    next_x, next_y = np.roll(x, -1), np.roll(y, -1)
+
+    heights = np.arange(box.shape[0])[:, None]
+    rows, edges = np.nonzero((y <= heights) != (next_y <= heights))
+    crossings = x[edges] + (rows - y[edges]) * (next_x - x)[edges] / (next_y - y)[edges]
+    columns = np.clip(np.ceil(crossings), 0, box.shape[1]).astype(int)
+    switches = np.zeros((box.shape[0], box.shape[1] + 1), bool)
+    np.logical_xor.at(switches, (rows, columns), True)
+    box[np.logical_xor.accumulate(switches, axis=1)[:, :-1]] = outline.label
+
+
+def depth_layer(name: str) -> int:
+    """How far forward a class stands: 0 the facade, 1 its balconies, 2 what is in the street."""
+    key = class_key(name)
+    if key in _OCCLUDERS | _STREET_FURNITURE:
+        return 2
+    return 1 if re.match("balcon|railing", key) else 0
+
+
+def occlusion_from_labels(labels: np.ndarray, classes: Sequence[str]) -> np.ndarray | None:
+    """HIDDEN at trees, cars and people; None if the classes include none of them."""
+    keys = [class_key(name) for name in classes]
+    if not _OCCLUDERS.intersection(keys):
+        return None
+    # Where trees have no label, any other pixel may show one.
+    others = VISIBLE if _PLANTS.intersection(keys) else IGNORE
+    table = np.full(256, IGNORE, np.uint8)
+    for index, key in enumerate(keys):
+        if key not in _STREET_FURNITURE:
+            table[index] = HIDDEN if key in _OCCLUDERS else others
+    return table.take(labels)

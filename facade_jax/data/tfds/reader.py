@@ -1,0 +1,124 @@
+"""Reading a TFDS dataset that is already on disk: one of our builds, or anyone's.
+
+Images are taken as bytes and decoded here, because TFDS would turn a palette mask into colours.
+"""
+
+import re
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from tqdm import tqdm
+
+from facade_jax.data.classes import checked_classes, read_classes
+from facade_jax.data.datasets.dataset import Dataset
+from facade_jax.data.datasets.folders import check_same_size
+from facade_jax.data.datasets.unlabelled import unlabelled_example
+from facade_jax.data.example import IGNORE, Example
+from facade_jax.data.masks import CLASSES_FILE, decode_mask, labels_from_colours, labels_from_ids
+from facade_jax.data.photos import as_photo, open_image, read_photo
+from facade_jax.data.tfds.library import import_tfds
+from facade_jax.data.tfds.records import Record, Records
+from facade_jax.errors import FacadeError
+
+_PHOTO_KEYS = ("image", "image_left", "photo")
+_MASK_KEY = re.compile("mask|segment|label|annotation")
+
+
+def open_tfds(name: str, root: Path | str | None, with_labels: bool = True) -> Dataset:
+    """`name` is NAME[/config][:version], and `root` is TFDS's data_dir. Nothing is downloaded."""
+    records = Records(name, root)
+    photo_key = _photo_key(records)
+    mask_key = _mask_key(records, photo_key) if with_labels else None
+    classes = _classes(records, mask_key) if mask_key else ()
+
+    def labels_of(record: Record) -> np.ndarray:
+        assert mask_key is not None
+        if records.are_ours:
+            return _stored_values(record, mask_key)
+        pixels = _mask_pixels(record, mask_key)
+        if pixels.ndim == 3:
+            return labels_from_colours(pixels, classes, record.source)
+        if pixels.dtype == bool and len(classes) != 2:  # the first class, and no label
+            pixels = pixels * np.uint8(IGNORE)
+        return labels_from_ids(pixels, classes, record.source)
+
+    def read_example(stem: str) -> Example:
+        record = records.read(stem)
+        stored = record.values[photo_key]
+        photo = read_photo(record.source, stored) if isinstance(stored, bytes) else as_photo(stored)
+        if mask_key is None:
+            return unlabelled_example(photo)
+        labels = labels_of(record)
+        check_same_size(repr(photo_key), photo.shape, record.source, labels.shape)
+        has_occlusion = records.are_ours and "occlusion" in record.values
+        return Example(
+            photo, labels, _stored_values(record, "occlusion") if has_occlusion else None
+        )
+
+    read_labels = (lambda stem: labels_of(records.read(stem))) if mask_key else None
+    return Dataset(records.name, classes, records.stems, read_example, read_labels, records.parts)
+
+
+def _stored_values(record: Record, key: str) -> np.ndarray:
+    with open_image(record.source, record.values[key]) as image:
+        return np.array(image)
+
+
+def _mask_pixels(record: Record, key: str) -> np.ndarray:
+    stored = record.values[key]
+    if isinstance(stored, bytes):
+        return decode_mask(record.source, stored)[0]
+    ids = np.asarray(stored, np.int64)
+    return ids[..., 0] if ids.shape[2:] == (1,) else ids
+
+
+def _pictures(records: Records) -> dict[str, Any]:
+    """The features that hold whole numbers for each pixel."""
+    return {
+        key: feature
+        for key, feature in records.features.items()
+        if isinstance(feature, import_tfds().features.Image | import_tfds().features.Tensor)
+        and len(feature.shape) in (2, 3)
+        and np.dtype(feature.np_dtype).kind in "iub"
+    }
+
+
+def _photo_key(records: Records) -> str:
+    pictures = _pictures(records)
+    named = [key for key in _PHOTO_KEYS if key in pictures]
+    keys = named[:1] or [key for key in pictures if not _MASK_KEY.search(key)]
+    if len(keys) != 1:
+        raise FacadeError(
+            f"{records.folder}: cannot tell which feature is the photo, of "
+            f"{', '.join(records.features)}; it should be called image"
+        )
+    return keys[0]
+
+
+def _mask_key(records: Records, photo_key: str) -> str | None:
+    others = {key: feature for key, feature in _pictures(records).items() if key != photo_key}
+    labelled = [key for key, feature in others.items() if hasattr(feature, "names")]
+    keys = ["mask"] if "mask" in others else labelled or list(filter(_MASK_KEY.search, others))
+    if len(keys) > 1:
+        raise FacadeError(f"{records.folder}: any of {', '.join(keys)} could be the mask")
+    return keys[0] if keys else None
+
+
+def _classes(records: Records, mask_key: str) -> tuple[str, ...]:
+    """Names from a classes.json beside the records, or from the feature, or else the ids."""
+    if (records.folder / CLASSES_FILE).exists():
+        return read_classes(records.folder / CLASSES_FILE)
+    feature = records.features[mask_key]
+    if getattr(feature, "num_classes", None):
+        return checked_classes(list(feature.names), records.folder)
+
+    last_id = 0
+    for stem in tqdm(records.stems, "counting classes", unit="mask", disable=None, delay=1):
+        ids = _mask_pixels(records.read(stem), mask_key)
+        if ids.ndim == 3:
+            raise FacadeError(
+                f"{records.folder}: its masks hold colours; add a {CLASSES_FILE} of their classes"
+            )
+        last_id = max(last_id, int(ids.max(initial=0, where=ids < IGNORE)))
+    return tuple(str(index) for index in range(last_id + 1))

@@ -1,0 +1,91 @@
+"""Facade elements as polygons with a class and a confidence."""
+
+import dataclasses
+from collections.abc import Iterator, Mapping, Sequence
+from typing import Any
+
+import cv2
+import numpy as np
+
+from facade_jax.lafr.instances import Instances
+
+
+@dataclasses.dataclass(frozen=True, eq=False)
+class Element:
+    class_name: str
+    polygon: np.ndarray
+    """float (corners, 2): x and y, clockwise. (0, 0) is the top left corner of the photo."""
+    confidence: float
+    """From 0 to 1: the mean probability of the class over the element's predicted pixels.
+
+    Without probabilities it only rates the shape: the IoU of those pixels with their convex hull.
+    """
+    revised: bool
+    """Whether the polygon is a fitted quadrilateral, and not the mask's own outline."""
+
+    def as_dict(self) -> dict[str, Any]:
+        return {
+            "class": self.class_name,
+            "polygon": self.polygon.round(2).tolist(),
+            "confidence": round(self.confidence, 4),
+            "revised": self.revised,
+        }
+
+
+def describe_elements(
+    instances: Instances,
+    quadrilaterals: Mapping[int, np.ndarray],
+    classes: Sequence[str],
+    probabilities: np.ndarray | None,
+    shape: tuple[int, ...],
+    stride: int,
+) -> Iterator[Element]:
+    """Each instance as an element. `quadrilaterals` holds the corners of the revised ones."""
+    size = np.array(shape[::-1], np.float64)
+    if probabilities is not None:
+        confidences = _mean_probabilities(instances, probabilities, size / stride)
+    for index, label in enumerate(instances.labels.tolist()):
+        revised = index in quadrilaterals
+        if probabilities is None or not revised:
+            outline = _outline(instances.region(index))
+        if probabilities is None:
+            confidence = instances.areas[index] / cv2.contourArea(cv2.convexHull(outline))
+        else:
+            confidence = confidences[index]
+        corners = (
+            quadrilaterals[index] if revised else _simplified(outline) + instances.boxes[index, 0]
+        )
+        polygon = np.minimum(np.maximum(corners * stride, 0), size)
+        yield Element(classes[label], polygon, float(confidence), revised)
+
+
+def _outline(region: np.ndarray) -> np.ndarray:
+    """int32 (points, 2): the pixel corners round a connected region, clockwise."""
+    # Contours join pixel centres. Those of a doubled mask round to the corners of the original.
+    doubled = cv2.resize(region.view(np.uint8), None, fx=2, fy=2, interpolation=cv2.INTER_NEAREST)
+    (contour,), _ = cv2.findContours(doubled, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)
+    return (contour[::-1, 0] + 1) // 2
+
+
+def _simplified(outline: np.ndarray) -> np.ndarray:
+    """The outline without the steps of its pixels, unless they are all that there is to it."""
+    tolerance = min(1.0, cv2.contourArea(outline) / cv2.arcLength(outline, True) / 2)
+    return cv2.approxPolyDP(outline, tolerance, True)[:, 0]
+
+
+def _mean_probabilities(
+    instances: Instances, probabilities: np.ndarray, extent: np.ndarray
+) -> np.ndarray:
+    """`extent` is the photo's width and height in pixels of the instances."""
+    scale = np.array(probabilities.shape[1::-1]) / extent
+    last = np.array(probabilities.shape[1::-1]) - 1
+    means = np.empty(len(instances.boxes))
+    for index, (label, box) in enumerate(zip(instances.labels, instances.boxes, strict=True)):
+        x, y = (
+            np.minimum((np.arange(*box[:, axis]) + 0.5) * scale[axis], last[axis]).astype(np.intp)
+            for axis in (0, 1)
+        )
+        plane = probabilities[y[0] : y[-1] + 1, x[0] : x[-1] + 1, label]
+        values = plane.take(y - y[0], axis=0).take(x - x[0], axis=1)
+        means[index] = values[instances.region(index)].mean(dtype=np.float64)
+    return np.clip(means, 0, 1)

@@ -1,0 +1,34 @@
+"""What a rule is given, and what it hands back."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from facade_jax.lafr.instances import Instances
+from facade_jax.lafr.quads import Quads
+
+
+class Evidence(NamedTuple):
+    """All that is known of one photo. Rules measure in pixels of `labels`."""
+
+    photo: np.ndarray
+    stride: int
+    """The photo's pixels for one of `labels`."""
+    labels: np.ndarray
+    classes: Sequence[str]
+    targets: Sequence[int]
+    probabilities: np.ndarray | None
+    hidden: np.ndarray | None
+    """bool, of the shape of `labels`."""
+
+
+class Proposal(NamedTuple):
+    instances: Instances
+    accepted: np.ndarray
+    """The indices of the instances to revise."""
+    quads: Quads
+    """The new outline of each accepted instance."""
+    paintable: np.ndarray
+    """bool (256,): the labels that an outline may cover."""
+    segments: np.ndarray

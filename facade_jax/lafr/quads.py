@@ -1,0 +1,76 @@
+"""Upright quadrilaterals, held as four sides each."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+LEFT, RIGHT, TOP, BOTTOM = range(4)
+ACROSS = np.array([0, 0, 1, 1])
+"""For each side, the coordinate that says where it is: x (0) or y (1)."""
+ALONG = 1 - ACROSS
+OUTWARD = np.array([-1, 1, -1, 1])
+OPPOSITE = np.array([RIGHT, LEFT, BOTTOM, TOP])
+
+
+class Quads(NamedTuple):
+    """A side is the line `across = position + slope * (along - the centre's along)`."""
+
+    centres: np.ndarray
+    """(quads, 2): x and y of a fixed point in the middle of each."""
+    positions: np.ndarray
+    """(quads, 4), by side."""
+    slopes: np.ndarray
+    """(quads, 4), by side."""
+
+    @classmethod
+    def from_boxes(cls, boxes: np.ndarray) -> "Quads":
+        positions = boxes.transpose(0, 2, 1).reshape(-1, 4).astype(np.float64)
+        return cls(boxes.mean(axis=1), positions, np.zeros_like(positions))
+
+    def take(self, which: np.ndarray) -> "Quads":
+        return Quads(self.centres[which], self.positions[which], self.slopes[which])
+
+    def scaled(self, factor: float) -> "Quads":
+        return Quads(self.centres * factor, self.positions * factor, self.slopes)
+
+    def depths(self) -> np.ndarray:
+        """(quads, 4): how far each side is from the opposite one."""
+        return (self.positions - self.positions[:, OPPOSITE]) * OUTWARD
+
+    def lengths(self) -> np.ndarray:
+        """(quads, 4): how far each side runs, in its `along` coordinate."""
+        return self.depths()[:, [TOP, TOP, LEFT, LEFT]]
+
+    def corners(self) -> np.ndarray:
+        """(quads, 4, 2): x and y, clockwise from the top left."""
+        upright, level = [LEFT, RIGHT, RIGHT, LEFT], [TOP, TOP, BOTTOM, BOTTOM]
+        offsets = self.positions - self.centres[:, ACROSS]
+        lean, tilt = self.slopes[:, upright], self.slopes[:, level]
+        x = (offsets[:, upright] + lean * offsets[:, level]) / (1 - lean * tilt)
+        y = offsets[:, level] + tilt * x
+        return np.stack([x, y], axis=-1) + self.centres[:, None]
+
+    def ends(self) -> np.ndarray:
+        """(quads, 4, 2, 2): each side as a segment, its lower `along` first."""
+        return self.corners()[:, [[0, 3], [1, 2], [0, 1], [3, 2]]]
+
+    def beyond(self, sides: np.ndarray, points: np.ndarray) -> np.ndarray:
+        """How far outside a side each point lies. Sides are numbered 4 * quad + side."""
+        quad, side = sides >> 2, sides & 3
+        across, along = split_coordinates(points, side)
+        run = along - self.centres[quad, ALONG[side]]
+        return (across - self.positions.take(sides) - self.slopes.take(sides) * run) * OUTWARD[side]
+
+    def covers(self, index: int, x: np.ndarray, y: np.ndarray) -> np.ndarray:
+        """bool (len(y), len(x)): which points of a grid lie inside one quadrilateral."""
+        centre_x, centre_y = self.centres[index]
+        positions, slopes = self.positions[index, :, None], self.slopes[index, :, None]
+        left, right = (positions[:2] + slopes[:2] * (y - centre_y))[..., None]
+        top, bottom = positions[2:] + slopes[2:] * (x - centre_x)
+        return (left < x) & (x < right) & (top < y[:, None]) & (y[:, None] < bottom)
+
+
+def split_coordinates(points: np.ndarray, side: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The `across` and the `along` coordinate of points (..., 2), for the side of each."""
+    x, y, upright = points[..., 0], points[..., 1], side < TOP
+    return np.where(upright, x, y), np.where(upright, y, x)

@@ -1,0 +1,124 @@
+"""The whole stage: from a photo and its mask to a revised mask and its elements."""
+
+import dataclasses
+from collections.abc import Sequence
+
+import numpy as np
+
+from facade_jax.data.example import IGNORE
+from facade_jax.errors import FacadeError
+from facade_jax.lafr import default_rule, paper_rule
+from facade_jax.lafr.elements import Element, describe_elements
+from facade_jax.lafr.instances import find_instances, on_grid, stride_for
+from facade_jax.lafr.painting import paint
+from facade_jax.lafr.proposal import Evidence
+from facade_jax.lafr.roles import ELEMENTS, classes_among, named_targets
+
+_RULES = {"default": default_rule, "paper": paper_rule}
+RULES = (*_RULES, "none")
+
+
+@dataclasses.dataclass(frozen=True, eq=False)
+class Revision:
+    labels: np.ndarray
+    """uint8 (height, width)."""
+    elements: tuple[Element, ...]
+    """Every window, door, balcony, shop and target, revised or not."""
+    targets: tuple[str, ...]
+    """The classes that were open to revision."""
+    segments: np.ndarray
+    """float (segments, 2 ends, 2): the photo's straight lines, as x and y."""
+
+
+def revise(
+    photo: np.ndarray,
+    labels: np.ndarray,
+    classes: Sequence[str],
+    *,
+    probabilities: np.ndarray | None = None,
+    occlusion: np.ndarray | None = None,
+    rule: str = "default",
+    targets: Sequence[str] | None = None,
+) -> Revision:
+    """Straightens the elements of a mask along the lines of its photo. No input is changed.
+
+    Args:
+        photo: uint8 (height, width, 3), RGB.
+        labels: (height, width) indices into `classes`. Pixels of 255 are left as they are.
+        classes: The names by index, in any letter case.
+        probabilities: float (any height, any width, classes), covering the whole photo.
+        occlusion: bool (height, width), true where the photo's lines are not the facade's.
+        rule: "default", "paper", or "none" to list the elements without revising any.
+        targets: The classes to revise; if None, the rule chooses.
+    """
+    if rule not in RULES:
+        raise FacadeError(f"unknown revision rule {rule!r}; choose from {', '.join(RULES)}")
+    photo, labels = np.asarray(photo), np.asarray(labels)
+    probabilities = None if probabilities is None else np.asarray(probabilities)
+    occlusion = None if occlusion is None else np.asarray(occlusion)
+    _check_shapes(photo, labels, len(classes), probabilities, occlusion)
+    labels = _checked_labels(labels, len(classes))
+    if targets is not None:
+        chosen = named_targets(targets, classes)
+    else:
+        chosen = classes_among(_RULES[rule].TARGETS, classes) if rule in _RULES else []
+
+    stride = stride_for(labels.shape)
+    listed = sorted({*classes_among(ELEMENTS, classes), *chosen})
+    elements: list[Element] = []
+    if rule in _RULES and chosen:
+        hidden = None if occlusion is None else on_grid(occlusion, stride) == 1
+        evidence = Evidence(
+            photo, stride, on_grid(labels, stride), classes, chosen, probabilities, hidden
+        )
+        proposal = _RULES[rule].propose(evidence)
+        revised, segments = paint(labels, proposal, stride), proposal.segments * stride
+        corners = dict(zip(proposal.accepted.tolist(), proposal.quads.corners(), strict=True))
+        elements += describe_elements(
+            proposal.instances, corners, classes, probabilities, labels.shape, stride
+        )
+        listed = [label for label in listed if label not in chosen]
+    else:
+        revised, segments = labels.copy(), np.zeros((0, 2, 2))
+    others = find_instances(on_grid(revised, stride), listed)
+    elements += describe_elements(others, {}, classes, probabilities, labels.shape, stride)
+    return Revision(revised, tuple(elements), tuple(classes[label] for label in chosen), segments)
+
+
+def _check_shapes(
+    photo: np.ndarray,
+    labels: np.ndarray,
+    class_count: int,
+    probabilities: np.ndarray | None,
+    occlusion: np.ndarray | None,
+) -> None:
+    if photo.dtype != np.uint8 or photo.shape[2:] != (3,) or not photo.size:
+        raise FacadeError(
+            f"the photo must be uint8 (height, width, 3), but is {photo.dtype} {photo.shape}"
+        )
+    for name, mask in (("mask", labels), ("occlusion mask", occlusion)):
+        if mask is not None and mask.shape != photo.shape[:2]:
+            raise FacadeError(
+                f"the {name}'s shape is {mask.shape}, but the photo's is {photo.shape[:2]}"
+            )
+    if probabilities is not None and (
+        probabilities.shape[2:] != (class_count,) or not probabilities.size
+    ):
+        raise FacadeError(
+            f"the probabilities must be (height, width, {class_count} classes), "
+            f"but are {probabilities.shape}"
+        )
+
+
+def _checked_labels(labels: np.ndarray, class_count: int) -> np.ndarray:
+    if labels.dtype.kind not in "iub":
+        raise FacadeError(f"the mask must hold class indices, but is {labels.dtype}")
+    lowest, highest = int(labels.min()), int(labels.max())
+    if highest == IGNORE:
+        highest = int(labels.max(where=labels != IGNORE, initial=0))
+    if lowest < 0 or highest >= class_count:
+        raise FacadeError(
+            f"the mask holds id {lowest if lowest < 0 else highest}, "
+            f"but the {class_count} classes have ids 0 to {class_count - 1}"
+        )
+    return np.ascontiguousarray(labels, np.uint8)

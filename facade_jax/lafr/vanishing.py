@@ -1,0 +1,93 @@
+"""The vanishing points of a photo's vertical and horizontal lines.
+
+A point is homogeneous, (x, y, w): parallel lines meet at w = 0.
+"""
+
+import numpy as np
+
+from facade_jax.lafr.lines import lengths_of, overlapping_pairs
+
+_AT_INFINITY = np.array([[0.0, 1.0, 0.0], [1.0, 0.0, 0.0]])
+"""Where upright lines, and level lines, meet in a rectified photo."""
+MAX_SLOPES = (0.45, 1.2)
+"""The steepest lean of an upright line, and tilt of a level one."""
+
+_TOLERANCE = 0.025
+"""The angle, in radians, by which a segment may miss its vanishing point."""
+_SEEDS, _VOTERS = 32, 400
+_MIN_VOTES = 4
+_MAX_FACADES = 3
+_RECTIFIED_SHARE = 0.85
+
+
+def vanishing_points(segments: np.ndarray, boxes: np.ndarray) -> np.ndarray:
+    """(boxes, 2, 3): where the upright sides of each element meet, and where its level ones do.
+
+    A photo has one vertical direction, but each facade in it has its own horizontal one: an
+    element takes the one that most of the segments around it follow.
+    """
+    run, rise = abs(segments[:, 1] - segments[:, 0]).T
+    upright = segments[run < MAX_SLOPES[0] * rise]
+    level = segments[rise < MAX_SLOPES[1] * run]
+    points = np.empty((len(boxes), 2, 3))
+    points[:, 0] = _strongest_point(upright, _AT_INFINITY[0])
+
+    candidates, remaining = [], level
+    for _ in range(_MAX_FACADES):
+        candidates.append(_strongest_point(remaining, _AT_INFINITY[1]))
+        remaining = remaining[_agreement(remaining, candidates[-1][None])[0] < 0.1]
+    votes = _agreement(level, np.array(candidates)) * lengths_of(level)
+    margin = 0.5 * (boxes[:, 1] - boxes[:, 0]).max(axis=1)
+    box, near = overlapping_pairs(boxes + margin[:, None, None] * [[-1], [1]], level)
+    support = np.array([np.bincount(box, row[near], len(boxes)) for row in votes], np.float64)
+    support[0] = 1.5 * support[0] + margin
+    points[:, 1] = np.array(candidates)[support.argmax(axis=0)]
+    return points
+
+
+def slopes_towards(points: np.ndarray, places: np.ndarray) -> np.ndarray:
+    """(elements, 4): the slope of each side, given a place on each, (elements, 4, 2)."""
+    points = points.repeat(2, axis=1)
+    x, y = np.moveaxis(points[..., :2] - points[..., 2:] * places, -1, 0)
+    rise = np.concatenate([x[:, :2], y[:, 2:]], axis=1)
+    run = np.concatenate([y[:, :2], x[:, 2:]], axis=1)
+    limit = np.repeat(MAX_SLOPES, 2)
+    return np.clip(np.divide(rise, run, out=np.zeros_like(rise), where=run != 0), -limit, limit)
+
+
+def _strongest_point(segments: np.ndarray, rectified: np.ndarray) -> np.ndarray:
+    """Tries every crossing of the longest segments, so that the result needs no random draw."""
+    if len(segments) < _MIN_VOTES:
+        return rectified
+    segments = segments[np.argsort(-lengths_of(segments), kind="stable")[:_VOTERS]]
+    weights = lengths_of(segments)
+    ends = np.concatenate([segments, np.ones((len(segments), 2, 1))], axis=2)
+    lines = np.cross(ends[:, 0], ends[:, 1]) / weights[:, None]
+    first, second = np.triu_indices(min(_SEEDS, len(segments)), 1)
+    crossings = np.vstack([rectified, np.cross(lines[first], lines[second])])
+    votes = (_agreement(segments, crossings) * weights).sum(axis=1)
+    if votes[0] >= _RECTIFIED_SHARE * votes.max():
+        return rectified
+    point = crossings[votes.argmax()]
+    if _agreement(segments, point[None]).sum() < _MIN_VOTES:
+        return rectified
+    # Least squares on the angles of the segments that agree, with w in the units of x and y.
+    units = np.array([1, 1, 1 / segments.max()])
+    for _ in range(3):
+        distance = np.linalg.norm(point[:2] - point[2] * segments.mean(axis=1), axis=1)
+        trust = np.sqrt(_agreement(segments, point[None])[0] * weights)
+        rows = lines * units * (trust / np.maximum(distance, 0.1 * distance.mean()))[:, None]
+        point = np.linalg.eigh(rows.T @ rows)[1][:, 0] * units
+    return point
+
+
+def _agreement(segments: np.ndarray, points: np.ndarray) -> np.ndarray:
+    """(points, segments): 1 where a segment aims at a point, falling to 0 as it misses."""
+    middle = segments.mean(axis=1)
+    direction = (segments[:, 1] - segments[:, 0]) / lengths_of(segments)[:, None]
+    x = points[:, 0, None] - points[:, 2, None] * middle[:, 0]
+    y = points[:, 1, None] - points[:, 2, None] * middle[:, 1]
+    squared_miss = (x * direction[:, 1] - y * direction[:, 0]) ** 2
+    allowed = (x * x + y * y) * (2 * _TOLERANCE) ** 2
+    miss = np.divide(squared_miss, allowed, out=np.ones_like(x), where=allowed > 0)
+    return np.maximum(1 - miss, 0) ** 2

@@ -1,1 +1,51 @@
-"""Fast, occlusion-aware facade parsing in JAX and Flax."""
+"""Fast, occlusion-aware facade parsing in JAX and Flax.
+
+    parser = facade_jax.load("runs/ecp/model")
+    parse = parser("photo.jpg")
+
+Names are imported when they are first used, so that the command line starts at once.
+"""
+
+import importlib
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from facade_jax.errors import FacadeError
+    from facade_jax.inference.parser import Parse, Parser, load
+    from facade_jax.inference.passes import MULTI_SCALE, Passes
+    from facade_jax.training.config_files import load_config
+    from facade_jax.workflows.evaluate import evaluate
+    from facade_jax.workflows.predict import predict
+    from facade_jax.workflows.refine import refine
+
+__all__ = [
+    "MULTI_SCALE",
+    "FacadeError",
+    "Parse",
+    "Parser",
+    "Passes",
+    "evaluate",
+    "load",
+    "load_config",
+    "predict",
+    "refine",
+]
+
+_MODULES = {
+    "FacadeError": "errors",
+    "MULTI_SCALE": "inference.passes",
+    "Parse": "inference.parser",
+    "Parser": "inference.parser",
+    "Passes": "inference.passes",
+    "evaluate": "workflows.evaluate",
+    "load": "inference.parser",
+    "load_config": "training.config_files",
+    "predict": "workflows.predict",
+    "refine": "workflows.refine",
+}
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _MODULES:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    return getattr(importlib.import_module(f"{__name__}.{_MODULES[name]}"), name)

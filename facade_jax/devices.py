@@ -14,15 +14,26 @@ import numpy as np
 from jax.sharding import Mesh, NamedSharding, PartitionSpec
 from jax.typing import DTypeLike
 
-from facade_jax.errors import FacadeError
+from facade_jax.errors import check_choice
 
 PRECISIONS = ("auto", "float32", "bfloat16")
+AMPERE = 8.0
 BATCH_AXIS = "batch"
 """The name under which a parallel step reaches the other devices."""
 
 
 def on_cpu() -> bool:
     return jax.default_backend() == "cpu"
+
+
+def has_cudnn_attention() -> bool:
+    return jax.default_backend() == "gpu" and _nvidia_generation() >= AMPERE
+
+
+def _nvidia_generation() -> float:
+    """The card's compute capability, or 0 for another maker's."""
+    capability = getattr(jax.local_devices()[0], "compute_capability", "")
+    return float(capability) if capability[:1].isdigit() else 0
 
 
 @functools.cache
@@ -49,8 +60,7 @@ def _keep_freed_memory() -> None:
 
 def compute_dtype(precision: str = "auto") -> DTypeLike:
     """The type of the operands of products. Sums and parameters are always float32."""
-    if precision not in PRECISIONS:
-        raise FacadeError(f"precision is {precision!r}; choose from {', '.join(PRECISIONS)}")
+    check_choice("precision", precision, PRECISIONS)
     if precision == "auto":
         return jnp.bfloat16 if _has_native_bfloat16() else jnp.float32
     return jnp.bfloat16 if precision == "bfloat16" else jnp.float32
@@ -59,9 +69,7 @@ def compute_dtype(precision: str = "auto") -> DTypeLike:
 def _has_native_bfloat16() -> bool:
     device = jax.local_devices()[0]
     if device.platform == "gpu":
-        capability = getattr(device, "compute_capability", "0")
-        # NVIDIA has it from Ampere (8.0) on. AMD names its cards "gfx...".
-        return capability.startswith("gfx") or float(capability) >= 8
+        return not 0 < _nvidia_generation() < AMPERE
     if device.platform == "cpu":
         cpuinfo = Path("/proc/cpuinfo")
         flags = cpuinfo.read_text().split() if cpuinfo.exists() else []

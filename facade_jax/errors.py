@@ -1,5 +1,13 @@
 """The one exception that stands for a fault in the user's input, not in the program."""
 
+from collections.abc import Iterable
+
 
 class FacadeError(Exception):
     """Bad input. The message is one line that names the cause; commands print it and exit."""
+
+
+def check_choice(what: str, value: object, choices: Iterable[object]) -> None:
+    choices = list(choices)
+    if value not in choices:
+        raise FacadeError(f"{what} is {value!r}; choose from {', '.join(map(str, choices))}")

@@ -1,7 +1,18 @@
 import os
+import tempfile
 from pathlib import Path
 
 import pytest
+
+# Before JAX starts: two CPU devices to test parallel steps on, and a compilation cache that the
+# tests and their subprocesses share without touching the user's.
+_compilation_cache = tempfile.TemporaryDirectory()
+os.environ.setdefault("JAX_NUM_CPU_DEVICES", "2")
+os.environ.setdefault("JAX_COMPILATION_CACHE_DIR", _compilation_cache.name)
+
+
+def pytest_unconfigure():
+    _compilation_cache.cleanup()
 
 
 @pytest.fixture(scope="session")
@@ -10,3 +21,13 @@ def real_data():
     if not os.environ.get("FACADE_DATA"):
         pytest.skip("FACADE_DATA is not set")
     return Path(os.environ["FACADE_DATA"])
+
+
+@pytest.fixture(scope="session")
+def model_folder(tmp_path_factory):
+    """A tiny saved model with random weights."""
+    from tests.tiny import saved_model
+
+    folder = tmp_path_factory.mktemp("model")
+    saved_model("rpcnet").write(folder)
+    return folder

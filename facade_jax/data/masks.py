@@ -22,7 +22,7 @@ from facade_jax.files import replacing
 
 CLASSES_FILE = "classes.json"
 
-_NOT_MASKS = (".overlay.jpg", ".occlusion.png")
+_NOT_MASKS = (".overlay.jpg", ".occlusion.png", ".stages.jpg", ".comparison.jpg")
 _ADD_CLASSES_FILE = f"put a {CLASSES_FILE} that lists a name for each id from 0 beside it"
 
 

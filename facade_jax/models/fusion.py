@@ -15,9 +15,8 @@ FUSIONS = ("hidden", "paper")
 
 def pattern_channels(classes: Sequence[str]) -> np.ndarray:
     """Each class's channel in a pattern: 0, the background, for all that do not repeat."""
-    return np.array(
-        [PATTERN_CLASSES.index(name) + 1 if name in PATTERN_CLASSES else 0 for name in classes]
-    )
+    channels = {name: channel for channel, name in enumerate(PATTERN_CLASSES, start=1)}
+    return np.array([channels.get(name.casefold(), 0) for name in classes])
 
 
 def visible_pattern(coarse: Probabilities, occlusion: Occlusion, classes: Sequence[str]) -> Pattern:

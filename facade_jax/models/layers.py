@@ -77,6 +77,11 @@ class Conv(nn.Module):
         return ops.convolve_prepared(x, prepared.value, conv)
 
 
+def pad_to_multiple(images: Features, multiple: int) -> Features:
+    _, height, width, _ = images.shape
+    return jnp.pad(images, ((0, 0), (0, -height % multiple), (0, -width % multiple), (0, 0)))
+
+
 def activate(x: Array, mode: Mode) -> Array:
     """ReLU, stored in the compute type."""
     return ops.relu(x, mode.dtype)

@@ -1,15 +1,16 @@
 """The whole network of "Deep Facade Parsing with Occlusions" (its Figure 2)."""
 
 import flax.linen as nn
-import jax.numpy as jnp
+from jax import lax
 from jaxtyping import Array, Float
 
 from facade_jax import ops
+from facade_jax.errors import FacadeError, check_choice
 from facade_jax.models import fusion
 from facade_jax.models.context import ContextAggregation, Decoder
-from facade_jax.models.layers import Conv, Features, Mode
+from facade_jax.models.layers import Conv, Features, Mode, pad_to_multiple
 from facade_jax.models.outputs import Parsing
-from facade_jax.models.resnet import ResidualBlock, ResNet
+from facade_jax.models.resnet import VARIANTS, ResidualBlock, ResNet
 from facade_jax.models.rpcnet import SIZE_MULTIPLE, PatternCompletion
 
 
@@ -35,11 +36,17 @@ class OcclusionParser(nn.Module):
     freeze_encoder_statistics: bool = False
     """Keep the encoder's running statistics while training."""
 
+    def __post_init__(self) -> None:
+        check_choice("the encoder", self.encoder, VARIANTS)
+        check_choice("fusion", self.fusion, fusion.FUSIONS)
+        if self.iterations < 0:
+            raise FacadeError(f"iterations must be 0 or more, not {self.iterations}")
+        super().__post_init__()
+
     @nn.compact
     def __call__(self, images: Float[Array, "batch height width 3"], mode: Mode) -> Parsing:
         _, height, width, _ = images.shape
-        margins = (0, -height % SIZE_MULTIPLE), (0, -width % SIZE_MULTIPLE)
-        images = jnp.pad(images, ((0, 0), *margins, (0, 0)))
+        images = pad_to_multiple(images, SIZE_MULTIPLE)
 
         encoder = ResNet(self.encoder, self.encoder_width, name="encoder")
         learn_statistics = mode.train and not self.freeze_encoder_statistics
@@ -50,7 +57,8 @@ class OcclusionParser(nn.Module):
 
         probabilities, pattern_logits = nn.softmax(logits), None
         if self.iterations:
-            occlusion = nn.softmax(occlusion_logits)[..., 1:]
+            # The pattern loss would otherwise teach the head that unlabelled trees are visible.
+            occlusion = lax.stop_gradient(nn.softmax(occlusion_logits)[..., 1:])
             pattern = fusion.visible_pattern(probabilities, occlusion, self.classes)
             completion = PatternCompletion(self.iterations, name="completion")
             pattern_logits = completion(pattern, occlusion, mode)

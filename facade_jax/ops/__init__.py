@@ -4,22 +4,26 @@ Each function equals its plain `lax` form in values and gradients, and picks its
 the device. Products take operands in the compute type and return float32.
 """
 
-from facade_jax.ops.activation import relu
+from facade_jax.ops.activation import gelu, relu
+from facade_jax.ops.attention import self_attention
 from facade_jax.ops.convolution import convolve, convolve_prepared, prepare_kernel
 from facade_jax.ops.geometry import Convolution
 from facade_jax.ops.normalisation import batch_norm
 from facade_jax.ops.pooling import max_pool
 from facade_jax.ops.products import matmul
-from facade_jax.ops.resize import upsample
+from facade_jax.ops.resize import resize_grid, upsample
 
 __all__ = [
     "Convolution",
     "batch_norm",
     "convolve",
     "convolve_prepared",
+    "gelu",
     "matmul",
     "max_pool",
     "prepare_kernel",
     "relu",
+    "resize_grid",
+    "self_attention",
     "upsample",
 ]

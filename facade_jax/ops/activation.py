@@ -4,6 +4,7 @@ from functools import partial
 
 import jax
 import jax.numpy as jnp
+from jax import lax
 from jax.typing import DTypeLike
 from jaxtyping import Array
 
@@ -34,3 +35,10 @@ def _backward(dtype: DTypeLike, y: Array, dy: Array) -> tuple[Array]:
 
 
 _relu.defvjp(_forward, _backward)
+
+
+def gelu(x: Array, dtype: DTypeLike) -> Array:
+    """The exact GELU of a float32 array, rounded to `dtype`."""
+    # `jax.nn.gelu` goes through erfc, which a CPU computes several times more slowly than erf.
+    y = (0.5 * x * (1 + lax.erf(x * 0.5**0.5))).astype(dtype)
+    return materialise(y) if devices.on_cpu() else y

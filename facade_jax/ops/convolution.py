@@ -72,16 +72,13 @@ def _forward(x: Array, kernel: Array, conv: Convolution) -> tuple[Array, tuple[A
 
 def _backward(conv: Convolution, saved: tuple[Array, Array], dy: Array) -> tuple[Array, Array]:
     x, kernel = saved
-    form = _form(conv)
+    # XLA's own kernel gradient is several times slower than these products.
+    form = _form(conv) or (folded if conv.dilation == 1 else taps)
     # The gradient of the input is a convolution too, and takes its own fastest form.
     reverse = conv._replace(inputs=conv.outputs, outputs=conv.inputs)
-    dy = materialise(dy.astype(conv.dtype) if form in (taps, winograd) else dy)
-    if form:
-        dkernel = form.kernel_gradient(x, dy, conv)
-    else:
-        (dkernel,) = jax.linear_transpose(lambda k: plain_convolution(x, k, conv), kernel)(dy)
+    dy = materialise(dy if form is folded else dy.astype(conv.dtype))
     dx = _convolve(dy, materialise(materialise(kernel.mT)[::-1, ::-1]), reverse)
-    return dx.astype(x.dtype), dkernel
+    return dx.astype(x.dtype), form.kernel_gradient(x, dy, conv)
 
 
 _convolve.defvjp(_forward, _backward)

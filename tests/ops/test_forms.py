@@ -1,5 +1,7 @@
 """Every fast form equals the plain one, in values and in gradients."""
 
+from functools import partial
+
 import flax.linen as nn
 import jax
 import jax.numpy as jnp
@@ -42,6 +44,8 @@ CONVOLUTIONS = [
     (Convolution((1, 15), 16, 16), folded),
     (Convolution((15, 1), 8, 8), folded),
     (Convolution((3, 3), 16, 32), None),
+    (Convolution((15, 1), 64, 64), None),
+    (Convolution((3, 3), 16, 32, dilation=2), None),
     (Convolution((1, 1), 8, 16, stride=2, dtype=jnp.bfloat16), None),
     (Convolution((7, 7), 3, 16, stride=2), None),
 ]
@@ -90,3 +94,18 @@ def test_batch_norm():
 
 def test_relu():
     assert_same_function(lambda x: ops.relu(x, jnp.float32), jax.nn.relu, normal(3, 70))
+
+
+def test_gelu():
+    exact = partial(jax.nn.gelu, approximate=False)
+    assert_same_function(lambda x: ops.gelu(x, jnp.float32), exact, 3 * normal(3, 70))
+
+
+@pytest.mark.parametrize(("dtype", "tolerance"), [(jnp.float32, 1e-5), (jnp.bfloat16, 3e-2)])
+def test_attention(dtype, tolerance):
+    assert_same_function(
+        lambda qkv: ops.self_attention(qkv, dtype).astype(jnp.float32),
+        lambda qkv: jax.nn.dot_product_attention(*jnp.unstack(qkv, axis=2)),
+        normal(2, 13, 3, 4, 16),
+        tolerance=tolerance,
+    )

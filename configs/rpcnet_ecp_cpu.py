@@ -1,0 +1,37 @@
+"""RPCNet on ECP, sized for two CPU cores: ResNet-18 on full-height strips.
+
+    python -m facade_jax.train --config rpcnet_ecp_cpu --config.data.root=ECP
+
+docs/results.md has its time and score.
+"""
+
+from ml_collections import ConfigDict
+
+from facade_jax import load_config
+
+
+def get_config() -> ConfigDict:
+    config = load_config("rpcnet_ecp")
+    config.model.encoder = "resnet18"
+    config.model.features = 128
+    config.model.iterations = 2
+    config.model.fusion = "hidden"
+    config.model.freeze_encoder_statistics = True
+    config.steps = 1500
+    config.checkpoint_every = 250
+    config.evaluate_every = 250
+
+    # A strip holds every floor, so the network learns what belongs at which height.
+    config.data.height = 576
+    config.data.crop = (576, 192)
+    config.data.scale = (0.85, 1.2)
+    config.data.colour = 0.2
+    config.data.occluder_probability = 0.3
+
+    config.optimizer.name = "adamw"
+    config.optimizer.learning_rate = 2e-3
+    config.optimizer.encoder_rate_factor = 0.1
+    config.optimizer.warmup = 0.04
+    config.optimizer.weight_decay = 0.01
+    config.optimizer.beta2 = 0.99
+    return config

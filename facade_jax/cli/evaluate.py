@@ -1,0 +1,43 @@
+"""Score a model, or saved masks, on a dataset."""
+
+import argparse
+import json
+from pathlib import Path
+
+from facade_jax.cli import options
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument
+    add("--dataset", required=True, metavar="NAME", help="such as ecp, artdeco or synthetic")
+    add("--data", type=Path, metavar="DIR", help="the dataset's folder")
+    source = parser.add_mutually_exclusive_group(required=True)
+    source.add_argument("--model", type=Path, metavar="DIR", help="a saved model")
+    source.add_argument(
+        "--predictions", type=Path, metavar="DIR", help="masks, named as the photos"
+    )
+    add("--split-file", metavar="FILE", help="lists of test photos, or a name such as ecp_pflnet")
+    add("--split", metavar="N", help="the list, fold or part to test on")
+    add("--folds", type=int, default=0, metavar="K", help="use a seeded k-fold partition")
+    add("--split-seed", type=int, default=0, metavar="SEED", help="of that partition")
+    add("--out", type=Path, metavar="DIR", help="write scores.json and side-by-side pictures here")
+    add("--json", action="store_true", help="print JSON instead of a table")
+    options.add_inference(parser)
+
+
+def run(args: argparse.Namespace) -> None:
+    from facade_jax.workflows.evaluate import evaluate
+
+    scores = evaluate(
+        args.dataset,
+        args.data,
+        model=args.model,
+        predictions=args.predictions,
+        split_file=args.split_file,
+        split=args.split,
+        folds=args.folds,
+        split_seed=args.split_seed,
+        out=args.out,
+        **options.inference_options(args),
+    )
+    print(json.dumps(scores.as_dict(), indent=2) if args.json else scores.table())

@@ -1,0 +1,33 @@
+"""Straighten the windows and doors in any model's masks."""
+
+import argparse
+from pathlib import Path
+
+from facade_jax.cli import options
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    options.add_photos(parser)
+    add = parser.add_argument
+    add("--masks", required=True, type=Path, metavar="DIR", help="a mask named after each photo")
+    add("--classes", metavar="DATASET_OR_JSON", help="needed if the masks have no classes.json")
+    add("--occlusion", type=Path, metavar="DIR", help="masks that are white where it is hidden")
+    add("--rule", choices=options.RULES, default="default", help="none only lists the elements")
+    add("--targets", nargs="+", metavar="CLASS", help="the classes to revise")
+    add("--stages", action="store_true", help="also draw each step, as STEM.stages.jpg")
+
+
+def run(args: argparse.Namespace) -> None:
+    from facade_jax.workflows.refine import refine
+
+    outcome = refine(
+        args.photos,
+        args.masks,
+        args.out,
+        args.classes,
+        occlusion=args.occlusion,
+        rule=args.rule,
+        targets=args.targets,
+        stages=args.stages,
+    )
+    options.finish(outcome, args.out)

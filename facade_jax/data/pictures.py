@@ -1,0 +1,64 @@
+"""Pictures for people to look at: overlays, and labelled panels side by side."""
+
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+
+import cv2
+import numpy as np
+from PIL import Image, ImageDraw, ImageFont
+
+from facade_jax.data.classes import palette
+from facade_jax.data.scaling import resize, resize_mask, scaled_size
+from facade_jax.files import replacing
+
+LONGEST_SIDE = 2048
+"""Larger photos are shown smaller; their masks are not."""
+_FONT_SIZE, _LINE, _GAP = 14, 24, 6
+
+
+def write_picture(path: Path, picture: np.ndarray) -> None:
+    with replacing(path) as draft:
+        Image.fromarray(picture).save(draft, quality=90, subsampling=0)
+
+
+def coloured(labels: np.ndarray, classes: Sequence[str]) -> np.ndarray:
+    """Each class in its colour, and anything else in black."""
+    colours = np.zeros((256, 3), np.uint8)
+    colours[: len(classes)] = palette(classes)
+    return colours.take(labels, axis=0)
+
+
+def overlay(photo: np.ndarray, labels: np.ndarray, classes: Sequence[str]) -> np.ndarray:
+    size = _shown_size(photo)
+    colours = coloured(resize_mask(labels, size), classes)
+    return cv2.addWeighted(resize(photo, size), 0.6, colours, 0.4, 0)
+
+
+def side_by_side(panels: Mapping[str, np.ndarray], classes: Sequence[str] = ()) -> np.ndarray:
+    """RGB panels of one size in a row under their titles, above a key to the classes' colours."""
+    font = ImageFont.load_default(_FONT_SIZE)
+    height, width = size = _shown_size(next(iter(panels.values())))
+    pitch = max(width, *(int(font.getlength(title)) for title in panels)) + _GAP
+    sheet_width = pitch * len(panels) + _GAP
+
+    places, x, y = [], _GAP, _LINE + height + _GAP
+    for name in classes:
+        length = _LINE + _GAP + int(font.getlength(name))
+        if x > _GAP and x + length > sheet_width:
+            x, y = _GAP, y + _LINE
+        places.append((x, y))
+        x += length
+
+    sheet = Image.new("RGB", (sheet_width, y + _LINE * bool(classes)), "white")
+    draw = ImageDraw.Draw(sheet)
+    for index, (title, panel) in enumerate(panels.items()):
+        draw.text((_GAP + index * pitch, 4), title, "black", font)
+        sheet.paste(Image.fromarray(resize(panel, size)), (_GAP + index * pitch, _LINE))
+    for name, colour, (x, y) in zip(classes, palette(classes).tolist(), places, strict=True):
+        draw.rectangle((x, y + 2, x + _FONT_SIZE, y + 2 + _FONT_SIZE), tuple(colour), "black")
+        draw.text((x + _FONT_SIZE + 4, y), name, "black", font)
+    return np.asarray(sheet)
+
+
+def _shown_size(picture: np.ndarray) -> tuple[int, int]:
+    return scaled_size(picture.shape, min(1, LONGEST_SIDE / max(picture.shape[:2])))

@@ -1,0 +1,46 @@
+"""The size at which a model sees a photo, in training and in inference alike."""
+
+import math
+
+import cv2
+import numpy as np
+
+from facade_jax.data.example import Example
+
+MAX_ENLARGEMENT = 4
+MAX_ASPECT = 4
+"""A photo taller than this many widths is scaled by its width, so that it keeps some."""
+MAX_WORKING_PIXELS = 8_000_000
+
+
+def working_size(shape: tuple[int, ...], heights: tuple[int, int]) -> tuple[int, int]:
+    """The (height, width) nearest to `shape` whose height lies in the range `heights`."""
+    height, width = shape[:2]
+    measure = min(height, MAX_ASPECT * width)
+    scale = min(max(measure, heights[0]), heights[1]) / measure
+    scale = min(scale, MAX_ENLARGEMENT, math.sqrt(MAX_WORKING_PIXELS / (height * width)))
+    return scaled_size(shape, scale)
+
+
+def scaled_size(shape: tuple[int, ...], scale: float) -> tuple[int, int]:
+    return max(1, round(shape[0] * scale)), max(1, round(shape[1] * scale))
+
+
+def resize(image: np.ndarray, size: tuple[int, int]) -> np.ndarray:
+    """A photo or a map of probabilities at (height, width), without aliasing."""
+    if image.shape[:2] == size:
+        return image
+    shrinking = size[0] * size[1] < image.shape[0] * image.shape[1]
+    method = cv2.INTER_AREA if shrinking and image.dtype == np.uint8 else cv2.INTER_LINEAR
+    resized = cv2.resize(image, size[::-1], interpolation=method)
+    return resized.reshape(*size, *image.shape[2:])
+
+
+def resize_mask(mask: np.ndarray, size: tuple[int, int]) -> np.ndarray:
+    # Plain INTER_NEAREST samples pixel corners, which shifts a mask against its photo.
+    return cv2.resize(mask, size[::-1], interpolation=cv2.INTER_NEAREST_EXACT)
+
+
+def resize_example(example: Example, size: tuple[int, int]) -> Example:
+    occlusion = None if example.occlusion is None else resize_mask(example.occlusion, size)
+    return Example(resize(example.photo, size), resize_mask(example.labels, size), occlusion)

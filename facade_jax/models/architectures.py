@@ -1,0 +1,76 @@
+"""Every architecture by name, and its description as plain values."""
+
+import dataclasses
+from collections.abc import Mapping
+from typing import Any
+
+import flax.linen as nn
+import jax
+import jax.numpy as jnp
+
+from facade_jax.errors import FacadeError, check_choice
+from facade_jax.models.layers import PREPARED, Mode
+from facade_jax.models.mae import MaskedAutoencoder
+from facade_jax.models.occlusion_parser import OcclusionParser
+from facade_jax.models.segmenter import Segmenter
+
+ARCHITECTURES: dict[str, type[nn.Module]] = {
+    "rpcnet": OcclusionParser,
+    "segmenter": Segmenter,
+    "mae": MaskedAutoencoder,
+}
+
+Variables = dict[str, Any]
+
+
+def default_settings(architecture: str) -> dict[str, Any]:
+    """The fields of an architecture that a config may set."""
+    check_choice("the architecture", architecture, ARCHITECTURES)
+    fields = dataclasses.fields(ARCHITECTURES[architecture])
+    given_elsewhere = ("classes", "window", "parent", "name")
+    return {field.name: field.default for field in fields if field.name not in given_elsewhere}
+
+
+def build_model(
+    settings: Mapping[str, Any], classes: tuple[str, ...], window: tuple[int, int]
+) -> nn.Module:
+    """`settings` names the "architecture" and gives any of its fields. `window` is the crop."""
+    fields = {k: tuple(v) if isinstance(v, list) else v for k, v in settings.items()}
+    architecture = fields.pop("architecture", "")
+    if unknown := set(fields) - set(default_settings(architecture)):
+        raise FacadeError(f"{architecture} has no setting {', '.join(sorted(unknown))}")
+    constructor: Any = ARCHITECTURES[architecture]
+    if hasattr(constructor, "window"):
+        fields["window"] = window
+    return constructor(classes=classes, **fields)
+
+
+def describe_model(model: nn.Module) -> dict[str, Any]:
+    """The settings that build `model` again."""
+    name = next(name for name, kind in ARCHITECTURES.items() if type(model) is kind)
+    return {"architecture": name} | {key: getattr(model, key) for key in default_settings(name)}
+
+
+def initial_variables(model: nn.Module, seed: int) -> Variables:
+    # XLA's own generator compiles several times faster than the default one.
+    return jax.jit(_initialise, static_argnums=0)(model, jax.random.key(seed, impl="rbg"))
+
+
+def variable_shapes(model: nn.Module) -> Variables:
+    return jax.eval_shape(lambda: _initialise(model, jax.random.key(0)))
+
+
+def _initialise(model: nn.Module, key: jax.Array) -> Variables:
+    # No parameter's shape depends on the image's.
+    images = jnp.zeros((1, 32, 32, 3))
+    return dict(model.init(key, images, Mode(), mutable=["params", "batch_stats"]))
+
+
+def prepare_variables(model: nn.Module, variables: Variables, mode: Mode) -> Variables:
+    """Adds each kernel in the form that inference multiplies by, so that it is made only once."""
+    return variables | _prepare(model, variables, mode)
+
+
+@jax.jit(static_argnums=(0, 2))
+def _prepare(model: nn.Module, variables: Variables, mode: Mode) -> Variables:
+    return dict(model.apply(variables, jnp.zeros((1, 32, 32, 3)), mode, mutable=[PREPARED])[1])

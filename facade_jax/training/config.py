@@ -1,0 +1,89 @@
+"""The fields of a training config, with their defaults and their limits."""
+
+from ml_collections import ConfigDict
+
+from facade_jax.errors import FacadeError, check_choice
+from facade_jax.models.architectures import default_settings
+from facade_jax.training.config_files import flat_fields
+
+
+def base_config(architecture: str) -> ConfigDict:
+    """The RPCNet paper's recipe, for any architecture. docs/training.md explains each field.
+
+    The config is locked, so that setting a mistyped field is an error.
+    """
+    config = ConfigDict()
+    config.model = ConfigDict({"architecture": architecture, **default_settings(architecture)})
+    config.pretrained = "default"
+    config.seed = 0
+    config.steps = 6000
+    config.epochs = 0
+    config.batch_size = 2
+    config.accumulate = 1
+    config.precision = "auto"
+    config.devices = 0
+    config.log_every = 20
+    config.checkpoint_every = 500
+    config.evaluate_every = 1000
+
+    config.data = data = ConfigDict()
+    data.dataset = "synthetic"
+    data.root = ""
+    data.more_photos = ""
+    data.split_file = ""
+    data.split = ""
+    data.folds = 0
+    data.split_seed = 0
+    data.validation = 0
+    data.height = 0
+    data.crop = (512, 512)
+    data.scale = (0.5, 2.0)
+    data.flip = True
+    data.colour = 0.0
+    data.occluder_probability = 0.0
+
+    config.optimizer = optimizer = ConfigDict()
+    optimizer.name = "adam"
+    optimizer.learning_rate = 1e-4
+    optimizer.encoder_rate_factor = 1.0
+    optimizer.schedule = "poly"
+    optimizer.warmup = 0.0
+    optimizer.weight_decay = 1e-4
+    optimizer.beta2 = 0.999
+    optimizer.clip_norm = 0.0
+    return config.lock()
+
+
+_LOWEST = {
+    "seed": 0,
+    "epochs": 0,
+    "batch_size": 1,
+    "accumulate": 1,
+    "devices": 0,
+    "log_every": 1,
+    "checkpoint_every": 1,
+    "evaluate_every": 1,
+    "data.height": 0,
+    "model.encoder_width": 1,
+    "model.features": 4,
+    "model.decoder_width": 4,
+    "model.decoder_depth": 0,
+    "optimizer.learning_rate": 0,
+    "optimizer.encoder_rate_factor": 0,
+    "optimizer.warmup": 0,
+    "optimizer.weight_decay": 0,
+    "optimizer.clip_norm": 0,
+}
+
+
+def check_config(config: ConfigDict) -> None:
+    fields = flat_fields(config)
+    for field, lowest in _LOWEST.items():
+        if not fields.get(field, lowest) >= lowest:
+            raise FacadeError(f"config.{field} is {config[field]}, but must be at least {lowest}")
+    if config.steps < 0 or not (config.steps or config.epochs):
+        raise FacadeError(f"config.steps is {config.steps}, but must be at least 1")
+    if config.optimizer.warmup >= 1:
+        raise FacadeError("config.optimizer.warmup is a share of the steps, and must be below 1")
+    check_choice("config.optimizer.name", config.optimizer.name, ("adam", "adamw"))
+    check_choice("config.optimizer.schedule", config.optimizer.schedule, ("poly", "cosine"))

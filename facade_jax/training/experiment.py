@@ -1,0 +1,95 @@
+"""From a config to the parts of a run: its data, its model and its optimiser."""
+
+import dataclasses
+import math
+from collections.abc import Callable
+from typing import Any
+
+from ml_collections import ConfigDict
+
+from facade_jax import devices
+from facade_jax.data.augment import Augmentation
+from facade_jax.data.loader import Loader, height_range
+from facade_jax.errors import FacadeError
+from facade_jax.models.architectures import Variables, build_model, initial_variables
+from facade_jax.training.config import check_config
+from facade_jax.training.datasets import labelled_split, unlabelled_split
+from facade_jax.training.objectives import parsing_objective, reconstruction_objective
+from facade_jax.training.optimizer import make_optimizer, make_schedule
+from facade_jax.training.step import State, make_step
+from facade_jax.weights.normalisation import Normalisation
+from facade_jax.weights.pretrained import Pretrained, load_pretrained
+from facade_jax.weights.saved_model import SavedModel
+
+
+class Experiment:
+    """Building one finds every fault that can be found without compiling."""
+
+    def __init__(self, config: ConfigDict) -> None:
+        check_config(config)
+        self.config, data = config, config.data
+        self.dtype = devices.compute_dtype(config.precision)
+        self.device_count = _device_count(config)
+
+        self.is_pretraining = config.model.architecture == "mae"
+        self.split = unlabelled_split(data) if self.is_pretraining else labelled_split(data)
+        photos = self.split.train
+        if not photos:
+            raise FacadeError(f"the split leaves no photos of {data.dataset} to train on")
+        augmentation = Augmentation(
+            **{f.name: data[f.name] for f in dataclasses.fields(Augmentation)}
+        )
+        heights = (data.height, data.height) if data.height else height_range(photos)
+        self.loader = Loader(photos, augmentation, config.batch_size, config.seed, heights)
+
+        self.steps = config.steps or math.ceil(config.epochs * len(photos) / config.batch_size)
+        self.schedule = make_schedule(config.optimizer, self.steps)
+        self.optimizer = make_optimizer(config.optimizer, self.steps)
+
+        model = build_model(config.model.to_dict(), photos.classes, data.crop)
+        self._start = Pretrained(model, {}, Normalisation())
+        if config.pretrained:
+            self._start = load_pretrained(model, config.pretrained)
+        self.model, self.normalisation = self._start.model, self._start.normalisation
+
+    def initial_state(self) -> State:
+        variables = self._start.fill(initial_variables(self.model, self.config.seed))
+        return State.start(variables, self.optimizer)
+
+    def parallel_step(self) -> Callable[..., Any]:
+        step = make_step(
+            self.model,
+            reconstruction_objective if self.is_pretraining else parsing_objective,
+            self.optimizer,
+            self.normalisation,
+            self.dtype,
+            self.config.accumulate,
+        )
+        return devices.parallel(step, self.device_count)
+
+    def saved_model(self, variables: Variables) -> SavedModel:
+        photos = self.split.train
+        training = {
+            "dataset": photos.name,
+            "steps": self.steps,
+            "batch_size": self.config.batch_size,
+            "photos": photos.stems,
+        }
+        window = self.config.data.crop
+        return SavedModel(
+            self.model, variables, self.normalisation, window, self.loader.heights, training
+        )
+
+
+def _device_count(config: ConfigDict) -> int:
+    """As many as were asked for or, by default, the most that the batch can be dealt out to."""
+    available = devices.local_count()
+    if config.devices > available:
+        raise FacadeError(f"config.devices is {config.devices}, but there are only {available}")
+    for count in [config.devices] if config.devices else range(available, 0, -1):
+        if config.batch_size % (count * config.accumulate) == 0:
+            return count
+    raise FacadeError(
+        f"config.batch_size is {config.batch_size}, which is not a multiple of "
+        f"config.accumulate ({config.accumulate}) times the devices ({config.devices or 1})"
+    )

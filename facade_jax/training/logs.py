@@ -1,0 +1,73 @@
+"""A run's progress bar, and its metrics as JSON Lines and for TensorBoard."""
+
+import json
+import time
+from collections import defaultdict
+from collections.abc import Mapping
+from pathlib import Path
+from statistics import fmean
+
+import numpy as np
+
+from facade_jax.data.pictures import write_picture
+from facade_jax.files import replacing
+from facade_jax.progress import progress_bar
+
+
+class Log:
+    def __init__(self, workdir: Path, start: int, steps: int, batch_size: int) -> None:
+        from tensorboardX import SummaryWriter
+
+        self._path = workdir / "metrics.jsonl"
+        _forget_after(self._path, start)
+        self._board = SummaryWriter(str(workdir / "tensorboard"), purge_step=start + 1)
+        self._bar = progress_bar("training", steps, "step", initial=start)
+        self._batch_size = batch_size
+        self._losses: dict[str, list[float]] = defaultdict(list)
+        self.restart_clock()
+
+    def restart_clock(self) -> None:
+        """Leaves the time so far, such as compilation, out of the rate and the time left."""
+        self._since, self._timed_steps = time.perf_counter(), 0
+        self._bar.unpause()
+
+    def add_step(self, losses: Mapping[str, float]) -> None:
+        for name, loss in losses.items():
+            self._losses[name].append(loss)
+        self._timed_steps += 1
+        self._bar.update()
+
+    def write_steps(self, step: int, learning_rate: float) -> None:
+        """Records the mean of the steps that were added since the last call."""
+        metrics = {name: fmean(losses) for name, losses in self._losses.items()}
+        shown = f"loss {metrics['loss']:.3f}"
+        if self._timed_steps:
+            rate = self._timed_steps * self._batch_size / (time.perf_counter() - self._since)
+            metrics["images_per_second"] = rate
+            shown += f", {rate:.1f} images/s"
+        self._bar.set_postfix_str(shown, refresh=False)
+        self.write(step, metrics | {"learning_rate": learning_rate})
+        self._losses.clear()
+        self._since, self._timed_steps = time.perf_counter(), 0
+
+    def write(self, step: int, metrics: Mapping[str, float]) -> None:
+        with self._path.open("a") as file:
+            file.write(json.dumps({"step": step, **metrics}) + "\n")
+        for name, value in metrics.items():
+            self._board.add_scalar(name, value, step)
+
+    def write_picture(self, step: int, name: str, picture: np.ndarray) -> None:
+        self._board.add_image(name, picture, step, dataformats="HWC")
+        write_picture(self._path.with_name(name) / f"{step:06}.jpg", picture)
+
+    def close(self) -> None:
+        self._bar.close()
+        self._board.close()
+
+
+def _forget_after(path: Path, step: int) -> None:
+    """Drops what a stopped run logged after its last checkpoint, and any half-written line."""
+    lines = path.read_text().splitlines(keepends=True) if path.exists() else []
+    kept = [line for line in lines if line.endswith("\n") and json.loads(line)["step"] <= step]
+    with replacing(path) as draft:
+        draft.write_text("".join(kept))

@@ -1,0 +1,104 @@
+"""The training loop."""
+
+import math
+from contextlib import closing
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import jax
+import numpy as np
+from ml_collections import ConfigDict
+
+from facade_jax import devices
+from facade_jax.errors import FacadeError
+from facade_jax.evaluation.scores import Scores
+from facade_jax.progress import say
+from facade_jax.training.checkpoints import Checkpoints
+from facade_jax.training.config_files import flat_fields
+from facade_jax.training.experiment import Experiment
+from facade_jax.training.logs import Log
+from facade_jax.training.reviews import final_review, review
+from facade_jax.training.signals import stop_request
+from facade_jax.training.step import State
+from facade_jax.training.workdir import claim_workdir
+
+
+class Trained(NamedTuple):
+    model: Path
+    scores: Scores | None
+    """On the test photos, if there are any."""
+
+
+def train(config: ConfigDict, workdir: Path | str) -> Trained:
+    """Trains, or resumes, in `workdir`; saves the model there and scores it on the test photos."""
+    devices.set_up()
+    workdir = Path(workdir).expanduser()
+    experiment = Experiment(config)
+    split, hardware = experiment.split, devices.describe(experiment.dtype, experiment.device_count)
+    say(f"Training on {hardware}: {experiment.steps} steps on {len(split.train)} photos")
+
+    with Checkpoints(workdir / "checkpoints") as checkpoints:
+        start = checkpoints.latest_step
+        claim_workdir(workdir, flat_fields(config), start, experiment.steps)
+        state = experiment.initial_state()
+        if start:
+            say(f"Resuming from step {start}")
+            state = checkpoints.restore(state)
+        with closing(Log(workdir, start, experiment.steps, config.batch_size)) as log:
+            if start < experiment.steps:
+                state = _run_steps(experiment, state, checkpoints, log)
+
+    saved = experiment.saved_model(state.variables)
+    saved.write(workdir / "model")
+    say(f"Saved the model in {workdir / 'model'}")
+    return Trained(workdir / "model", final_review(experiment, saved, workdir))
+
+
+def _run_steps(experiment: Experiment, state: State, checkpoints: Checkpoints, log: Log) -> State:
+    config, count = experiment.config, experiment.device_count
+    start, steps = checkpoints.latest_step, experiment.steps
+    take_step = experiment.parallel_step()
+    replicated = devices.replicate(state, count)
+    unread: list[tuple[int, Any]] = []
+
+    def diverged(step: int) -> FacadeError:
+        kept = checkpoints.latest_step
+        advice = f"the checkpoint of step {kept} is kept" if kept else "nothing was saved"
+        return FacadeError(
+            f"training met a NaN or an infinity at step {step}; {advice}. "
+            "Try a lower config.optimizer.learning_rate"
+        )
+
+    def read_losses(leave: int) -> None:
+        # Reading one step behind keeps the device busy while the host looks.
+        while len(unread) > leave:
+            step, losses = unread.pop(0)
+            losses = {name: float(x) for name, x in devices.unreplicate(losses).items()}
+            if not math.isfinite(losses["loss"]):
+                raise diverged(step)
+            log.add_step(losses)
+            if step == start + 1:
+                log.restart_clock()
+            if step % config.log_every == 0 or step == steps:
+                log.write_steps(step, float(experiment.schedule(step - 1)))
+
+    say("Compiling the step")
+    with stop_request() as stop:
+        for step, batch in enumerate(experiment.loader.batches(start, steps), start + 1):
+            replicated, losses = take_step(replicated, devices.shard(batch, count))
+            unread.append((step, losses))
+            stopping = stop.is_set() and step < steps
+            saving = stopping or step == steps or step % config.checkpoint_every == 0
+            reviewing = step == steps or step % config.evaluate_every == 0
+            read_losses(leave=0 if saving or reviewing or step == start + 1 else 1)
+            if saving or reviewing:
+                state = devices.unreplicate(replicated)
+                if not all(np.isfinite(x).all() for x in jax.tree.leaves(state)):
+                    raise diverged(step)
+            if reviewing:
+                review(experiment, experiment.saved_model(state.variables), step, log)
+            if saving:
+                checkpoints.save(step, state)
+            if stopping:
+                raise FacadeError(f"stopped and saved at step {step}; the same command resumes")
+    return state

@@ -1,0 +1,1 @@
+"""Weights on disk: pretrained encoders, and the saved-model folder."""

@@ -1,0 +1,83 @@
+"""A trained model as a folder: `model.safetensors` and `model.json`."""
+
+import dataclasses
+from pathlib import Path
+from typing import Any
+
+import flax.linen as nn
+import numpy as np
+from flax.traverse_util import flatten_dict, unflatten_dict
+from safetensors.numpy import save
+
+from facade_jax.errors import FacadeError
+from facade_jax.files import read_json, replacing, write_json
+from facade_jax.models.architectures import Variables, build_model, describe_model, variable_shapes
+from facade_jax.weights.normalisation import Normalisation
+from facade_jax.weights.tensors import check_shapes, read_tensors
+
+FORMAT_VERSION = 1
+WEIGHTS_FILE, DESCRIPTION_FILE = "model.safetensors", "model.json"
+
+
+@dataclasses.dataclass(frozen=True)
+class SavedModel:
+    model: nn.Module
+    variables: Variables
+    normalisation: Normalisation
+    window: tuple[int, int]
+    """The height and width of the crops that it was trained on."""
+    heights: tuple[int, int]
+    """The lowest and the highest photo that it was trained on."""
+    training: dict[str, Any] = dataclasses.field(default_factory=dict)
+    """The dataset, the photos and the steps."""
+
+    @property
+    def classes(self) -> tuple[str, ...]:
+        return self.model.classes
+
+    def write(self, folder: Path) -> None:
+        tensors = flatten_dict(self.variables, sep="/")
+        with replacing(folder / WEIGHTS_FILE) as draft:
+            draft.write_bytes(save({name: np.ascontiguousarray(x) for name, x in tensors.items()}))
+        description = {
+            "format_version": FORMAT_VERSION,
+            "model": describe_model(self.model),
+            "classes": self.classes,
+            "normalisation": self.normalisation._asdict(),
+            "window": self.window,
+            "heights": self.heights,
+            "training": self.training,
+        }
+        write_json(folder / DESCRIPTION_FILE, description)
+
+
+def find_saved_model(folder: Path) -> Path | None:
+    """The model in `folder`, which may also be the working folder of its training run."""
+    return next((f for f in (folder, folder / "model") if (f / DESCRIPTION_FILE).is_file()), None)
+
+
+def read_saved_model(folder: Path | str, **settings: Any) -> SavedModel:
+    """`settings` replace those of the model's fields that its weights do not depend on."""
+    found = find_saved_model(Path(folder).expanduser())
+    if found is None:
+        raise FacadeError(
+            f"{folder}: not a saved model, since there is no {DESCRIPTION_FILE} in it"
+        )
+    path = found / DESCRIPTION_FILE
+    description = read_json(path)
+    try:
+        if (version := description["format_version"]) > FORMAT_VERSION:
+            raise FacadeError(f"{path}: format version {version} needs a newer facade-jax")
+        classes = tuple(map(str, description["classes"]))
+        mean, deviation = (tuple(description["normalisation"][k]) for k in Normalisation._fields)
+        (height, width), (lowest, highest) = description["window"], description["heights"]
+        model = build_model(description["model"] | settings, classes, (height, width))
+        training = dict(description["training"])
+    except (KeyError, TypeError, ValueError) as error:
+        raise FacadeError(f"{path}: damaged ({type(error).__name__}: {error})") from error
+
+    tensors = read_tensors(found / WEIGHTS_FILE)
+    check_shapes(tensors, flatten_dict(variable_shapes(model), sep="/"), found)
+    variables = unflatten_dict(tensors, sep="/")
+    normalisation = Normalisation(mean, deviation)
+    return SavedModel(model, variables, normalisation, (height, width), (lowest, highest), training)

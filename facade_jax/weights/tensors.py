@@ -1,0 +1,29 @@
+"""Reading named tensors, and checking them against the network that is to use them."""
+
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from safetensors import SafetensorError
+from safetensors.numpy import load_file
+
+from facade_jax.errors import FacadeError
+
+Tensors = dict[str, np.ndarray]
+
+
+def read_tensors(path: Path) -> Tensors:
+    try:
+        return {name: x.astype(np.float32, copy=False) for name, x in load_file(path).items()}
+    except (OSError, SafetensorError) as error:
+        raise FacadeError(f"{path}: missing or damaged ({error})") from error
+
+
+def check_shapes(tensors: Tensors, expected: Mapping[str, Any], source: Path | str) -> None:
+    for name, wanted in expected.items():
+        if name not in tensors or tensors[name].shape != wanted.shape:
+            found = f"has shape {tensors[name].shape}" if name in tensors else "is missing"
+            raise FacadeError(
+                f"{source}: does not fit the model: {name} {found}, and should be {wanted.shape}"
+            )

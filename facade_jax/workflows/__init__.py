@@ -1,0 +1,1 @@
+"""Whole jobs over folders: the pipeline, the names of results, and failures."""

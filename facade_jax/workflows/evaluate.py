@@ -1,0 +1,94 @@
+"""Scoring a model, or a folder of some model's masks, on a dataset."""
+
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from facade_jax import lafr
+from facade_jax.data.classes import match_classes
+from facade_jax.data.datasets import Dataset, open_dataset
+from facade_jax.data.datasets.dataset import name_some
+from facade_jax.data.example import Example
+from facade_jax.data.masks import MaskFolder
+from facade_jax.data.splits import split_dataset
+from facade_jax.errors import FacadeError
+from facade_jax.evaluation.protocol import evaluate_parser, score
+from facade_jax.evaluation.scores import Scores
+from facade_jax.progress import say
+from facade_jax.workflows.matching import match_stems
+
+
+def evaluate(
+    dataset: str,
+    data: Path | str | None = None,
+    *,
+    model: Path | str | None = None,
+    predictions: Path | str | None = None,
+    split_file: Path | str | None = None,
+    split: str | None = None,
+    folds: int = 0,
+    split_seed: int = 0,
+    out: Path | str | None = None,
+    **options: Any,
+) -> Scores:
+    """`options` are `load`'s. Of those, predictions take only `refine`, which is off for them.
+
+    Without a split, predictions are scored on the photos that they cover, and a model on the
+    dataset's own test photos or else on all that it was not trained on.
+    """
+    if (model is None) == (predictions is None):
+        raise FacadeError("give either a model or a folder of predictions")
+    whole = open_dataset(dataset, data)
+    test = None
+    if split_file or split or folds or (model and whole.parts):
+        test = split_dataset(whole, split_file, split, folds, split_seed).test
+    report = Path(out).expanduser() if out else None
+    if predictions is not None:
+        return _score_masks(Path(predictions).expanduser(), whole, test, report, **options)
+
+    from facade_jax.inference.parser import load  # Scoring masks does not need JAX.
+
+    parser = load(model, **options)
+    training = parser.saved.training
+    seen = set(training.get("photos", ())) if training.get("dataset") == whole.name else set()
+    if test is None:
+        test = whole.subset(stem for stem in whole.stems if stem not in seen)
+    if not test:
+        raise FacadeError(f"no photo of {whole.name} is left to test on; name a split")
+    if leaked := sorted(seen.intersection(test.stems)):
+        say(f"Not a test score: the model was trained on {name_some(leaked)}")
+    say(f"Scoring {len(test)} photos of {whole.name} on {parser}")
+    return evaluate_parser(parser, test, report)
+
+
+def _score_masks(
+    path: Path,
+    whole: Dataset,
+    test: Dataset | None,
+    report: Path | None,
+    refine: str = "none",
+    **model_options: Any,
+) -> Scores:
+    if model_options:
+        raise FacadeError(f"only a model takes {', '.join(model_options)}; these are saved masks")
+    folder = MaskFolder(path, whole.classes)
+    stems = match_stems(whole.stems, folder.stems)
+    if not stems:
+        raise FacadeError(f"{path}: no mask is named after a photo of {whole.name}")
+    if test is None:
+        test = whole.subset(stems)
+        if unlabelled := sorted(set(folder.stems) - set(stems.values())):
+            say(f"Left out, since {whole.name} has no labels for them: {name_some(unlabelled)}")
+    if missing := [stem for stem in test.stems if stem not in stems]:
+        raise FacadeError(f"{path}: no mask for {name_some(missing)}")
+    table = match_classes(folder.own_classes, whole.classes)
+
+    def read(stem: str, example: Example) -> np.ndarray:
+        labels = folder.read_own(stems[stem])
+        if refine != "none" and labels.shape == example.labels.shape:
+            labels = lafr.revise(example.photo, labels, folder.own_classes, rule=refine).labels
+        return table.take(labels)
+
+    say(f"Scoring {len(test)} masks of {whole.name}, with revision: {refine}")
+    return score(read, test, report)

@@ -1,0 +1,83 @@
+"""Doing one job for each photo of some folders: safely, on threads, and past any bad photo."""
+
+import os
+from collections.abc import Callable, Iterable, Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+from facade_jax.data.classes import read_classes
+from facade_jax.data.masks import CLASSES_FILE
+from facade_jax.data.photos import find_photos
+from facade_jax.errors import FacadeError
+from facade_jax.files import write_json
+from facade_jax.progress import progress_bar, say
+from facade_jax.threads import map_ahead
+from facade_jax.workflows.names import result_names
+
+Photos = Path | str | Iterable[Path | str]
+"""Files or folders."""
+
+_ELSEWHERE = "choose another output folder"
+
+
+class Outcome(NamedTuple):
+    done: dict[Path, Path]
+    """Each finished photo's mask."""
+    failed: dict[Path, str]
+    """Why each other photo has none."""
+
+
+class Jobs:
+    """Making one finds the photos, and refuses an output folder in which anything could be lost."""
+
+    def __init__(self, photos: Photos, out: Path | str) -> None:
+        given = [photos] if isinstance(photos, Path | str) else photos
+        inputs = [Path(path).expanduser() for path in given]
+        self.out = Path(out).expanduser()
+        if self.out.exists() and not self.out.is_dir():
+            raise FacadeError(f"{self.out}: is a file; {_ELSEWHERE}")
+        holds_results = (self.out / CLASSES_FILE).exists()
+        found = find_photos(inputs, exclude=self.out if holds_results else None)
+        real_out = self.out.resolve()
+        for path in [*inputs, *found]:
+            if path.resolve().is_relative_to(real_out):
+                raise FacadeError(f"{self.out}: holds the input {path}; {_ELSEWHERE}")
+        self.names = result_names(found, inputs)
+        if not holds_results:
+            self._check_nothing_is_overwritten()
+
+    def run(self, job: Callable[[Path, str], None], classes: Sequence[str], task: str) -> Outcome:
+        """Calls `job(photo, name)`, which writes the files that start with that name."""
+        listed = self.out / CLASSES_FILE
+        if listed.exists() and read_classes(listed) != tuple(classes):
+            raise FacadeError(f"{self.out}: holds masks with other classes; {_ELSEWHERE}")
+        write_json(listed, list(classes), indent=None)
+
+        def attempt(photo: Path) -> tuple[Path, str | None]:
+            try:
+                job(photo, self.names[photo])
+            except FacadeError as error:
+                return photo, str(error)
+            return photo, None
+
+        outcome = Outcome({}, {})
+        # While one thread waits for the model, the others decode, revise and write.
+        workers = max(2, min(8, os.cpu_count() or 1))
+        with progress_bar(task, len(self.names), "photo") as bar:
+            for photo, fault in map_ahead(attempt, self.names, workers):
+                if fault:
+                    outcome.failed[photo] = fault
+                    say(f"Skipped {fault}")
+                else:
+                    outcome.done[photo] = self.file(self.names[photo], ".png")
+                bar.update()
+        return outcome
+
+    def file(self, name: str, ending: str) -> Path:
+        return self.out / f"{name}{ending}"
+
+    def _check_nothing_is_overwritten(self) -> None:
+        for name in self.names.values():
+            for path in (self.file(name, ending) for ending in (".png", ".json")):
+                if path.exists():
+                    raise FacadeError(f"{path}: exists, and is not an earlier result; {_ELSEWHERE}")

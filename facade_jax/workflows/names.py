@@ -1,0 +1,39 @@
+"""A name for each photo's results, such that no result overwrites another."""
+
+import itertools
+import unicodedata
+from collections import Counter
+from collections.abc import Sequence
+from pathlib import Path
+
+from facade_jax.data.masks import CLASSES_FILE
+
+_SIDE_FILES = (".overlay", ".occlusion", ".stages")
+
+
+def result_names(photos: Sequence[Path], inputs: Sequence[Path]) -> dict[Path, str]:
+    """Each photo's path within its input folder, without the extension.
+
+    Photos that would share a name keep their extension (`a_jpg`) and, if need be, get a number.
+    """
+    folders = [given for given in inputs if given.is_dir()]
+    plain = {photo: _within(photo, folders).with_suffix("").as_posix() for photo in photos}
+    claims = Counter(map(_key, [*plain.values(), Path(CLASSES_FILE).stem]))
+    taken, names = set(claims), {}
+    for photo, name in plain.items():
+        if claims[_key(name)] > 1 or _key(name).endswith(_SIDE_FILES):
+            longer = f"{name}_{photo.suffix.lstrip('.')}"
+            options = itertools.chain([longer], (f"{longer}_{n}" for n in itertools.count(2)))
+            name = next(option for option in options if _key(option) not in taken)
+            taken.add(_key(name))
+        names[photo] = name
+    return names
+
+
+def _within(photo: Path, folders: Sequence[Path]) -> Path:
+    return photo.relative_to(next((f for f in folders if photo.is_relative_to(f)), photo.parent))
+
+
+def _key(name: str) -> str:
+    """Names that macOS or Windows would take for the same file have the same key."""
+    return unicodedata.normalize("NFC", name).casefold()

@@ -1,0 +1,78 @@
+"""Revising the masks of any model along the lines of their photos."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+import numpy as np
+
+from facade_jax import lafr
+from facade_jax.data.classes import class_key, read_classes
+from facade_jax.data.datasets import dataset_classes
+from facade_jax.data.masks import CLASSES_FILE, MaskFolder, read_mask
+from facade_jax.data.photos import read_photo
+from facade_jax.data.pictures import write_picture
+from facade_jax.errors import FacadeError, check_choice
+from facade_jax.workflows.jobs import Jobs, Outcome, Photos
+from facade_jax.workflows.matching import match_stems
+from facade_jax.workflows.results import write_revision
+
+
+def refine(
+    photos: Photos,
+    masks: Path | str,
+    out: Path | str,
+    classes: Sequence[str] | Path | str | None = None,
+    *,
+    occlusion: Path | str | None = None,
+    rule: str = "default",
+    targets: Sequence[str] | None = None,
+    stages: bool = False,
+) -> Outcome:
+    """Writes each photo's revised mask and its elements and, with `stages`, a picture of the steps.
+
+    `classes` is a list of names, a JSON file of one, or a dataset's name. A classes.json among
+    the masks takes its place.
+    """
+    check_choice("the rule", rule, lafr.RULES)
+    jobs = Jobs(photos, out)
+    for given in filter(None, (masks, occlusion)):
+        if Path(given).resolve().is_relative_to(jobs.out.resolve()):
+            raise FacadeError(f"{out}: holds the input {given}; choose another output folder")
+    folder = MaskFolder(Path(masks), _class_names(classes or Path(masks, CLASSES_FILE)))
+    names = folder.own_classes
+    for target in targets or ():
+        check_choice("a target", class_key(target), map(class_key, names))
+    stems = match_stems(jobs.names.values(), folder.stems)
+
+    def refine_photo(path: Path, name: str) -> None:
+        if name not in stems:
+            raise FacadeError(f"{path}: has no mask in {masks}")
+        photo, labels = read_photo(path), folder.read_own(stems[name])
+        hidden = _read_occlusion(Path(occlusion), stems[name]) if occlusion else None
+        try:
+            revision = lafr.revise(
+                photo, labels, names, occlusion=hidden, rule=rule, targets=targets
+            )
+        except FacadeError as error:
+            raise FacadeError(f"{path}: {error}") from error
+        if stages:
+            picture = lafr.draw_stages(photo, labels, revision, names)
+            write_picture(jobs.file(name, ".stages.jpg"), picture)
+        write_revision(jobs, path, revision, names)
+
+    return jobs.run(refine_photo, names, "refining")
+
+
+def _class_names(classes: Sequence[str] | Path | str) -> Sequence[str]:
+    if not isinstance(classes, Path | str):
+        return classes
+    path = Path(classes)
+    if path.name == CLASSES_FILE and not path.exists():
+        raise FacadeError(f"{path}: no such file; name the masks' classes with --classes")
+    return read_classes(path) if path.suffix == ".json" else dataset_classes(str(classes))
+
+
+def _read_occlusion(folder: Path, stem: str) -> np.ndarray:
+    as_predicted = folder / f"{stem}.occlusion.png"
+    path = as_predicted if as_predicted.exists() else folder / f"{stem}.png"
+    return read_mask(path, ("visible", "hidden")) == 1

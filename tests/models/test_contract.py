@@ -1,0 +1,92 @@
+"""What every architecture promises."""
+
+import jax
+import numpy as np
+import pytest
+
+from facade_jax import devices
+from facade_jax.models.architectures import (
+    ARCHITECTURES,
+    build_model,
+    prepare_variables,
+    variable_shapes,
+)
+from facade_jax.models.layers import Mode
+from facade_jax.weights.saved_model import read_saved_model
+from tests.tiny import CLASSES, assert_trees_close, saved_model
+
+IMAGES = np.random.default_rng(0).standard_normal((1, 37, 50, 3), np.float32)
+
+
+def run(model, variables):
+    with jax.default_matmul_precision("highest"):
+        return jax.jit(lambda variables: model.apply(variables, IMAGES, Mode()))(variables)
+
+
+@pytest.mark.parametrize("architecture", ARCHITECTURES)
+def test_odd_sizes_give_one_result_in_every_form(architecture, monkeypatch):
+    saved = saved_model(architecture)
+    fast = run(saved.model, prepare_variables(saved.model, saved.variables, Mode()))
+    monkeypatch.setattr(devices, "on_cpu", lambda: False)
+    plain = run(saved.model, saved.variables)
+    assert_trees_close(fast[:2], plain[:2], 1e-4)
+    if saved.classes:
+        assert fast.probabilities.shape == (1, 37, 50, len(CLASSES))
+        np.testing.assert_allclose(fast.probabilities.sum(-1), 1, atol=1e-5)
+
+
+@pytest.mark.parametrize("architecture", ARCHITECTURES)
+def test_saves_and_loads(architecture, tmp_path):
+    saved = saved_model(architecture)
+    saved.write(tmp_path)
+    loaded = read_saved_model(tmp_path)
+    assert (loaded.model, loaded.window, loaded.heights) == (saved.model, (64, 64), (64, 96))
+    assert_trees_close(loaded.variables, saved.variables, 0)
+
+
+def millions(settings, part):
+    shapes = variable_shapes(build_model(settings, CLASSES, (224, 224)))["params"][part]
+    return sum(leaf.size for leaf in jax.tree.leaves(shapes)) / 1e6
+
+
+@pytest.mark.parametrize(
+    ("architecture", "encoder", "published"),
+    [
+        ("rpcnet", "resnet18", 11.18),
+        ("rpcnet", "resnet34", 21.28),
+        ("rpcnet", "resnet50", 23.51),
+        ("rpcnet", "resnet101", 42.50),
+        ("segmenter", "vit_tiny", 5.52),
+        ("segmenter", "vit_small", 21.67),
+        ("segmenter", "vit_base", 85.80),
+        ("segmenter", "vit_large", 303.30),
+    ],
+)
+def test_encoders_have_their_published_size(architecture, encoder, published):
+    size = millions({"architecture": architecture, "encoder": encoder}, "encoder")
+    assert size == pytest.approx(published, abs=0.01)
+
+
+def test_rpcnet_has_one_set_of_weights_at_any_iteration_count():
+    settings = {"architecture": "rpcnet", "encoder": "resnet18"}
+    once, often = (millions(settings | {"iterations": n}, "completion") for n in (1, 5))
+    assert once == often == pytest.approx(1.6, abs=0.05)
+
+
+def test_more_iterations_continue_from_the_same_first(model_folder):
+    once, twice = (read_saved_model(model_folder, iterations=n) for n in (1, 2))
+    first, both = (run(saved.model, saved.variables).pattern_logits for saved in (once, twice))
+    np.testing.assert_allclose(both[0], first[0], atol=1e-4)
+    assert np.abs(both[1] - both[0]).max() > 1e-3
+
+
+def test_masked_patches_never_reach_the_mae():
+    saved = saved_model("mae")
+    images = np.random.default_rng(0).standard_normal((1, 64, 64, 3), np.float32)
+    noise = np.random.default_rng(1).random((1, 16))
+    apply = jax.jit(lambda images: saved.model.apply(saved.variables, images, Mode(), noise))
+    result = apply(images)
+    hidden = np.asarray(result.masked).reshape(4, 4).repeat(16, 0).repeat(16, 1)[..., None]
+    assert result.masked.sum() == 12
+    np.testing.assert_array_equal(apply(np.where(hidden, 9, images)).predicted, result.predicted)
+    assert not np.allclose(apply(np.where(hidden, images, 9)).predicted, result.predicted)

@@ -1,0 +1,76 @@
+"""The whole models against their PyTorch twins, on the same weights."""
+
+import jax
+import numpy as np
+import pytest
+
+from facade_jax.data.loader import Batch
+from facade_jax.inference.parser import Parser
+from facade_jax.models.architectures import build_model
+from facade_jax.models.layers import Mode
+from facade_jax.training.objectives import parsing_objective
+from facade_jax.weights.normalisation import Normalisation
+from facade_jax.weights.saved_model import SavedModel
+from tests.tiny import CLASSES, assert_trees_close, random_variables
+
+torch = pytest.importorskip("torch")
+
+from benchmarks.twins.weights import make_twin, torch_tensors  # noqa: E402
+
+SEGMENTER = {"architecture": "segmenter", "encoder": "vit_tiny", "encoder_depth": 2}
+
+
+def to_torch(images):
+    return torch.tensor(np.asarray(images)).permute(0, 3, 1, 2)
+
+
+@pytest.mark.parametrize(
+    "settings", [{"architecture": "rpcnet", "fusion": "paper"}, SEGMENTER], ids=["rpcnet", "vit"]
+)
+def test_inference(settings):
+    # Tall enough for every tap of the widest atrous kernel to land inside.
+    window = (320, 128)
+    model = build_model(settings, CLASSES, window)
+    saved = SavedModel(model, random_variables(model), Normalisation(), window, (320, 320))
+    photos = np.random.default_rng(0).integers(0, 256, (1, *window, 3), np.uint8)
+    with jax.default_matmul_precision("highest"):
+        ours = Parser(saved, precision="float32").run_windows(photos)
+    with torch.inference_mode():
+        theirs = make_twin(model, saved.variables).eval().predict(to_torch(Normalisation()(photos)))
+    theirs = theirs.permute(0, 2, 3, 1).numpy()
+    wrong = np.abs(ours[..., : theirs.shape[-1]] - theirs).max(-1) > 1e-4
+    # Fusion is a hard choice, which rounding may tip at a pixel or two.
+    assert wrong.sum() <= 2
+    assert theirs.std(axis=(0, 1, 2)).max() > 0.01
+
+
+@pytest.mark.parametrize(
+    "settings",
+    [{"architecture": "rpcnet", "encoder": "resnet18", "iterations": 2}, SEGMENTER],
+    ids=["rpcnet", "vit"],
+)
+def test_loss_and_gradients(settings):
+    model, rng = build_model(settings, CLASSES, (64, 32)), np.random.default_rng(0)
+    variables = random_variables(model)
+    images = rng.standard_normal((2, 64, 32, 3), np.float32)
+    labels = rng.choice(np.uint8([*range(8), 255]), (2, 64, 32))
+    occlusion = rng.choice(np.uint8([0, 1, 255]), (2, 64, 32))
+    shares = [np.full(2, (mask != 255).mean(), np.float32) for mask in (labels, occlusion)]
+    batch = Batch(None, labels, occlusion, None, *shares)
+
+    def loss(params):
+        given = variables | {"params": params}
+        return sum(parsing_objective(model, given, images, batch, Mode(train=True))[0].values())
+
+    with jax.default_matmul_precision("highest"):
+        ours, gradients = jax.jit(jax.value_and_grad(loss))(variables["params"])
+    twin = make_twin(model, variables).train()
+    theirs = twin.loss(to_torch(images), *(torch.tensor(m).long() for m in (labels, occlusion)))
+    theirs.backward()
+    assert float(ours) == pytest.approx(theirs.item(), rel=1e-5)
+    # A ReLU whose input rounds to the other side of zero changes a gradient by more than rounding.
+    assert_trees_close(
+        {name: x.numpy() for name, x in torch_tensors(twin, {"params": gradients}).items()},
+        {name: parameter.grad.numpy() for name, parameter in twin.named_parameters()},
+        tolerance=2e-2,
+    )

@@ -1,0 +1,88 @@
+"""Models and configs that are small enough to compile in seconds."""
+
+import functools
+
+import jax
+import numpy as np
+
+from facade_jax import load_config
+from facade_jax.data.synthesis import CLASSES
+from facade_jax.models.architectures import build_model, variable_shapes
+from facade_jax.weights.normalisation import Normalisation
+from facade_jax.weights.saved_model import SavedModel
+
+WINDOW = (64, 64)
+_VIT = {
+    "encoder": "vit_tiny",
+    "encoder_depth": 1,
+    "decoder_width": 32,
+    "decoder_depth": 1,
+    "decoder_heads": 2,
+}
+SETTINGS = {
+    "rpcnet": {
+        "encoder": "resnet18",
+        "encoder_width": 8,
+        "features": 32,
+        "rates": (2,),
+        "iterations": 1,
+    },
+    "segmenter": _VIT,
+    "mae": _VIT,
+}
+_CONFIGS = {"rpcnet": "quickstart", "segmenter": "rtfp_ecp", "mae": "mae"}
+
+
+def random_variables(model, seed=0):
+    """Unlike initial ones, these have no zeros and ones for a mistake to hide behind."""
+    rng = np.random.default_rng(seed)
+
+    def draw(path, leaf):
+        values = rng.standard_normal(leaf.shape, np.float32)
+        if path[-1].key == "kernel":
+            return values * np.float32(np.prod(leaf.shape[:-1]) ** -0.5)
+        return 0.1 * values + path[-1].key.endswith(("scale", "variance"))
+
+    return jax.tree.map_with_path(draw, variable_shapes(model))
+
+
+@functools.cache
+def saved_model(architecture):
+    classes = () if architecture == "mae" else CLASSES
+    model = build_model({"architecture": architecture, **SETTINGS[architecture]}, classes, WINDOW)
+    return SavedModel(model, random_variables(model), Normalisation(), WINDOW, (64, 96))
+
+
+def overrides(architecture):
+    return {f"model.{name}": value for name, value in SETTINGS[architecture].items()} | {
+        "pretrained": "",
+        "precision": "float32",
+        "devices": 1,
+        "steps": 6,
+        "batch_size": 4,
+        "log_every": 1,
+        "checkpoint_every": 2,
+        "data.dataset": "synthetic",
+        "data.split_file": "",
+        "data.split": "1",
+        "data.folds": 256,
+        "data.height": 64,
+        "data.crop": WINDOW,
+        "data.scale": (0.7, 1.2),
+        "optimizer.learning_rate": 1e-3,
+    }
+
+
+def config(architecture, **changes):
+    return load_config(_CONFIGS[architecture], overrides(architecture) | changes)
+
+
+def assert_trees_close(ours, expected, tolerance):
+    """Each array within `tolerance` of its own largest value, or of 1% of the tree's."""
+    floor = 0.01 * max(np.abs(leaf).max() for leaf in jax.tree.leaves(expected))
+
+    def check(path, ours, expected):
+        limit = tolerance * max(np.abs(expected).max(), floor)
+        np.testing.assert_allclose(ours, expected, 0, limit, err_msg=jax.tree_util.keystr(path))
+
+    jax.tree.map_with_path(check, ours, expected)

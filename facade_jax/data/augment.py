@@ -1,4 +1,4 @@
-"""Random scale, flip and crop, as in the RPCNet paper, with optional colour jitter and occluders."""
+"""The RPCNet paper's random scale, flip and crop, with optional colour jitter and occluders."""
 
 from dataclasses import dataclass
 
@@ -7,7 +7,7 @@ import numpy as np
 
 from facade_jax.data.example import IGNORE, Example
 from facade_jax.data.occluders import occlusion_or_unknown, paste_occluders
-from facade_jax.data.synthesis.compositing import resample
+from facade_jax.data.synthesis.compositing import resample, resample_mask
 from facade_jax.errors import FacadeError
 
 LUMA = np.array([0.299, 0.587, 0.114])
@@ -35,7 +35,7 @@ class Augmentation:
 
 
 def augment(example: Example, settings: Augmentation, rng: np.random.Generator) -> Example:
-    """A random crop of the example, which always has an occlusion mask. The input is not changed."""
+    """A random crop, always with an occlusion mask. The input is not changed."""
     piece = _scaled_piece(example, settings.crop, rng.uniform(*settings.scale), rng)
     if settings.flip and rng.random() < 0.5:
         mirrored = piece.photo, piece.labels, occlusion_or_unknown(piece)
@@ -55,16 +55,11 @@ def _scaled_piece(
     """A random part of the scaled example, no larger than the crop. Only that part is resampled."""
     rows, height = _choose_span(example.photo.shape[0], crop[0], scale, rng)
     columns, width = _choose_span(example.photo.shape[1], crop[1], scale, rng)
-
-    def resize_mask(mask: np.ndarray) -> np.ndarray:
-        # Plain INTER_NEAREST samples pixel corners, which shifts a mask against its photo.
-        method = cv2.INTER_NEAREST_EXACT
-        return cv2.resize(mask[rows, columns], (width, height), interpolation=method)
-
+    size, occlusion = (height, width), example.occlusion
     return Example(
-        resample(example.photo[rows, columns], (height, width)),
-        resize_mask(example.labels),
-        None if example.occlusion is None else resize_mask(example.occlusion),
+        resample(example.photo[rows, columns], size),
+        resample_mask(example.labels[rows, columns], size),
+        None if occlusion is None else resample_mask(occlusion[rows, columns], size),
     )
 
 

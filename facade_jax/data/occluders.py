@@ -7,7 +7,13 @@ import cv2
 import numpy as np
 
 from facade_jax.data.example import HIDDEN, IGNORE, VISIBLE, Example
-from facade_jax.data.synthesis.compositing import COVERED, overlay, recolour, resample
+from facade_jax.data.synthesis.compositing import (
+    COVERED,
+    overlay,
+    recolour,
+    resample,
+    resample_mask,
+)
 from facade_jax.data.synthesis.trees import render_tree
 
 CutoutSource = Callable[[np.random.Generator], np.ndarray]
@@ -15,6 +21,16 @@ CutoutSource = Callable[[np.random.Generator], np.ndarray]
 
 BANK_SIZE = 96
 BANK_TREE_HEIGHT = 320
+
+OCCLUDER_CLASSES = ("tree", "vegetation", "car", "people")
+ORNATE_CLASSES = ("balcony", "balcony-fence", "fence", "deco")
+"""Classes whose own ironwork or carving looks like twigs."""
+
+# The tests for trees run at one photo size, to which the lengths in pixels below refer.
+WORKING_SIDE = 600
+MARGIN = 16
+TWIG_SHARE = 0.3
+DARK = 45
 
 
 def procedural_tree(rng: np.random.Generator) -> np.ndarray:
@@ -40,7 +56,7 @@ def paste_occluders(
     rng: np.random.Generator,
     source: CutoutSource = procedural_tree,
     count: tuple[int, int] = (1, 3),
-    height: tuple[float, float] = (0.3, 0.9),
+    height: tuple[float, float] = (0.4, 1.0),
 ) -> Example:
     """A copy with cut-outs in front. Pixels that they cover by half or more become HIDDEN.
 
@@ -69,12 +85,53 @@ def _vary(cutout: np.ndarray, height: float, rng: np.random.Generator) -> np.nda
     return resample(cutout, (max(1, round(height)), max(1, round(width))))
 
 
-WORKING_SIDE = 600
-
-
 def presumed_occlusion(example: Example, classes: Sequence[str]) -> np.ndarray:
-    """VISIBLE where a photo surely shows no tree, and IGNORE elsewhere."""
-    red, green, blue = cv2.split(example.photo.astype(np.float32))
-    leafy = ((green > red) & (green > 1.1 * blue)).astype(np.float32)
-    suspect = cv2.dilate((cv2.blur(leafy, (9, 9)) > 0.2).view(np.uint8), np.ones((41, 41)))
-    return np.where(suspect, np.uint8(IGNORE), np.uint8(VISIBLE))
+    """An occlusion mask for a photo whose trees are not labelled: VISIBLE or IGNORE.
+
+    IGNORE covers, with a margin, all that might be a tree, and whatever has no label.
+    """
+    height, width = example.labels.shape
+    scale = WORKING_SIDE / max(height, width)
+    size = max(1, round(height * scale)), max(1, round(width * scale))
+    photo = resample(example.photo, size)
+    ornate = resample_mask(_is_any(example.labels, classes, ORNATE_CLASSES), size)
+    grey = cv2.cvtColor(photo, cv2.COLOR_RGB2GRAY)
+
+    suspect = _has_leaf_colour(photo) | _has_twig_texture(grey, ornate) | _is_too_dark(grey)
+    # A square, because OpenCV dilates by one in constant time a pixel.
+    widened = cv2.dilate(suspect.view(np.uint8), np.ones((2 * MARGIN + 1,) * 2, np.uint8))
+    unsafe = resample_mask(widened, (height, width))
+    unsafe |= _is_any(example.labels, classes, OCCLUDER_CLASSES) | (example.labels == IGNORE)
+    return np.where(unsafe, np.uint8(IGNORE), np.uint8(VISIBLE))
+
+
+def _is_any(labels: np.ndarray, classes: Sequence[str], wanted: Sequence[str]) -> np.ndarray:
+    table = np.zeros(256, np.uint8)
+    table[: len(classes)] = [name.lower() in wanted for name in classes]
+    return cv2.LUT(labels, table)
+
+
+def _has_leaf_colour(photo: np.ndarray) -> np.ndarray:
+    """Where a good part of the neighbourhood is between olive and deep green."""
+    hsv = cv2.cvtColor(photo, cv2.COLOR_RGB2HSV)
+    leafy = cv2.inRange(hsv, np.array([27, 40, 30]), np.array([85, 255, 255]))
+    return cv2.blur(leafy, (11, 11)) > 0.25 * 255
+
+
+def _has_twig_texture(grey: np.ndarray, ornate: np.ndarray) -> np.ndarray:
+    """Where edges run every way, as those of twigs and of leaves of any colour do.
+
+    A facade's edges are mostly level or upright. Ornate pixels give no evidence either way, so
+    a railing is judged by the wall and the windows round it.
+    """
+    plain = (1 - ornate).astype(np.float32)
+    across, down = (np.abs(cv2.Sobel(grey, cv2.CV_32F, *axis)) for axis in ((1, 0), (0, 1)))
+    slanted = cv2.blur(np.minimum(across, down) * plain, (31, 31))
+    strongest = cv2.blur(np.maximum(across, down) * plain, (31, 31))
+    # The constant keeps the sensor noise of a blank wall or sky from counting as texture.
+    return slanted > TWIG_SHARE * (strongest + 8)
+
+
+def _is_too_dark(grey: np.ndarray) -> np.ndarray:
+    """Where an area larger than a window shows too little colour or texture to judge by."""
+    return cv2.blur(grey, (45, 45)) < DARK

@@ -92,6 +92,16 @@ class Canvas:
             level = box.bottom + index * spacing
             self.shade(box.between(level, level + width), factor)
 
+    def write(self, box: Box, text: str, colour: Colour) -> None:
+        """Fills the box with one line of text."""
+        region = self.photo[self._slices(box)]
+        if region.size:
+            (width, height), _ = cv2.getTextSize(text, cv2.FONT_HERSHEY_DUPLEX, 1, 2)
+            letters = np.zeros((height + 4, width), np.uint8)
+            cv2.putText(letters, text, (0, height + 1), cv2.FONT_HERSHEY_DUPLEX, 1, (255,), 2)
+            ink = cv2.resize(letters, region.shape[1::-1], interpolation=cv2.INTER_AREA) / 255
+            region[:] = region + ink[..., None] * (np.array(colour) - region)
+
     def _pixels(self, box: Box) -> tuple[int, int, int, int]:
         """Left, top, right and bottom, at least a pixel apart so that thin details survive."""
         left = round((box.left - self.extent.left) * self._x_scale)

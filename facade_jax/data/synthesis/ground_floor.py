@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from facade_jax.data.synthesis.canvas import Box, Canvas, Colour, scaled
+from facade_jax.data.synthesis.canvas import Box, Canvas, scaled
 from facade_jax.data.synthesis.chance import pick, pick_colour
 from facade_jax.data.synthesis.layout import Layout
 from facade_jax.data.synthesis.lighting import Light, cast_shadow
@@ -12,6 +12,7 @@ from facade_jax.data.synthesis.windows import paint_surround, paint_window, shad
 DOORS = [(104, 66, 42), (134, 90, 52), (40, 66, 58), (42, 58, 88), (98, 40, 38), (52, 52, 54)]
 SHOPS = [(40, 42, 46), (128, 38, 40), (38, 76, 62), (42, 62, 104), (206, 200, 186), (150, 110, 58)]
 AWNINGS = [(168, 46, 46), (48, 98, 76), (54, 76, 124), (196, 150, 64), (110, 42, 56)]
+TRADES = ["CAFE", "BOULANGERIE", "LIBRAIRIE", "FLEURS", "BISTROT", "OPTIQUE", "GALERIE", "EPICERIE"]
 CREAM = (232, 224, 204)
 
 
@@ -72,7 +73,9 @@ def _paint_shop(canvas: Canvas, box: Box, rng: np.random.Generator, light: Light
     canvas.bars(display._replace(bottom=0.1), panes[0].width, paint, 0.09)
     cast_shadow(canvas, fascia, 0.25, light)
     canvas.shade(fascia._replace(bottom=fascia.top - 0.08), 1.3)
-    _paint_lettering(canvas, fascia, rng, CREAM if sum(paint) < 450 else (60, 48, 44))
+    name = pick(rng, TRADES)
+    sign = fascia.grown(min(-0.2, (0.34 * len(name) - fascia.width) / 2), -0.12)
+    canvas.write(sign, name, CREAM if sum(paint) < 450 else (60, 48, 44))
     if rng.random() < 0.45:
         awning = box.between(fascia.bottom - 0.55, fascia.bottom + 0.05)
         cloth = pick_colour(rng, AWNINGS)
@@ -80,13 +83,3 @@ def _paint_shop(canvas: Canvas, box: Box, rng: np.random.Generator, light: Light
         cast_shadow(canvas, awning, 0.5, light)
         canvas.stretch(awning, np.array([stripes]), smooth=False)
         canvas.shade(awning._replace(top=awning.bottom + 0.18), 0.75)
-
-
-def _paint_lettering(canvas: Canvas, fascia: Box, rng: np.random.Generator, ink: Colour) -> None:
-    """Strokes on a small grid, which from across the street pass for a name."""
-    count = int(min(fascia.width / 0.5, rng.integers(5, 12)))
-    strokes = rng.integers(0, (2, 3), (count, 5, 2)) * (0.17, 0.14)
-    strokes[:, :2] = (0, 0), (0, 0.28)
-    strokes[..., 0] += 0.3 * (np.arange(count)[:, None] - count / 2)
-    origin = (fascia.left + fascia.right) / 2, fascia.bottom + 0.2
-    canvas.lines(strokes + origin, ink, 0.035)

@@ -33,8 +33,8 @@ def plan_building(rng: np.random.Generator) -> Layout:
     eaves = ground_height + floor_count * floor_height + 0.4
     ridge = eaves + rng.uniform(1.4, 3.4)
 
-    bay_width = rng.uniform(2.3, 3.1)
-    column_count = max(3, round(ridge * rng.uniform(0.7, 1.35) / bay_width))
+    bay_width = rng.uniform(2.5, 3.3)
+    column_count = max(3, round(ridge * rng.uniform(0.62, 1.15) / bay_width))
     # Some columns are wider than the rest, symmetrically about the middle.
     wide = rng.random(column_count) < 0.12
     wide |= wide[::-1]
@@ -46,7 +46,7 @@ def plan_building(rng: np.random.Generator) -> Layout:
     balcony_kinds = pick(
         rng, [("single", "single", "long"), ("none", "single", "middle", "long"), ("none", "some")]
     )
-    head, sill = floor_height * rng.uniform(0.76, 0.83), rng.uniform(0.65, 0.95)
+    head, sill = floor_height * rng.uniform(0.8, 0.85), rng.uniform(0.65, 0.95)
     floors = []
     for index in range(floor_count):
         level = ground_height + index * floor_height

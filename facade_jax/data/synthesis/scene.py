@@ -67,7 +67,7 @@ def _plant_trees(
     stretch = (width / extent.width) / (height / extent.height)
     count = pick(rng, [1, 1, 2, 2, 3])
     for index in range(count):
-        tree_height = height * min(rng.uniform(7, 14) / extent.height, 0.8)
+        tree_height = height * min(rng.uniform(8, 16) / extent.height, 0.8)
         # Drawn no finer than its narrower direction needs, so a long strip stays cheap.
         tree = draw_tree(rng, round(tree_height * min(1, math.sqrt(stretch))))
         tree_width = tree_height * tree.shape[1] / tree.shape[0] * stretch

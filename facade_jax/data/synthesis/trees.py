@@ -1,5 +1,6 @@
 """Street trees: clumps of leaves in a lit crown, on branches that fork from one trunk."""
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import cv2
@@ -18,7 +19,7 @@ LEAF_ANGLES = 6
 
 
 class Season(NamedTuple):
-    palette: list[Colour]
+    palette: Sequence[Colour]
     leaves_per_clump: int
 
 
@@ -124,12 +125,12 @@ def _draw_leaves(
 
     # Light falls on the crown as a whole, on the top of each clump, and on single leaves.
     sun = np.array([rng.uniform(-0.5, 0.5), 0.7, 0.45])
-    exposure = (facing @ sun)[:, None] + 0.3 * scatter[..., 1] + rng.normal(0, 0.28, shape)
-    contrast = rng.uniform(0.3, 0.45)
+    exposure = (facing @ sun)[:, None] + 0.3 * scatter[..., 1] + rng.normal(0, 0.36, shape)
+    contrast = rng.uniform(0.38, 0.6)
     tones = np.linspace(-2, 2, 64)[:, None]
     leaf = np.array(pick_colour(rng, season.palette))
     # Lit leaves are yellower, and shaded ones bluer.
-    ramp = leaf * np.maximum(0.8 + contrast * tones * (1.12, 1, 0.85), 0.2)
+    ramp = leaf * np.maximum(0.74 + contrast * tones * (1.12, 1, 0.85), 0.2)
     ramp = np.column_stack([ramp.clip(0, 255), np.full(64, 255)]).astype(np.uint8)
     colours = ramp.view(np.uint32)[((exposure.ravel() + 2) * 16).clip(0, 63).astype(int), 0]
 

@@ -1,0 +1,84 @@
+import numpy as np
+import pytest
+
+from facade_jax.data.augment import Augmentation, augment
+from facade_jax.data.example import HIDDEN, IGNORE, VISIBLE, Example
+from facade_jax.data.synthesis import render_facade
+from facade_jax.errors import FacadeError
+
+
+def grey(values, labels):
+    return Example(np.dstack([values] * 3).astype(np.uint8), labels.astype(np.uint8))
+
+
+@pytest.mark.parametrize("scale", [0.3, 0.5, 0.73, 1.0, 1.37, 2.0])
+@pytest.mark.parametrize("axis", [0, 1])
+def test_labels_stay_aligned_with_the_photo(scale, axis):
+    # The label is the pixel's position, and the photo is four times that.
+    position = np.indices((60, 60))[axis]
+    settings = Augmentation((48, 48), (scale, scale))
+    result = augment(grey(4 * position, position), settings, np.random.default_rng(1))
+    error = (result.photo[..., 0] / 4 - result.labels)[result.labels != IGNORE]
+    # Halving puts every new centre midway between two labels, so either is half a pixel off.
+    assert abs(error.mean()) <= (0.5 if scale == 0.5 else 0.2)
+    assert np.abs(error).max() <= 0.75
+
+
+def test_a_small_photo_is_mirrored_and_its_padding_ignored():
+    values = np.random.default_rng(0).integers(0, 200, (10, 12))
+    example = grey(values, values)._replace(occlusion=np.zeros((10, 12), np.uint8))
+    offsets = set()
+    for seed in range(5):
+        result = augment(
+            example, Augmentation((40, 30), (1, 1), False), np.random.default_rng(seed)
+        )
+        top, left = np.argwhere(result.labels != IGNORE)[0]
+        offsets.add((top, left))
+        margins = (top, 30 - top), (left, 18 - left)
+        np.testing.assert_array_equal(result.photo[..., 0], np.pad(values, margins, "reflect"))
+        np.testing.assert_array_equal(
+            result.labels, np.pad(values, margins, constant_values=IGNORE)
+        )
+        np.testing.assert_array_equal(result.occlusion == VISIBLE, result.labels != IGNORE)
+    assert len(offsets) > 1
+
+
+@pytest.mark.parametrize("scale", [0.33, 0.55])
+def test_shrinking_averages_fine_stripes(scale):
+    stripes = np.indices((300, 300))[1] % 2
+    settings = Augmentation((64, 64), (scale, scale))
+    result = augment(grey(255 * stripes, stripes), settings, np.random.default_rng(0))
+    assert np.abs(result.photo - 127.5).max() < 50
+
+
+def test_the_result_depends_only_on_the_rng_and_the_input_is_kept():
+    example = render_facade(0)
+    settings = Augmentation((96, 128), colour=0.4, occluder_probability=1)
+    first, again, other = (augment(example, settings, np.random.default_rng(s)) for s in (1, 1, 2))
+    assert all(map(np.array_equal, first, again))
+    assert not np.array_equal(first.photo, other.photo)
+    assert all(map(np.array_equal, example, render_facade(0)))
+
+
+def test_unknown_occlusion_is_ignored_except_under_pasted_trees():
+    example = render_facade(0)._replace(occlusion=None)
+    for probability, values in ((0, {IGNORE}), (1, {IGNORE, HIDDEN})):
+        settings = Augmentation((96, 96), occluder_probability=probability)
+        assert set(augment(example, settings, np.random.default_rng(0)).occlusion.flat) == values
+
+
+def test_colour_jitter_and_flips_vary_from_draw_to_draw():
+    example = grey(np.full((8, 8), 120), np.indices((8, 8))[1])
+    settings = Augmentation((8, 8), (1, 1), colour=0.3)
+    results = [augment(example, settings, np.random.default_rng(seed)) for seed in range(30)]
+    levels = [result.photo.mean() for result in results]
+    assert 78 < min(levels) < 105 < 135 < max(levels) < 166
+    assert {result.labels[0, 0] for result in results} == {0, 7}
+
+
+@pytest.mark.parametrize(
+    "bad", [{"crop": (0, 8)}, {"scale": (2, 1)}, {"colour": -1}, {"occluder_probability": 50}]
+)
+def test_bad_settings_are_named(bad):
+    with pytest.raises(FacadeError, match=next(iter(bad))):
+        Augmentation(**{"crop": (8, 8), **bad})

@@ -1,6 +1,6 @@
 """MAE pre-training sized for two CPU cores: ImageNet's ViT-Tiny under a new, light decoder.
 
-    python -m facade_jax.train --config mae_cpu --config.data.root=PHOTOS
+python -m facade_jax.train --config mae_cpu --config.data.root=PHOTOS
 """
 
 from ml_collections import ConfigDict

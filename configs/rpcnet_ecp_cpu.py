@@ -17,9 +17,9 @@ def get_config() -> ConfigDict:
     config.model.iterations = 2
     config.model.fusion = "hidden"
     config.model.freeze_encoder_statistics = True
-    config.steps = 1500
-    config.checkpoint_every = 250
-    config.evaluate_every = 250
+    config.steps = 1200
+    config.checkpoint_every = 200
+    config.evaluate_every = 400
 
     # A strip holds every floor, so the network learns what belongs at which height.
     config.data.height = 576

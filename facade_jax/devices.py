@@ -40,7 +40,7 @@ def _nvidia_generation() -> float:
 def set_up() -> None:
     """Tunes this process for JAX. Call it before the first array is made."""
     _keep_freed_memory()
-    if jax.config.jax_compilation_cache_dir is None:
+    if jax.config.values["jax_compilation_cache_dir"] is None:
         cache = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache")
         jax.config.update("jax_compilation_cache_dir", str(cache / "facade-jax" / "xla"))
         jax.config.update("jax_persistent_cache_min_compile_time_secs", 0.2)

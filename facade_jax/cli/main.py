@@ -33,7 +33,8 @@ def main(arguments: Sequence[str] | None = None) -> None:
         )
         module.add_arguments(command)
 
-    args, args.overrides = parser.parse_known_args(arguments)
+    args, overrides = parser.parse_known_args(arguments)
+    args.overrides = overrides
     if args.overrides and args.command != "train":
         parser.error(f"unrecognized arguments: {' '.join(args.overrides)}")
     try:

@@ -26,7 +26,8 @@ def run(args: argparse.Namespace) -> None:
 
     from facade_jax.training.loop import train
 
-    name = re.sub(r"(\.py)?:", "_", Path(args.config).name).removesuffix(".py")
+    file, _, variant = args.config.partition(":")
+    name = "_".join([Path(file).stem, *re.findall(r"\w+", variant)])
     if scores := train(config, args.workdir or Path("runs", name)).scores:
         print(scores.table())
 

@@ -7,7 +7,8 @@ import numpy as np
 
 from facade_jax.data.example import IGNORE, Example
 from facade_jax.data.occluders import occlusion_or_unknown, paste_occluders
-from facade_jax.data.synthesis.compositing import resample, resample_mask
+from facade_jax.data.scaling import resize_mask
+from facade_jax.data.synthesis.compositing import resample
 from facade_jax.errors import FacadeError
 
 LUMA = np.array([0.299, 0.587, 0.114])
@@ -58,8 +59,8 @@ def _scaled_piece(
     size, occlusion = (height, width), example.occlusion
     return Example(
         resample(example.photo[rows, columns], size),
-        resample_mask(example.labels[rows, columns], size),
-        None if occlusion is None else resample_mask(occlusion[rows, columns], size),
+        resize_mask(example.labels[rows, columns], size),
+        None if occlusion is None else resize_mask(occlusion[rows, columns], size),
     )
 
 

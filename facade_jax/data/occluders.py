@@ -12,7 +12,7 @@ from facade_jax.data.synthesis.compositing import (
     overlay,
     recolour,
     resample,
-    resample_mask,
+    resize_mask,
 )
 from facade_jax.data.synthesis.trees import render_tree
 
@@ -94,13 +94,13 @@ def presumed_occlusion(example: Example, classes: Sequence[str]) -> np.ndarray:
     scale = WORKING_SIDE / max(height, width)
     size = max(1, round(height * scale)), max(1, round(width * scale))
     photo = resample(example.photo, size)
-    ornate = resample_mask(_is_any(example.labels, classes, ORNATE_CLASSES), size)
+    ornate = resize_mask(_is_any(example.labels, classes, ORNATE_CLASSES), size)
     grey = cv2.cvtColor(photo, cv2.COLOR_RGB2GRAY)
 
     suspect = _has_leaf_colour(photo) | _has_twig_texture(grey, ornate) | _is_too_dark(grey)
     # A square, because OpenCV dilates by one in constant time a pixel.
     widened = cv2.dilate(suspect.view(np.uint8), np.ones((2 * MARGIN + 1,) * 2, np.uint8))
-    unsafe = resample_mask(widened, (height, width))
+    unsafe = resize_mask(widened, (height, width))
     unsafe |= _is_any(example.labels, classes, OCCLUDER_CLASSES) | (example.labels == IGNORE)
     return np.where(unsafe, np.uint8(IGNORE), np.uint8(VISIBLE))
 

@@ -36,7 +36,7 @@ def build_model(
 ) -> nn.Module:
     """`settings` names the "architecture" and gives any of its fields. `window` is the crop."""
     fields = {k: tuple(v) if isinstance(v, list) else v for k, v in settings.items()}
-    architecture = fields.pop("architecture", "")
+    architecture = str(fields.pop("architecture", ""))
     if unknown := set(fields) - set(default_settings(architecture)):
         raise FacadeError(f"{architecture} has no setting {', '.join(sorted(unknown))}")
     constructor: Any = ARCHITECTURES[architecture]

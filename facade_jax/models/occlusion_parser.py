@@ -1,7 +1,7 @@
 """The whole network of "Deep Facade Parsing with Occlusions" (its Figure 2)."""
 
 import flax.linen as nn
-from jax import lax
+import jax
 from jaxtyping import Array, Float
 
 from facade_jax import ops
@@ -58,7 +58,7 @@ class OcclusionParser(nn.Module):
         probabilities, pattern_logits = nn.softmax(logits), None
         if self.iterations:
             # The pattern loss would otherwise teach the head that unlabelled trees are visible.
-            occlusion = lax.stop_gradient(nn.softmax(occlusion_logits)[..., 1:])
+            occlusion = jax.lax.stop_gradient(nn.softmax(occlusion_logits)[..., 1:])
             pattern = fusion.visible_pattern(probabilities, occlusion, self.classes)
             completion = PatternCompletion(self.iterations, name="completion")
             pattern_logits = completion(pattern, occlusion, mode)
@@ -67,5 +67,5 @@ class OcclusionParser(nn.Module):
                 probabilities, completed, occlusion, self.classes, self.fusion
             )
 
-        outputs = probabilities, logits, occlusion_logits, pattern_logits
-        return Parsing(*(x if x is None else x[..., :height, :width, :] for x in outputs))
+        parsing = Parsing(probabilities, logits, occlusion_logits, pattern_logits)
+        return jax.tree.map(lambda x: x[..., :height, :width, :], parsing)

@@ -18,32 +18,14 @@ def self_attention(
     """softmax(q kᵀ / √depth) v, in `dtype`."""
     batch, tokens, _, heads, depth = qkv.shape
     if not devices.on_cpu():
-        fused = devices.has_cudnn_attention() and dtype == jnp.bfloat16
+        fused = devices.has_cudnn_attention() and dtype == jnp.bfloat16 and depth % 8 == 0
         query, key, value = jnp.unstack(qkv.astype(dtype), axis=2)
-        return (
-            _cudnn(query, key, value) if fused else jax.nn.dot_product_attention(query, key, value)
+        return jax.nn.dot_product_attention(
+            query, key, value, implementation="cudnn" if fused else "xla"
         )
     by_head = materialise(qkv.astype(dtype)).transpose(0, 3, 2, 1, 4).reshape(-1, 3, tokens, depth)
     y = _by_head(by_head).reshape(batch, heads, tokens, depth)
     return materialise(y.swapaxes(1, 2))
-
-
-def _cudnn(query: Array, key: Array, value: Array) -> Array:
-    # cuDNN's gradient takes only even lengths, and a class token makes them odd.
-    batch, tokens = query.shape[:2]
-    if tokens % 2 == 0:
-        return jax.nn.dot_product_attention(query, key, value, implementation="cudnn")
-    query, key, value = (jnp.pad(x, ((0, 0), (0, 1), (0, 0), (0, 0))) for x in (query, key, value))
-    lengths = jnp.full(batch, tokens, jnp.int32)
-    y = jax.nn.dot_product_attention(
-        query,
-        key,
-        value,
-        query_seq_lengths=lengths,
-        key_value_seq_lengths=lengths,
-        implementation="cudnn",
-    )
-    return y[:, :tokens]
 
 
 @jax.custom_vjp

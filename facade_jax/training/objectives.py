@@ -56,7 +56,7 @@ def reconstruct(
 ) -> Reconstruction:
     """Each image's mask follows from its own seed, whichever device it is dealt to."""
     rows, columns = patch_grid((images.shape[1], images.shape[2]), model.patch)
-    noise = jax.vmap(lambda seed: jax.random.uniform(jax.random.key(seed), rows * columns))(seeds)
+    noise = jax.vmap(lambda seed: jax.random.uniform(jax.random.key(seed), [rows * columns]))(seeds)
     return cast(Reconstruction, model.apply(variables, images, mode, noise))
 
 

@@ -58,7 +58,9 @@ def test_predict_names_a_bad_photo_and_finishes_the_rest(photos, model_folder, c
     (photos / ".DS_Store").write_bytes(b"x")
     out = photos / "results"
     for _ in range(2):  # A second run does not take the first one's results for photos.
-        assert "1 of 2 photos failed" in fails("predict", photos, "--out", out, "--model", model_folder)
+        assert "1 of 2 photos failed" in fails(
+            "predict", photos, "--out", out, "--model", model_folder
+        )
         assert "cut.jpg" in capsys.readouterr().err
         assert files(out) == ["a.json", "a.occlusion.png", "a.overlay.jpg", "a.png", "classes.json"]
     with Image.open(out / "a.png") as mask:

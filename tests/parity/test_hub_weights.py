@@ -42,7 +42,9 @@ def assert_matches(ours, theirs):
 def test_resnet50(dilated, step):
     """At output stride 8, every fourth feature is the classifier's own."""
     source = "microsoft/resnet-50"
-    _, variables, images, pixels = ours_from(source, (128, 160), architecture="rpcnet", iterations=0)
+    _, variables, images, pixels = ours_from(
+        source, (128, 160), architecture="rpcnet", iterations=0
+    )
     encoder = ResNet("resnet50", dilated=dilated)
     fine, deep = jax.jit(encoder.apply, static_argnums=2)(encoder_only(variables), images, Mode())
     theirs = transformers.ResNetModel.from_pretrained(weights_folder(source))
@@ -55,7 +57,13 @@ def test_resnet50(dilated, step):
     ("source", "encoder", "patch", "size", "options"),
     [
         ("google/vit-base-patch16-224", "vit_base", 16, (224, 224), {}),
-        ("google/vit-base-patch16-224", "vit_base", 16, (96, 256), {"interpolate_pos_encoding": True}),
+        (
+            "google/vit-base-patch16-224",
+            "vit_base",
+            16,
+            (96, 256),
+            {"interpolate_pos_encoding": True},
+        ),
         ("facebook/dinov2-small", "dinov2_small", 14, (140, 196), {}),
     ],
 )

@@ -53,7 +53,9 @@ def test_a_nan_stops_the_run_and_keeps_the_last_good_checkpoint(tmp_path, monkey
     with monkeypatch.context() as patch:
         nan = np.full(4, np.nan, np.float32)
         change_batch(patch, 4, lambda batch: batch._replace(labelled_share=nan))
-        with pytest.raises(FacadeError, match=r"NaN .* at step 4; the checkpoint of step 2 is kept"):
+        with pytest.raises(
+            FacadeError, match=r"NaN .* at step 4; the checkpoint of step 2 is kept"
+        ):
             train(config("segmenter"), tmp_path)
     assert checkpoints(tmp_path) == [2]
     assert not (tmp_path / "model").exists()

@@ -8,7 +8,7 @@ COVERED = 128
 
 
 def resample(image: np.ndarray, size: tuple[int, int]) -> np.ndarray:
-    """Resizes to (height, width) without aliasing."""
+    """Resizes to (height, width) with little aliasing, quickly enough for every training crop."""
     shrink = max(image.shape[0] / size[0], image.shape[1] / size[1])
     if shrink >= 2:
         return cv2.resize(image, size[::-1], interpolation=cv2.INTER_AREA)
@@ -16,11 +16,6 @@ def resample(image: np.ndarray, size: tuple[int, int]) -> np.ndarray:
         # About as smooth as INTER_AREA, which is several times slower at fractional ratios.
         image = cv2.GaussianBlur(image, (3, 3), np.sqrt((shrink**2 - 1) / 5))
     return cv2.resize(image, size[::-1], interpolation=cv2.INTER_LINEAR)
-
-
-def resample_mask(mask: np.ndarray, size: tuple[int, int]) -> np.ndarray:
-    """Resizes labels in step with `resample`. Plain INTER_NEAREST would shift them."""
-    return cv2.resize(mask, size[::-1], interpolation=cv2.INTER_NEAREST_EXACT)
 
 
 def overlay(photo: np.ndarray, cover: np.ndarray, cutout: np.ndarray, top: int, left: int) -> None:

@@ -9,6 +9,8 @@ import numpy as np
 
 from facade_jax.lafr.instances import Instances
 
+_SAMPLES = 8
+
 
 @dataclasses.dataclass(frozen=True, eq=False)
 class Element:
@@ -76,16 +78,12 @@ def _simplified(outline: np.ndarray) -> np.ndarray:
 def _mean_probabilities(
     instances: Instances, probabilities: np.ndarray, extent: np.ndarray
 ) -> np.ndarray:
-    """`extent` is the photo's width and height in pixels of the instances."""
-    scale = np.array(probabilities.shape[1::-1]) / extent
-    last = np.array(probabilities.shape[1::-1]) - 1
-    means = np.empty(len(instances.boxes))
-    for index, (label, box) in enumerate(zip(instances.labels, instances.boxes, strict=True)):
-        x, y = (
-            np.minimum((np.arange(*box[:, axis]) + 0.5) * scale[axis], last[axis]).astype(np.intp)
-            for axis in (0, 1)
-        )
-        plane = probabilities[y[0] : y[-1] + 1, x[0] : x[-1] + 1, label]
-        values = plane.take(y - y[0], axis=0).take(x - x[0], axis=1)
-        means[index] = values[instances.region(index)].mean(dtype=np.float64)
-    return np.clip(means, 0, 1)
+    """Samples each row of each instance. `extent` is the photo's width and height on the grid."""
+    runs = instances.runs
+    height, width = probabilities.shape[:2]
+    x = runs.x + runs.lengths * (np.arange(_SAMPLES)[:, None] + 0.5) / _SAMPLES
+    columns = np.minimum(x * (width / extent[0]), width - 1).astype(np.intp)
+    rows = np.minimum((runs.y + 0.5) * (height / extent[1]), height - 1).astype(np.intp)
+    values = probabilities[rows, columns, instances.labels[runs.instances]]
+    totals = np.bincount(runs.instances, values.mean(axis=0, dtype=np.float64) * runs.lengths)
+    return np.clip(totals / instances.areas, 0, 1)

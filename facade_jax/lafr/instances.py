@@ -7,8 +7,19 @@ from typing import NamedTuple
 import cv2
 import numpy as np
 
+from facade_jax.data.example import IGNORE
+
 MAX_PIXELS = 1 << 22
 """Larger masks are analysed on a grid of every second, third... pixel."""
+
+
+class Runs(NamedTuple):
+    """Stretches of one row that belong to one instance."""
+
+    instances: np.ndarray
+    x: np.ndarray
+    y: np.ndarray
+    lengths: np.ndarray
 
 
 class Instances(NamedTuple):
@@ -19,6 +30,7 @@ class Instances(NamedTuple):
     boxes: np.ndarray
     """int (instances, 2, 2): x and y of the top left and the bottom right corner."""
     areas: np.ndarray
+    runs: Runs
 
     def region(self, index: int) -> np.ndarray:
         """The instance as a bool mask of its box."""
@@ -41,31 +53,56 @@ def on_grid(image: np.ndarray, stride: int) -> np.ndarray:
     return image[rows][:, columns]
 
 
-def find_instances(
-    labels: np.ndarray, wanted: Sequence[int], opening: int = 1, min_area: int = 0
-) -> Instances:
+def find_instances(labels: np.ndarray, wanted: Sequence[int], opening: int = 1) -> Instances:
     """The 4-connected regions of each wanted class, after an opening by a square of that side.
 
     Specks, under 9 pixels or a hundred-thousandth of the mask, are never instances.
     """
-    min_area = max(min_area, 9, labels.size // 100_000)
-    ids = np.zeros(labels.shape, np.int32)
-    found = [np.zeros((0, 6), np.intp)]
+    if opening > 1:
+        labels = _opened(labels, wanted, opening)
+    # Measuring runs of equal labels is several times faster than OpenCV's own statistics.
+    begins = np.ones(labels.shape, bool)
+    np.not_equal(labels[:, 1:], labels[:, :-1], out=begins[:, 1:])
+    starts = np.flatnonzero(begins)
+    lengths, run_labels = np.diff(starts, append=labels.size), labels.take(starts)
+
+    run_ids = np.zeros(len(starts), np.int32)
+    instance_labels: list[int] = []
     for label in wanted:
-        mask = (labels == label).view(np.uint8)
-        if opening > 1:
-            mask = cv2.morphologyEx(mask, cv2.MORPH_OPEN, np.ones((opening, opening), np.uint8))
-        left, top, width, height = cv2.boundingRect(mask)
-        if not width:
+        own = np.flatnonzero(run_labels == label)
+        if not len(own):
             continue
-        crop = np.s_[top : top + height, left : left + width]
-        _, regions, stats, _ = cv2.connectedComponentsWithStats(mask[crop], connectivity=4)
-        kept = stats[:, cv2.CC_STAT_AREA] >= min_area
-        kept[0] = False
-        renumbered = np.where(kept, sum(map(len, found)) + kept.cumsum(), 0).astype(np.int32)
-        ids[crop] += renumbered.take(regions)
-        stats[:, :2] += (left, top)
-        found.append(np.column_stack([stats[kept], np.full(kept.sum(), label)]))
-    table = np.concatenate(found)
-    boxes = np.stack([table[:, :2], table[:, :2] + table[:, 2:4]], axis=1)
-    return Instances(ids, labels=table[:, 5], boxes=boxes, areas=table[:, 4])
+        _, regions = cv2.connectedComponents((labels == label).view(np.uint8), connectivity=4)
+        region_of_run = regions.take(starts[own])
+        kept = np.bincount(region_of_run, lengths[own]) >= max(9, labels.size // 100_000)
+        run_ids[own] = np.where(kept, len(instance_labels) + kept.cumsum(), 0)[region_of_run]
+        instance_labels += [label] * int(kept.sum())
+
+    inside = run_ids > 0
+    y, x = np.divmod(starts[inside], labels.shape[1])
+    runs = Runs(run_ids[inside] - 1, x, y, lengths[inside])
+    count = len(instance_labels)
+    return Instances(
+        ids=run_ids.repeat(lengths).reshape(labels.shape),
+        labels=np.array(instance_labels, np.intp),
+        boxes=_boxes(runs, count),
+        areas=np.bincount(runs.instances, runs.lengths, count),
+        runs=runs,
+    )
+
+
+def _opened(labels: np.ndarray, wanted: Sequence[int], side: int) -> np.ndarray:
+    opened, square = np.full_like(labels, IGNORE), np.ones((side, side), np.uint8)
+    for label in wanted:
+        mask = cv2.morphologyEx((labels == label).view(np.uint8), cv2.MORPH_OPEN, square)
+        opened[mask > 0] = label
+    return opened
+
+
+def _boxes(runs: Runs, count: int) -> np.ndarray:
+    boxes = np.zeros((count, 2, 2), np.intp)
+    boxes[:, 0] = np.iinfo(np.intp).max
+    for axis, (start, extent) in enumerate([(runs.x, runs.lengths), (runs.y, 1)]):
+        np.minimum.at(boxes[:, 0, axis], runs.instances, start)
+        np.maximum.at(boxes[:, 1, axis], runs.instances, start + extent)
+    return boxes

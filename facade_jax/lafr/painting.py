@@ -3,19 +3,21 @@
 Every pixel is decided from the original mask, so the order of the instances does not matter.
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 import cv2
 import numpy as np
 
-from facade_jax.data.example import IGNORE
+from facade_jax.data.classes import class_key
 from facade_jax.lafr.proposal import Proposal
 
 _NEIGHBOURS = np.ones((3, 3), np.uint8)
 _FREED_AT_ONCE = 1 << 18
 
 
-def paint(labels: np.ndarray, proposal: Proposal, stride: int) -> np.ndarray:
+def paint(
+    labels: np.ndarray, classes: Sequence[str], proposal: Proposal, stride: int
+) -> np.ndarray:
     """A copy of the full-size `labels` in which each accepted instance is its quadrilateral."""
     revised = labels.copy()
     quads = proposal.quads.scaled(stride)
@@ -37,10 +39,10 @@ def paint(labels: np.ndarray, proposal: Proposal, stride: int) -> np.ndarray:
         row, column = np.divmod(np.flatnonzero(own & ~inside), len(x))
         freed.append(y[row] * labels.shape[1] + x[column])
 
-    pixels = np.concatenate(freed)
+    pixels, heirs = np.concatenate(freed), _heirs(classes, proposal)
     for start in range(0, len(pixels), _FREED_AT_ONCE):
         batch = pixels[start : start + _FREED_AT_ONCE]
-        revised.put(batch, _nearest_other_labels(labels, batch, proposal))
+        revised.put(batch, _nearest_heirs(labels, batch, heirs))
     for index, crop, gain in zip(proposal.accepted, crops, gains, strict=True):
         revised[crop][gain & (claims[crop] == 1)] = proposal.instances.labels[index]
     return revised
@@ -77,16 +79,18 @@ def _grown(mask: np.ndarray) -> np.ndarray:
     return cv2.dilate(mask.view(np.uint8), _NEIGHBOURS).view(bool)
 
 
-def _nearest_other_labels(labels: np.ndarray, pixels: np.ndarray, proposal: Proposal) -> np.ndarray:
-    """For each freed pixel, the nearest label in its row or column that is not being revised.
+def _heirs(classes: Sequence[str], proposal: Proposal) -> np.ndarray:
+    """The labels that may take a freed pixel: walls first, then by name and never by index."""
+    others = set(range(len(classes))) - set(proposal.instances.labels.tolist())
+    ranked = sorted(others, key=lambda at: (not proposal.paintable[at], class_key(classes[at])))
+    return np.array(ranked, np.uint8)
 
-    At equal distance a wall wins over what stands in front of it. A pixel with no such label in
-    sight keeps its own.
-    """
+
+def _nearest_heirs(labels: np.ndarray, pixels: np.ndarray, heirs: np.ndarray) -> np.ndarray:
+    """For each freed pixel, the nearest heir in its row or column, or else its own label."""
     height, width = labels.shape
-    never = 2 * 256
-    ranks = np.arange(256) + np.where(proposal.paintable, 0, 256)
-    ranks[[IGNORE, *np.unique(proposal.instances.labels)]] = never
+    ranks = np.full(256, len(heirs), np.uint8)
+    ranks[heirs] = np.arange(len(heirs))
     found = labels.take(pixels)
     waiting = np.arange(len(pixels))
     y, x = np.divmod(pixels, width)
@@ -99,8 +103,8 @@ def _nearest_other_labels(labels: np.ndarray, pixels: np.ndarray, proposal: Prop
             labels[np.minimum(y + distance, height - 1), x],
         ]
         best = ranks.take(seen).min(axis=0)
-        done = best < never
-        found[waiting[done]] = best[done] % 256
+        done = best < len(heirs)
+        found[waiting[done]] = heirs[best[done]]
         waiting, y, x = waiting[~done], y[~done], x[~done]
         distance += 1 + distance // 4
     return found

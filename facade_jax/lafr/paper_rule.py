@@ -28,13 +28,13 @@ def blurred_segments(grey: np.ndarray) -> np.ndarray:
 
 def propose(evidence: Evidence) -> Proposal:
     """Replaces each side of an instance's box by the nearest segment, if all four have one."""
-    instances = find_instances(evidence.labels, evidence.targets, _OPENING, _MIN_AREA)
+    instances = find_instances(evidence.labels, evidence.targets, _OPENING)
     segments = blurred_segments(shrunk_grey(evidence.photo, evidence.stride))
     if evidence.hidden is not None:
         segments = mostly_visible(segments, evidence.hidden)
     quads = _nearest_lines(Quads.from_boxes(instances.boxes), segments)
     # A side without a line is NaN. Opposite sides may also take the same line, or cross.
-    accepted = np.flatnonzero((quads.depths() > 0).all(axis=1))
+    accepted = np.flatnonzero((quads.depths() > 0).all(axis=1) & (instances.areas >= _MIN_AREA))
     paintable = np.arange(256) != IGNORE
     return Proposal(instances, accepted, quads.take(accepted), paintable, segments)
 

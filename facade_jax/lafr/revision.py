@@ -72,7 +72,7 @@ def revise(
             photo, stride, on_grid(labels, stride), classes, chosen, probabilities, hidden
         )
         proposal = _RULES[rule].propose(evidence)
-        revised, segments = paint(labels, proposal, stride), proposal.segments * stride
+        revised, segments = paint(labels, classes, proposal, stride), proposal.segments * stride
         corners = dict(zip(proposal.accepted.tolist(), proposal.quads.corners(), strict=True))
         elements += describe_elements(
             proposal.instances, corners, classes, probabilities, labels.shape, stride

@@ -31,10 +31,7 @@ def draw_stages(
     is_target[[list(classes).index(name) for name in revision.targets]] = 255
 
     view = cv2.resize(photo, size, interpolation=cv2.INTER_AREA if scale < 1 else cv2.INTER_LINEAR)
-    before, after = (
-        cv2.resize(np.asarray(mask, np.uint8), size, interpolation=cv2.INTER_NEAREST_EXACT)
-        for mask in (labels, revision.labels)
-    )
+    before, after = (_resized_mask(labels, size), _resized_mask(revision.labels, size))
     lines, outlines = view // 2 + 64, view // 2 + 32
     _draw(lines, revision.segments, scale, _LINE, thickness=1)
     targets = [element for element in revision.elements if element.class_name in revision.targets]
@@ -50,6 +47,10 @@ def draw_stages(
     ]
     columns = 6 if size[0] < 0.6 * size[1] else 3
     return np.vstack([np.hstack(panels[at : at + columns]) for at in range(0, 6, columns)])
+
+
+def _resized_mask(labels: np.ndarray, size: tuple[int, int]) -> np.ndarray:
+    return cv2.resize(np.asarray(labels, np.uint8), size, interpolation=cv2.INTER_NEAREST_EXACT)
 
 
 def _draw(

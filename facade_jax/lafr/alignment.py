@@ -3,12 +3,12 @@
 import numpy as np
 
 from facade_jax.lafr.lines import overlapping_pairs
-from facade_jax.lafr.quads import ALONG, OPPOSITE, Quads
+from facade_jax.lafr.quads import ALONG, OPPOSITE, OUTWARD, Quads
 
 _REACH = 6.0
 """How far a row or a column is followed, in lengths of the element's longer side."""
-_SPREAD = 1.5
-_WEIGHT = 1.0
+_WEIGHT = 0.6
+"""The weight of a side that is exactly in line, against 1 for the element's own."""
 
 
 def align(quads: Quads, labels: np.ndarray, doubt: np.ndarray) -> Quads:
@@ -23,9 +23,10 @@ def align(quads: Quads, labels: np.ndarray, doubt: np.ndarray) -> Quads:
     run = (quads.centres[other] - quads.centres[own])[:, ALONG]
     slope = (quads.slopes[own] + quads.slopes[other]) / 2
     gaps = quads.positions[other] - slope * run - quads.positions[own]
-    misfit = (gaps / (_SPREAD * doubt[own])) ** 2
+    misfit = (gaps / doubt[own]) ** 2
+    # An element whose opposite side is also in line is more surely of the same row or column.
     weights = _WEIGHT * np.exp(-0.5 * (misfit + 0.25 * misfit[:, OPPOSITE]))
     sides = (4 * own[:, None] + np.arange(4)).ravel()
     total = 1 + np.bincount(sides, weights.ravel(), doubt.size)
     shifts = np.bincount(sides, (weights * gaps).ravel(), doubt.size) / total
-    return quads._replace(positions=quads.positions + shifts.reshape(-1, 4))
+    return quads.moved_out(shifts.reshape(-1, 4) * OUTWARD)

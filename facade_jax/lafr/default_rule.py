@@ -2,13 +2,17 @@
 
 import numpy as np
 
-from facade_jax.lafr.fitting import describe_shapes, fit_quads
+from facade_jax.lafr.alignment import align
+from facade_jax.lafr.doubt import probability_blur, side_doubts
+from facade_jax.lafr.fitting import fit_quads
 from facade_jax.lafr.instances import find_instances, stride_for
 from facade_jax.lafr.lines import detect_segments, mostly_visible, shrunk_grey
-from facade_jax.lafr.matching import snap_to_lines
+from facade_jax.lafr.matching import match_lines, shoulder_lengths
 from facade_jax.lafr.outlines import trace_outlines
 from facade_jax.lafr.proposal import Evidence, Proposal
+from facade_jax.lafr.quads import LEFT, TOP, Quads
 from facade_jax.lafr.roles import DOORS, WINDOWS, surface_table
+from facade_jax.lafr.shapes import Shapes, describe_shapes
 from facade_jax.lafr.vanishing import vanishing_points
 
 TARGETS = WINDOWS | DOORS
@@ -17,7 +21,15 @@ _LINE_PIXELS = 1 << 20
 """Lines are found in a copy of the photo with at most this many pixels."""
 _MIN_SIDE = 4
 _MAX_STRAY = 0.08
-_MAX_ARCH = 0.12
+_STRAIGHT = 1.0
+"""An outline that stays this close to its quadrilateral, in pixels, keeps its pixels."""
+_MAX_ROUGHNESS = 2.0
+"""In multiples of the photo's typical roughness. More is a real shape, and not the model's blur."""
+_LINE_COVER = 0.55
+"""The share of a side that a segment must run along to confirm it."""
+_MIN_CROWN = 0.06
+_MIN_SHOULDER = 0.17
+_CRISP_CROWN = 12.0
 
 
 def propose(evidence: Evidence) -> Proposal:
@@ -30,18 +42,42 @@ def propose(evidence: Evidence) -> Proposal:
     vanishing = vanishing_points(segments, instances.boxes)
     quads = fit_quads(outlines, exposed, instances.boxes, vanishing)
     shapes = describe_shapes(outlines, exposed, quads)
-    accepted = np.flatnonzero(
-        (quads.depths().min(axis=1) >= _MIN_SIDE)
-        & (shapes.stray <= _MAX_STRAY)
-        & (shapes.arch <= _MAX_ARCH)
+    chosen = np.flatnonzero(
+        (quads.depths().min(axis=1) >= _MIN_SIDE) & (shapes.stray <= _MAX_STRAY)
     )
-    quads = quads.take(accepted)
-    doubt = np.minimum(2 * shapes.roughness[accepted, None], 0.1 * quads.depths()) + 0.1
-    quads = snap_to_lines(quads, doubt, segments)
-    return Proposal(instances, accepted, quads, paintable, segments)
+    quads, shapes, labels = quads.take(chosen), shapes.take(chosen), instances.labels[chosen]
+    if not len(chosen):
+        return Proposal(instances, chosen, quads, np.zeros(0, bool), paintable, segments)
+
+    typical = np.median(shapes.roughness)
+    blur = None
+    if evidence.probabilities is not None:
+        extent = np.array(evidence.photo.shape[1::-1]) / evidence.stride
+        blur = probability_blur(quads, labels, evidence.probabilities, extent)
+    doubt = side_doubts(quads, np.sqrt(shapes.roughness * typical), blur)
+    matches = match_lines(quads, doubt, segments)
+    confirmed = matches.cover > _LINE_COVER
+    odd = (shapes.roughness > _MAX_ROUGHNESS * typical + 0.1) & ~confirmed.all(axis=1)
+    regular = np.flatnonzero(~odd & ~_arched(quads, shapes, confirmed[:, TOP], segments))
+
+    fitted = quads.take(regular)
+    moved = align(fitted.moved_out(matches.shifts[regular]), labels[regular], doubt[regular])
+    redrawn = (shapes.worst[regular] > _STRAIGHT) & (moved.depths().min(axis=1) > 1)
+    final = fitted._replace(positions=np.where(redrawn[:, None], moved.positions, fitted.positions))
+    return Proposal(instances, chosen[regular], final, redrawn, paintable, segments)
 
 
 def _segments(evidence: Evidence) -> np.ndarray:
     factor = stride_for(evidence.photo.shape, _LINE_PIXELS)
     segments = detect_segments(shrunk_grey(evidence.photo, factor)) * (factor / evidence.stride)
     return segments if evidence.hidden is None else mostly_visible(segments, evidence.hidden)
+
+
+def _arched(quads: Quads, shapes: Shapes, lintel: np.ndarray, segments: np.ndarray) -> np.ndarray:
+    """Blur also rounds the top of a window, so a rounded top alone does not make an arch.
+
+    Either the photo shows the curve, or it shows no straight top and the mask is sharp elsewhere.
+    """
+    rounded = shapes.crown > _MIN_CROWN * quads.depths()[:, LEFT]
+    crisp = shapes.crown > _CRISP_CROWN * (shapes.lower_roughness + 0.1)
+    return rounded & ((shoulder_lengths(quads, segments) > _MIN_SHOULDER) | (crisp & ~lintel))

@@ -86,4 +86,4 @@ def _mean_probabilities(
     rows = np.minimum((runs.y + 0.5) * (height / extent[1]), height - 1).astype(np.intp)
     values = probabilities[rows, columns, instances.labels[runs.instances]]
     totals = np.bincount(runs.instances, values.mean(axis=0, dtype=np.float64) * runs.lengths)
-    return np.clip(totals / instances.areas, 0, 1)
+    return np.nan_to_num(totals / instances.areas).clip(0, 1)

@@ -48,7 +48,7 @@ def on_grid(image: np.ndarray, stride: int) -> np.ndarray:
     if stride == 1:
         return image
     rows, columns = (
-        np.minimum(np.arange(0, side, stride) + stride // 2, side - 1) for side in image.shape
+        np.minimum(np.arange(0, side, stride) + stride // 2, side - 1) for side in image.shape[:2]
     )
     return image[rows][:, columns]
 

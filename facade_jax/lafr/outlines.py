@@ -8,6 +8,9 @@ from facade_jax.data.example import IGNORE
 from facade_jax.lafr.instances import Instances
 from facade_jax.lafr.quads import ACROSS, OUTWARD
 
+STEP_NOISE = 0.25
+"""The mean distance of a slanted straight line from the steps of its pixels."""
+
 
 class Outlines(NamedTuple):
     sides: np.ndarray

@@ -10,6 +10,7 @@ import numpy as np
 
 from facade_jax.data.classes import class_key
 from facade_jax.lafr.proposal import Proposal
+from facade_jax.lafr.quads import Quads
 
 _NEIGHBOURS = np.ones((3, 3), np.uint8)
 _FREED_AT_ONCE = 1 << 18
@@ -18,13 +19,14 @@ _FREED_AT_ONCE = 1 << 18
 def paint(
     labels: np.ndarray, classes: Sequence[str], proposal: Proposal, stride: int
 ) -> np.ndarray:
-    """A copy of the full-size `labels` in which each accepted instance is its quadrilateral."""
+    """A copy of the full-size `labels` in which each redrawn instance is its quadrilateral."""
     revised = labels.copy()
-    quads = proposal.quads.scaled(stride)
-    crops = list(_crops(proposal, stride, labels.shape))
+    indices = proposal.accepted[proposal.redrawn]
+    quads = proposal.quads.take(proposal.redrawn).scaled(stride)
+    crops = list(_crops(proposal.instances.boxes[indices] * stride, quads, stride, labels.shape))
     claims = np.zeros(labels.shape, np.uint8)
     gains, freed = [], [np.zeros(0, np.intp)]
-    for place, (index, crop) in enumerate(zip(proposal.accepted.tolist(), crops, strict=True)):
+    for place, (index, crop) in enumerate(zip(indices.tolist(), crops, strict=True)):
         rows, columns = crop
         x, y = np.arange(columns.start, columns.stop), np.arange(rows.start, rows.stop)
         inside = quads.covers(place, x + 0.5, y + 0.5)
@@ -43,19 +45,18 @@ def paint(
     for start in range(0, len(pixels), _FREED_AT_ONCE):
         batch = pixels[start : start + _FREED_AT_ONCE]
         revised.put(batch, _nearest_heirs(labels, batch, heirs))
-    for index, crop, gain in zip(proposal.accepted, crops, gains, strict=True):
+    for index, crop, gain in zip(indices, crops, gains, strict=True):
         revised[crop][gain & (claims[crop] == 1)] = proposal.instances.labels[index]
     return revised
 
 
 def _crops(
-    proposal: Proposal, stride: int, shape: tuple[int, ...]
+    boxes: np.ndarray, quads: Quads, margin: int, shape: tuple[int, ...]
 ) -> Iterator[tuple[slice, slice]]:
     """The part of the full-size mask around each instance and its quadrilateral."""
-    boxes = proposal.instances.boxes[proposal.accepted]
-    points = np.concatenate([boxes, proposal.quads.corners()], axis=1)
-    low = np.maximum((np.floor(points.min(axis=1)) - 1) * stride, 0)
-    high = np.minimum((np.ceil(points.max(axis=1)) + 1) * stride, shape[::-1])
+    points = np.concatenate([boxes, quads.corners()], axis=1)
+    low = np.maximum(np.floor(points.min(axis=1)) - margin, 0)
+    high = np.minimum(np.ceil(points.max(axis=1)) + margin, shape[::-1])
     for left, top, right, bottom in np.hstack([low, high]).astype(np.intp).tolist():
         yield slice(top, bottom), slice(left, right)
 

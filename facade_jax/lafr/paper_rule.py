@@ -36,7 +36,8 @@ def propose(evidence: Evidence) -> Proposal:
     # A side without a line is NaN. Opposite sides may also take the same line, or cross.
     accepted = np.flatnonzero((quads.depths() > 0).all(axis=1) & (instances.areas >= _MIN_AREA))
     paintable = np.arange(256) != IGNORE
-    return Proposal(instances, accepted, quads.take(accepted), paintable, segments)
+    redrawn = np.ones(len(accepted), bool)
+    return Proposal(instances, accepted, quads.take(accepted), redrawn, paintable, segments)
 
 
 def _nearest_lines(anchors: Quads, segments: np.ndarray) -> Quads:

@@ -29,6 +29,8 @@ class Proposal(NamedTuple):
     """The indices of the instances to revise."""
     quads: Quads
     """The new outline of each accepted instance."""
+    redrawn: np.ndarray
+    """bool, for each accepted instance. The others already have their outline, to a pixel."""
     paintable: np.ndarray
     """bool (256,): the labels that an outline may cover."""
     segments: np.ndarray

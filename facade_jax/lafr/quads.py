@@ -33,13 +33,19 @@ class Quads(NamedTuple):
     def scaled(self, factor: float) -> "Quads":
         return Quads(self.centres * factor, self.positions * factor, self.slopes)
 
+    def moved_out(self, distances: np.ndarray) -> "Quads":
+        """With each side moved outward by its distance, or inward by a negative one."""
+        # Whole 1/1024ths of a pixel keep rounding errors from tipping a tie one way.
+        steps = np.round(distances.reshape(-1, 4) * 1024) / 1024
+        return self._replace(positions=self.positions + steps * OUTWARD)
+
     def depths(self) -> np.ndarray:
         """(quads, 4): how far each side is from the opposite one."""
         return (self.positions - self.positions[:, OPPOSITE]) * OUTWARD
 
-    def lengths(self) -> np.ndarray:
-        """(quads, 4): how far each side runs, in its `along` coordinate."""
-        return self.depths()[:, [TOP, TOP, LEFT, LEFT]]
+    def sizes(self) -> np.ndarray:
+        """The geometric mean of each one's width and height."""
+        return np.sqrt(self.depths()[:, [LEFT, TOP]].prod(axis=1))
 
     def corners(self) -> np.ndarray:
         """(quads, 4, 2): x and y, clockwise from the top left."""
@@ -56,10 +62,17 @@ class Quads(NamedTuple):
 
     def beyond(self, sides: np.ndarray, points: np.ndarray) -> np.ndarray:
         """How far outside a side each point lies. Sides are numbered 4 * quad + side."""
-        quad, side = sides >> 2, sides & 3
-        across, along = split_coordinates(points, side)
-        run = along - self.centres[quad, ALONG[side]]
-        return (across - self.positions.take(sides) - self.slopes.take(sides) * run) * OUTWARD[side]
+        across, along = split_coordinates(points, sides & 3)
+        run = along - self.centres[:, ALONG].take(sides)
+        line = self.positions.take(sides) + self.slopes.take(sides) * run
+        return (across - line) * OUTWARD.take(sides & 3)
+
+    def stations(self, sides: np.ndarray, points: np.ndarray) -> np.ndarray:
+        """Where each point lies along its side, from -1 at one end to 1 at the other."""
+        _, limits = split_coordinates(self.ends(), np.arange(4)[:, None])
+        half = np.maximum((limits[..., 1] - limits[..., 0]) / 2, 0.5)
+        _, along = split_coordinates(points, sides & 3)
+        return (along - limits.mean(axis=2).take(sides)) / half.take(sides)
 
     def covers(self, index: int, x: np.ndarray, y: np.ndarray) -> np.ndarray:
         """bool (len(y), len(x)): which points of a grid lie inside one quadrilateral."""

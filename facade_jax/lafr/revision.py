@@ -54,9 +54,11 @@ def revise(
     if rule not in RULES:
         raise FacadeError(f"unknown revision rule {rule!r}; choose from {', '.join(RULES)}")
     photo, labels = np.asarray(photo), np.asarray(labels)
-    probabilities = None if probabilities is None else np.asarray(probabilities)
     occlusion = None if occlusion is None else np.asarray(occlusion)
-    _check_shapes(photo, labels, len(classes), probabilities, occlusion)
+    _check_shapes(photo, labels, occlusion)
+    if probabilities is not None:
+        probabilities = np.asarray(probabilities)
+        _check_probabilities(probabilities, len(classes))
     labels = _checked_labels(labels, len(classes))
     if targets is not None:
         chosen = named_targets(targets, classes)
@@ -85,13 +87,7 @@ def revise(
     return Revision(revised, tuple(elements), tuple(classes[label] for label in chosen), segments)
 
 
-def _check_shapes(
-    photo: np.ndarray,
-    labels: np.ndarray,
-    class_count: int,
-    probabilities: np.ndarray | None,
-    occlusion: np.ndarray | None,
-) -> None:
+def _check_shapes(photo: np.ndarray, labels: np.ndarray, occlusion: np.ndarray | None) -> None:
     if photo.dtype != np.uint8 or photo.shape[2:] != (3,) or not photo.size:
         raise FacadeError(
             f"the photo must be uint8 (height, width, 3), but is {photo.dtype} {photo.shape}"
@@ -101,12 +97,19 @@ def _check_shapes(
             raise FacadeError(
                 f"the {name}'s shape is {mask.shape}, but the photo's is {photo.shape[:2]}"
             )
-    if probabilities is not None and (
-        probabilities.shape[2:] != (class_count,) or not probabilities.size
-    ):
+
+
+def _check_probabilities(probabilities: np.ndarray, class_count: int) -> None:
+    if probabilities.shape[2:] != (class_count,) or not probabilities.size:
         raise FacadeError(
             f"the probabilities must be (height, width, {class_count} classes), "
             f"but are {probabilities.shape}"
+        )
+    # A sample is enough to tell logits or bytes, without a pass over a large array.
+    sample = on_grid(probabilities, stride_for(probabilities.shape, 4096))
+    if not (sample.min() >= -0.01 and sample.max() <= 1.01):
+        raise FacadeError(
+            f"the probabilities must lie from 0 to 1, but reach {sample.min()} and {sample.max()}"
         )
 
 

@@ -9,15 +9,16 @@ from facade_jax.lafr.lines import lengths_of, overlapping_pairs
 
 _AT_INFINITY = np.array([[0.0, 1.0, 0.0], [1.0, 0.0, 0.0]])
 """Where upright lines, and level lines, meet in a rectified photo."""
-MAX_SLOPES = (0.45, 1.2)
+_MAX_SLOPES = (0.45, 1.2)
 """The steepest lean of an upright line, and tilt of a level one."""
 
-_TOLERANCE = 0.025
+_MAX_MISS = 0.05
 """The angle, in radians, by which a segment may miss its vanishing point."""
 _SEEDS, _VOTERS = 32, 400
 _MIN_VOTES = 4
 _MAX_FACADES = 3
 _RECTIFIED_SHARE = 0.85
+"""A photo counts as rectified if that explains this share of what the best point does."""
 
 
 def vanishing_points(segments: np.ndarray, boxes: np.ndarray) -> np.ndarray:
@@ -27,8 +28,8 @@ def vanishing_points(segments: np.ndarray, boxes: np.ndarray) -> np.ndarray:
     element takes the one that most of the segments around it follow.
     """
     run, rise = abs(segments[:, 1] - segments[:, 0]).T
-    upright = segments[run < MAX_SLOPES[0] * rise]
-    level = segments[rise < MAX_SLOPES[1] * run]
+    upright = segments[run < _MAX_SLOPES[0] * rise]
+    level = segments[rise < _MAX_SLOPES[1] * run]
     points = np.empty((len(boxes), 2, 3))
     points[:, 0] = _strongest_point(upright, _AT_INFINITY[0])
 
@@ -40,6 +41,7 @@ def vanishing_points(segments: np.ndarray, boxes: np.ndarray) -> np.ndarray:
     margin = 0.5 * (boxes[:, 1] - boxes[:, 0]).max(axis=1)
     box, near = overlapping_pairs(boxes + margin[:, None, None] * [[-1], [1]], level)
     support = np.array([np.bincount(box, row[near], len(boxes)) for row in votes], np.float64)
+    # The main facade wins unless the lines nearby clearly say otherwise.
     support[0] = 1.5 * support[0] + margin
     points[:, 1] = np.array(candidates)[support.argmax(axis=0)]
     return points
@@ -51,8 +53,13 @@ def slopes_towards(points: np.ndarray, places: np.ndarray) -> np.ndarray:
     x, y = np.moveaxis(points[..., :2] - points[..., 2:] * places, -1, 0)
     rise = np.concatenate([x[:, :2], y[:, 2:]], axis=1)
     run = np.concatenate([y[:, :2], x[:, 2:]], axis=1)
-    limit = np.repeat(MAX_SLOPES, 2)
-    return np.clip(np.divide(rise, run, out=np.zeros_like(rise), where=run != 0), -limit, limit)
+    return bounded_slopes(np.divide(rise, run, out=np.zeros_like(rise), where=run != 0))
+
+
+def bounded_slopes(slopes: np.ndarray) -> np.ndarray:
+    """Slopes (elements, 4) within the limits, which keep neighbouring sides from being parallel."""
+    limits = np.repeat(_MAX_SLOPES, 2)
+    return np.clip(slopes, -limits, limits)
 
 
 def _strongest_point(segments: np.ndarray, rectified: np.ndarray) -> np.ndarray:
@@ -88,6 +95,6 @@ def _agreement(segments: np.ndarray, points: np.ndarray) -> np.ndarray:
     x = points[:, 0, None] - points[:, 2, None] * middle[:, 0]
     y = points[:, 1, None] - points[:, 2, None] * middle[:, 1]
     squared_miss = (x * direction[:, 1] - y * direction[:, 0]) ** 2
-    allowed = (x * x + y * y) * (2 * _TOLERANCE) ** 2
+    allowed = (x * x + y * y) * _MAX_MISS**2
     miss = np.divide(squared_miss, allowed, out=np.ones_like(x), where=allowed > 0)
     return np.maximum(1 - miss, 0) ** 2

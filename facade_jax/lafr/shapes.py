@@ -1,0 +1,60 @@
+"""How an instance's outline departs from the quadrilateral fitted to it."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from facade_jax.lafr.groups import group_maxima, group_means
+from facade_jax.lafr.outlines import Outlines
+from facade_jax.lafr.quads import BOTTOM, TOP, Quads
+
+_FAR = 0.25
+"""As a share of the element's shorter side."""
+
+
+class Shapes(NamedTuple):
+    """One figure for each instance; distances are in pixels."""
+
+    roughness: np.ndarray
+    """The mean distance of the outline from the quadrilateral."""
+    lower_roughness: np.ndarray
+    """The same for its lower half, which is straight even in an arch."""
+    worst: np.ndarray
+    """The greatest distance."""
+    stray: np.ndarray
+    """The share of the outline that is far off, as in the notch between merged windows."""
+    crown: np.ndarray
+    """How much more the top side bulges than the bottom one."""
+
+    def take(self, which: np.ndarray) -> "Shapes":
+        return Shapes(*(field[which] for field in self))
+
+
+def describe_shapes(outlines: Outlines, exposed: np.ndarray, quads: Quads) -> Shapes:
+    count, instance = len(quads.centres), outlines.sides >> 2
+    distance = np.max([quads.beyond(4 * instance + side, outlines.points) for side in range(4)], 0)
+    # What stands in front of an element may hide part of it, but adds nothing to it.
+    telling = exposed | (distance > 0)
+    distance = abs(distance) * telling
+    lower = telling & (outlines.points[:, 1] > quads.centres[instance, 1])
+    far = distance > np.maximum(_FAR * quads.depths().min(axis=1), 1.5)[instance]
+    bulges = _bulges(outlines, quads)
+    return Shapes(
+        roughness=group_means(instance[telling], distance[telling], count),
+        lower_roughness=group_means(instance[lower], distance[lower], count),
+        worst=group_maxima(instance, distance, count),
+        stray=group_means(instance, far, count),
+        crown=bulges[:, TOP] - bulges[:, BOTTOM],
+    )
+
+
+def _bulges(outlines: Outlines, quads: Quads) -> np.ndarray:
+    """(instances, 4): how much farther out the middle of each side is than its ends."""
+    sides = outlines.sides
+    stations = abs(quads.stations(sides, outlines.points))
+    beyond = quads.beyond(sides, outlines.points)
+    middle, ends = (
+        group_means(sides[part], beyond[part], quads.slopes.size)
+        for part in (stations < 0.4, stations > 0.6)
+    )
+    return (middle - ends).reshape(-1, 4)

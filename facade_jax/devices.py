@@ -1,10 +1,9 @@
 """What the program knows about the hardware: devices, precision, memory and compilation."""
 
-import ctypes
 import functools
 import os
-import platform
 from collections.abc import Callable
+from contextlib import AbstractContextManager, nullcontext
 from pathlib import Path
 from typing import Any
 
@@ -14,6 +13,7 @@ import numpy as np
 from jax.sharding import Mesh, NamedSharding, PartitionSpec
 from jax.typing import DTypeLike
 
+from facade_jax import heap
 from facade_jax.errors import check_choice
 
 PRECISIONS = ("auto", "float32", "bfloat16")
@@ -39,23 +39,11 @@ def _nvidia_generation() -> float:
 @functools.cache
 def set_up() -> None:
     """Tunes this process for JAX. Call it before the first array is made."""
-    _keep_freed_memory()
+    heap.keep_freed_memory()
     if jax.config.values["jax_compilation_cache_dir"] is None:
         cache = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache")
         jax.config.update("jax_compilation_cache_dir", str(cache / "facade-jax" / "xla"))
         jax.config.update("jax_persistent_cache_min_compile_time_secs", 0.2)
-
-
-def _keep_freed_memory() -> None:
-    # XLA allocates a program's scratch space anew at each call. glibc would hand it back to the
-    # kernel in between, and the page faults then cost as much as the arithmetic.
-    if platform.libc_ver()[0] != "glibc":
-        return
-    trim_threshold, mmap_max, arena_max = -1, -4, -8
-    mallopt = ctypes.CDLL(None).mallopt
-    mallopt(trim_threshold, -1)
-    mallopt(mmap_max, 0)
-    mallopt(arena_max, 1)
 
 
 def compute_dtype(precision: str = "auto") -> DTypeLike:
@@ -64,6 +52,11 @@ def compute_dtype(precision: str = "auto") -> DTypeLike:
     if precision == "auto":
         return jnp.bfloat16 if _has_native_bfloat16() else jnp.float32
     return jnp.bfloat16 if precision == "bfloat16" else jnp.float32
+
+
+def exact_if_float32(dtype: DTypeLike) -> AbstractContextManager[Any]:
+    """GPUs and TPUs otherwise round the operands of float32 products to 10 bits or fewer."""
+    return jax.default_matmul_precision("highest") if dtype == jnp.float32 else nullcontext()
 
 
 def _has_native_bfloat16() -> bool:
@@ -90,7 +83,13 @@ def local_count() -> int:
 def parallel(step: Callable[..., Any], count: int) -> Callable[..., Any]:
     """Compiles `step(state, batch)` for `count` devices, reusing the state's memory."""
     devices = jax.local_devices()[:count]
-    return jax.pmap(step, axis_name=BATCH_AXIS, donate_argnums=0, devices=devices)
+    mapped = jax.pmap(step, axis_name=BATCH_AXIS, donate_argnums=0, devices=devices)
+
+    def run(state: Any, batch: Any) -> Any:
+        heap.release_stranded_memory()
+        return mapped(state, batch)
+
+    return run
 
 
 def shard(batch: Any, count: int) -> Any:

@@ -1,7 +1,7 @@
 """Writing files so that a reader, or a kill, never meets half of one."""
 
 import json
-import os
+import uuid
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -14,7 +14,7 @@ from facade_jax.errors import FacadeError
 def replacing(path: Path) -> Iterator[Path]:
     """Yields a hidden file to write, which takes the place of `path` once the block succeeds."""
     path.parent.mkdir(parents=True, exist_ok=True)
-    draft = path.with_name(f".{os.getpid()}.{path.name}")
+    draft = path.with_name(f".{uuid.uuid4().hex}{path.suffix}")
     try:
         yield draft
         draft.replace(path)

@@ -22,7 +22,7 @@ from facade_jax.files import replacing
 
 CLASSES_FILE = "classes.json"
 
-_NOT_MASKS = (".overlay.jpg", ".occlusion.png", ".stages.jpg", ".comparison.jpg")
+NOT_MASKS = (".overlay.jpg", ".occlusion.png", ".stages.jpg", ".comparison.jpg")
 _ADD_CLASSES_FILE = f"put a {CLASSES_FILE} that lists a name for each id from 0 beside it"
 
 
@@ -179,7 +179,7 @@ class MaskFolder:
 def _masks_by_stem(folder: Path) -> dict[str, Path]:
     if not folder.is_dir():
         raise FacadeError(f"{folder}: no such folder")
-    files = [path for path in images_under(folder) if not path.name.endswith(_NOT_MASKS)]
+    files = [path for path in images_under(folder) if not path.name.endswith(NOT_MASKS)]
     # Where a mask lies beside its photo, the PNG is the mask: it comes last and wins.
     files.sort(key=lambda path: path.suffix.lower() == ".png")
     paths = {path.relative_to(folder).with_suffix("").as_posix(): path for path in files}

@@ -123,7 +123,7 @@ def images_under(folder: Path) -> Iterator[Path]:
                 yield path
 
 
-def find_photos(inputs: Sequence[Path], exclude: Path | None = None) -> list[Path]:
+def find_photos(inputs: Sequence[Path]) -> list[Path]:
     """The given files, and the photos within the given folders, sorted and each once."""
     found: dict[Path, Path] = {}
     for given in map(Path, inputs):
@@ -133,12 +133,8 @@ def find_photos(inputs: Sequence[Path], exclude: Path | None = None) -> list[Pat
             if not is_clutter(path.name):
                 found.setdefault(path.resolve(), path)
 
-    excluded = exclude.resolve() if exclude else None
-    photos = [
-        path for real, path in found.items() if not (excluded and real.is_relative_to(excluded))
-    ]
-    if not photos:
-        places = ", ".join(map(str, inputs)) or "the empty list of inputs"
-        outside = f" outside {exclude}; choose another output folder" if found else ""
-        raise FacadeError(f"no photos in {places}{outside}")
-    return sorted(photos)
+    if not found:
+        raise FacadeError(
+            f"no photos in {', '.join(map(str, inputs)) or 'the empty list of inputs'}"
+        )
+    return sorted(found.values())

@@ -12,7 +12,7 @@ import numpy as np
 from jaxtyping import Array
 from PIL import Image
 
-from facade_jax import devices, lafr
+from facade_jax import devices, heap, lafr
 from facade_jax.data.photos import as_photo
 from facade_jax.data.scaling import working_size
 from facade_jax.errors import FacadeError, check_choice
@@ -70,6 +70,7 @@ class Parser:
 
     def run_windows(self, windows: np.ndarray) -> Array:
         """The network on a uint8 batch: each class's probability, then that of being hidden."""
+        heap.release_stranded_memory()
         saved = self.saved
         return _forward(saved.model, saved.normalisation, self.mode, self._variables, windows)
 
@@ -105,7 +106,8 @@ class Parser:
 def _forward(
     model: nn.Module, normalisation: Normalisation, mode: Mode, variables: Variables, photos: Array
 ) -> Array:
-    parsing: Any = model.apply(variables, normalisation(photos), mode)
+    with devices.exact_if_float32(mode.dtype):
+        parsing: Any = model.apply(variables, normalisation(photos), mode)
     if parsing.occlusion_logits is None:
         hidden = jnp.zeros_like(parsing.probabilities[..., :1])
     else:

@@ -39,8 +39,8 @@ class OcclusionParser(nn.Module):
     def __post_init__(self) -> None:
         check_choice("the encoder", self.encoder, VARIANTS)
         check_choice("fusion", self.fusion, fusion.FUSIONS)
-        if self.iterations < 0:
-            raise FacadeError(f"iterations must be 0 or more, not {self.iterations}")
+        if not isinstance(self.iterations, int) or self.iterations < 0:
+            raise FacadeError(f"iterations must be a whole number from 0, not {self.iterations}")
         super().__post_init__()
 
     @nn.compact

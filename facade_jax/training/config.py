@@ -70,7 +70,6 @@ _LOWEST = {
     "model.decoder_depth": 0,
     "optimizer.learning_rate": 0,
     "optimizer.encoder_rate_factor": 0,
-    "optimizer.warmup": 0,
     "optimizer.weight_decay": 0,
     "optimizer.clip_norm": 0,
 }
@@ -83,7 +82,8 @@ def check_config(config: ConfigDict) -> None:
             raise FacadeError(f"config.{field} is {config[field]}, but must be at least {lowest}")
     if config.steps < 0 or not (config.steps or config.epochs):
         raise FacadeError(f"config.steps is {config.steps}, but must be at least 1")
-    if config.optimizer.warmup >= 1:
-        raise FacadeError("config.optimizer.warmup is a share of the steps, and must be below 1")
+    for field in ("optimizer.warmup", "optimizer.beta2"):
+        if not 0 <= fields[field] < 1:
+            raise FacadeError(f"config.{field} is {fields[field]}, but must be from 0 to below 1")
     check_choice("config.optimizer.name", config.optimizer.name, ("adam", "adamw"))
     check_choice("config.optimizer.schedule", config.optimizer.schedule, ("poly", "cosine"))

@@ -3,6 +3,7 @@
 import ast
 import difflib
 import functools
+import math
 import runpy
 from collections.abc import Mapping
 from pathlib import Path
@@ -28,10 +29,12 @@ def load_config(name: str | Path, overrides: Mapping[str, Any] | None = None) ->
     try:
         get_config = runpy.run_path(str(path))["get_config"]
         config = get_config(variant) if variant else get_config()
-    except (AttributeError, KeyError, NameError, SyntaxError, TypeError) as error:
-        raise FacadeError(
-            f"{path}: {type(error).__name__}: {' '.join(str(error).split())}"
-        ) from error
+    except FacadeError:
+        raise
+    except Exception as error:  # The file is the user's own code.
+        # For a mistyped field, ml_collections goes on to print every other one.
+        reason = str(error).split(" and cannot be added")[0].strip("'").partition("\n")[0]
+        raise FacadeError(f"{path}: {type(error).__name__}: {reason}") from error
     if not isinstance(config, ConfigDict):
         raise FacadeError(f"{path}: get_config() must return the config")
 
@@ -74,6 +77,6 @@ def _like(example: Any, value: Any, field: str) -> Any:
     if isinstance(example, tuple) and isinstance(value, tuple | list):
         return tuple(_like(example[0], item, field) for item in value)
     is_number = isinstance(value, int | float) and not isinstance(example, tuple)
-    if is_number and type(example)(value) == value:
+    if is_number and math.isfinite(value) and type(example)(value) == value:
         return type(example)(value)
     raise wrong

@@ -14,13 +14,12 @@ from facade_jax.errors import FacadeError
 from facade_jax.evaluation.scores import Scores
 from facade_jax.progress import say
 from facade_jax.training.checkpoints import Checkpoints
-from facade_jax.training.config_files import flat_fields
 from facade_jax.training.experiment import Experiment
 from facade_jax.training.logs import Log
 from facade_jax.training.reviews import final_review, review
 from facade_jax.training.signals import stop_request
 from facade_jax.training.step import State
-from facade_jax.training.workdir import claim_workdir
+from facade_jax.training.workdir import claim_workdir, earlier_run
 
 
 class Trained(NamedTuple):
@@ -37,9 +36,13 @@ def train(config: ConfigDict, workdir: Path | str) -> Trained:
     split, hardware = experiment.split, devices.describe(experiment.dtype, experiment.device_count)
     say(f"Training on {hardware}: {experiment.steps} steps on {len(split.train)} photos")
 
+    if experiment.device_count < (available := devices.local_count()) and not config.devices:
+        say(f"A batch that is a multiple of {available} would use all {available} devices")
+
+    earlier = earlier_run(workdir)
     with Checkpoints(workdir / "checkpoints") as checkpoints:
         start = checkpoints.latest_step
-        claim_workdir(workdir, flat_fields(config), start, experiment.steps)
+        claim_workdir(workdir, earlier, experiment, start)
         state = experiment.initial_state()
         if start:
             say(f"Resuming from step {start}")
@@ -65,8 +68,8 @@ def _run_steps(experiment: Experiment, state: State, checkpoints: Checkpoints, l
         kept = checkpoints.latest_step
         advice = f"the checkpoint of step {kept} is kept" if kept else "nothing was saved"
         return FacadeError(
-            f"training met a NaN or an infinity at step {step}; {advice}. "
-            "Try a lower config.optimizer.learning_rate"
+            f"training met a NaN or an infinity by step {step}; {advice}. "
+            "Lower config.optimizer.learning_rate, in a new --workdir if the loss had already grown"
         )
 
     def read_losses(leave: int) -> None:

@@ -11,7 +11,7 @@ from jax import lax
 from jax.typing import DTypeLike
 
 from facade_jax.data.loader import Batch
-from facade_jax.devices import BATCH_AXIS
+from facade_jax.devices import BATCH_AXIS, exact_if_float32
 from facade_jax.models.architectures import Variables
 from facade_jax.models.layers import Mode
 from facade_jax.training.objectives import Losses, Objective
@@ -65,7 +65,8 @@ def make_step(
 
     def step(state: State, batch: Batch) -> tuple[State, Losses]:
         differentiate = gradient if accumulate == 1 else accumulated_gradient
-        gradients, (losses, statistics) = differentiate(state.params, state.statistics, batch)
+        with exact_if_float32(dtype):
+            gradients, (losses, statistics) = differentiate(state.params, state.statistics, batch)
         gradients, losses = lax.pmean((gradients, losses), BATCH_AXIS)
         updates, optimizer_state = optimizer.update(gradients, state.optimizer, state.params)
         params = optax.apply_updates(state.params, updates)

@@ -1,12 +1,13 @@
 """Scoring a model, or a folder of some model's masks, on a dataset."""
 
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
 from facade_jax import lafr
-from facade_jax.data.classes import match_classes
+from facade_jax.data.classes import class_key, match_classes
 from facade_jax.data.datasets import Dataset, open_dataset
 from facade_jax.data.datasets.dataset import name_some
 from facade_jax.data.example import Example
@@ -16,7 +17,7 @@ from facade_jax.errors import FacadeError
 from facade_jax.evaluation.protocol import evaluate_parser, score
 from facade_jax.evaluation.scores import Scores
 from facade_jax.progress import say
-from facade_jax.workflows.matching import match_stems
+from facade_jax.workflows.matching import masks_of_stems
 
 
 def evaluate(
@@ -58,6 +59,7 @@ def evaluate(
         raise FacadeError(f"no photo of {whole.name} is left to test on; name a split")
     if leaked := sorted(seen.intersection(test.stems)):
         say(f"Not a test score: the model was trained on {name_some(leaked)}")
+    _name_missing_classes(parser.classes, whole)
     say(f"Scoring {len(test)} photos of {whole.name} on {parser}")
     return evaluate_parser(parser, test, report)
 
@@ -71,9 +73,11 @@ def _score_masks(
     **model_options: Any,
 ) -> Scores:
     if model_options:
-        raise FacadeError(f"only a model takes {', '.join(model_options)}; these are saved masks")
+        raise FacadeError(
+            "saved masks cannot be run again: scales, flips and model options need --model"
+        )
     folder = MaskFolder(path, whole.classes)
-    stems = match_stems(whole.stems, folder.stems)
+    stems = masks_of_stems(whole.stems, folder.stems)
     if not stems:
         raise FacadeError(f"{path}: no mask is named after a photo of {whole.name}")
     if test is None:
@@ -82,6 +86,7 @@ def _score_masks(
             say(f"Left out, since {whole.name} has no labels for them: {name_some(unlabelled)}")
     if missing := [stem for stem in test.stems if stem not in stems]:
         raise FacadeError(f"{path}: no mask for {name_some(missing)}")
+    _name_missing_classes(folder.own_classes, whole)
     table = match_classes(folder.own_classes, whole.classes)
 
     def read(stem: str, example: Example) -> np.ndarray:
@@ -92,3 +97,9 @@ def _score_masks(
 
     say(f"Scoring {len(test)} masks of {whole.name}, with revision: {refine}")
     return score(read, test, report)
+
+
+def _name_missing_classes(predicted: Sequence[str], dataset: Dataset) -> None:
+    known = set(map(class_key, predicted))
+    if missing := [name for name in dataset.classes if class_key(name) not in known]:
+        say(f"No predicted class has the name of {name_some(missing, limit=8)}, which will score 0")

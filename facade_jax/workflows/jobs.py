@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from facade_jax.data.classes import read_classes
+from facade_jax.data.datasets.dataset import name_some
 from facade_jax.data.masks import CLASSES_FILE
 from facade_jax.data.photos import find_photos
 from facade_jax.errors import FacadeError
@@ -13,6 +14,7 @@ from facade_jax.files import write_json
 from facade_jax.progress import progress_bar, say
 from facade_jax.threads import map_ahead
 from facade_jax.workflows.names import result_names
+from facade_jax.workflows.results import is_result
 
 Photos = Path | str | Iterable[Path | str]
 """Files or folders."""
@@ -30,21 +32,30 @@ class Outcome(NamedTuple):
 class Jobs:
     """Making one finds the photos, and refuses an output folder in which anything could be lost."""
 
-    def __init__(self, photos: Photos, out: Path | str) -> None:
+    def __init__(
+        self, photos: Photos, out: Path | str, is_mask: Callable[[Path], bool] = lambda _: False
+    ) -> None:
         given = [photos] if isinstance(photos, Path | str) else photos
         inputs = [Path(path).expanduser() for path in given]
         self.out = Path(out).expanduser()
         if self.out.exists() and not self.out.is_dir():
             raise FacadeError(f"{self.out}: is a file; {_ELSEWHERE}")
-        holds_results = (self.out / CLASSES_FILE).exists()
-        found = find_photos(inputs, exclude=self.out if holds_results else None)
+        named = set(inputs)
+        found = [p for p in find_photos(inputs) if p in named or not (is_result(p) or is_mask(p))]
+        if not found:
+            raise FacadeError(f"only masks and earlier results are in {name_some(inputs)}")
+        self.keep_out_of(found)
+        self.names = result_names(found, inputs)
+        for name in self.names.values():
+            for path in (self.file(name, ending) for ending in (".png", ".json")):
+                if os.path.lexists(path) and not is_result(path):
+                    raise FacadeError(f"{path}: exists, and is not an earlier result; {_ELSEWHERE}")
+
+    def keep_out_of(self, inputs: Iterable[Path]) -> None:
         real_out = self.out.resolve()
-        for path in [*inputs, *found]:
+        for path in inputs:
             if path.resolve().is_relative_to(real_out):
                 raise FacadeError(f"{self.out}: holds the input {path}; {_ELSEWHERE}")
-        self.names = result_names(found, inputs)
-        if not holds_results:
-            self._check_nothing_is_overwritten()
 
     def run(self, job: Callable[[Path, str], None], classes: Sequence[str], task: str) -> Outcome:
         """Calls `job(photo, name)`, which writes the files that start with that name."""
@@ -58,6 +69,8 @@ class Jobs:
                 job(photo, self.names[photo])
             except FacadeError as error:
                 return photo, str(error)
+            except OSError as error:
+                return photo, f"{photo}: its results cannot be written ({error.strerror})"
             return photo, None
 
         outcome = Outcome({}, {})
@@ -75,9 +88,3 @@ class Jobs:
 
     def file(self, name: str, ending: str) -> Path:
         return self.out / f"{name}{ending}"
-
-    def _check_nothing_is_overwritten(self) -> None:
-        for name in self.names.values():
-            for path in (self.file(name, ending) for ending in (".png", ".json")):
-                if path.exists():
-                    raise FacadeError(f"{path}: exists, and is not an earlier result; {_ELSEWHERE}")

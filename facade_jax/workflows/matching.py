@@ -1,18 +1,46 @@
 """Pairing photos with the masks that some model made of them."""
 
-from collections import Counter
-from collections.abc import Iterable
-from pathlib import PurePosixPath
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Mapping
+from pathlib import Path, PurePosixPath
+
+from facade_jax.data.datasets.dataset import name_some
+from facade_jax.errors import FacadeError
 
 
-def match_stems(photos: Iterable[str], masks: Iterable[str]) -> dict[str, str]:
-    """Each photo's mask: the one with its path, or else with its name, if no other has that."""
-    photos, masks = list(photos), set(masks)
-    photo_uses, mask_uses = Counter(map(_name, photos)), Counter(map(_name, masks))
-    by_name = {_name(m): m for m in masks if mask_uses[_name(m)] == photo_uses[_name(m)] == 1}
-    pairs = {photo: photo if photo in masks else by_name.get(_name(photo)) for photo in photos}
-    return {photo: mask for photo, mask in pairs.items() if mask}
+def masks_of_stems(stems: Iterable[str], masks: Iterable[str]) -> dict[str, str]:
+    """The mask of each of a dataset's stems that has one, in whichever subfolder it lies."""
+    by_name = defaultdict(list)
+    for mask in masks:
+        by_name[PurePosixPath(mask).name].append(mask)
+    pairs = {}
+    for stem in stems:
+        found = [m for m in by_name[PurePosixPath(stem).name] if f"/{m}".endswith(f"/{stem}")]
+        if stem not in found and len(found) > 1:
+            raise FacadeError(f"{stem} has several masks ({name_some(found)}); give one folder")
+        if found:
+            pairs[stem] = stem if stem in found else found[0]
+    return pairs
 
 
-def _name(stem: str) -> str:
-    return PurePosixPath(stem).name
+def masks_of_photos(names: Mapping[Path, str], masks: Iterable[str]) -> dict[Path, str]:
+    """Each photo's mask: the one with its result's name, or else the longest end of its path.
+
+    A mask that would fit two photos is given to neither.
+    """
+    available = set(masks)
+    exact = {photo: name for photo, name in names.items() if name in available}
+    available -= set(exact.values())
+    fits = {
+        photo: next((end for end in _path_ends(photo) if end in available), None)
+        for photo in names
+        if photo not in exact
+    }
+    uses = Counter(fits.values())
+    return exact | {photo: mask for photo, mask in fits.items() if mask and uses[mask] == 1}
+
+
+def _path_ends(photo: Path) -> list[str]:
+    parts = photo.absolute().with_suffix("").parts
+    ends = ["/".join(parts[start:]) for start in range(1, len(parts))]
+    return [name for end in ends for name in (f"{end}_{photo.suffix[1:]}", end)]

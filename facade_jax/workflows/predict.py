@@ -30,6 +30,6 @@ def predict(
         write_picture(jobs.file(name, ".overlay.jpg"), overlay(photo, parse.labels, parse.classes))
         with replacing(jobs.file(name, ".occlusion.png")) as draft:
             Image.fromarray(parse.occlusion.view("uint8") * 255).save(draft, compress_level=1)
-        write_revision(jobs, path, parse.revision, parse.classes)
+        write_revision(jobs.file(name, ".png"), path, parse.revision, parse.classes)
 
     return jobs.run(parse_photo, parser.classes, "parsing")

@@ -13,7 +13,7 @@ from facade_jax.data.photos import read_photo
 from facade_jax.data.pictures import write_picture
 from facade_jax.errors import FacadeError, check_choice
 from facade_jax.workflows.jobs import Jobs, Outcome, Photos
-from facade_jax.workflows.matching import match_stems
+from facade_jax.workflows.matching import masks_of_photos
 from facade_jax.workflows.results import write_revision
 
 
@@ -34,21 +34,25 @@ def refine(
     the masks takes its place.
     """
     check_choice("the rule", rule, lafr.RULES)
-    jobs = Jobs(photos, out)
+    masks, occlusion = Path(masks).expanduser(), Path(occlusion).expanduser() if occlusion else None
     for given in filter(None, (masks, occlusion)):
-        if Path(given).resolve().is_relative_to(jobs.out.resolve()):
-            raise FacadeError(f"{out}: holds the input {given}; choose another output folder")
-    folder = MaskFolder(Path(masks), _class_names(classes or Path(masks, CLASSES_FILE)))
+        if not given.is_dir():
+            raise FacadeError(f"{given}: no such folder")
+    folder = MaskFolder(masks, _class_names(classes or masks / CLASSES_FILE))
+    mask_files = {folder.path(stem).resolve() for stem in folder.stems}
+    mask_files |= {path.resolve() for path in occlusion.rglob("*.png")} if occlusion else set()
+    jobs = Jobs(photos, out, is_mask=lambda path: path.resolve() in mask_files)
+    jobs.keep_out_of(filter(None, (masks, occlusion)))
     names = folder.own_classes
     for target in targets or ():
         check_choice("a target", class_key(target), map(class_key, names))
-    stems = match_stems(jobs.names.values(), folder.stems)
+    stems = masks_of_photos(jobs.names, folder.stems)
 
     def refine_photo(path: Path, name: str) -> None:
-        if name not in stems:
-            raise FacadeError(f"{path}: has no mask in {masks}")
-        photo, labels = read_photo(path), folder.read_own(stems[name])
-        hidden = _read_occlusion(Path(occlusion), stems[name]) if occlusion else None
+        if path not in stems:
+            raise FacadeError(f"{path}: has no mask of its own in {masks}")
+        photo, labels = read_photo(path), folder.read_own(stems[path])
+        hidden = _read_occlusion(Path(occlusion), stems[path]) if occlusion else None
         try:
             revision = lafr.revise(
                 photo, labels, names, occlusion=hidden, rule=rule, targets=targets
@@ -58,7 +62,7 @@ def refine(
         if stages:
             picture = lafr.draw_stages(photo, labels, revision, names)
             write_picture(jobs.file(name, ".stages.jpg"), picture)
-        write_revision(jobs, path, revision, names)
+        write_revision(jobs.file(name, ".png"), path, revision, names)
 
     return jobs.run(refine_photo, names, "refining")
 

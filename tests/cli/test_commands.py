@@ -56,8 +56,8 @@ def test_train_as_a_module(tmp_path):
 def test_predict_names_a_bad_photo_and_finishes_the_rest(photos, model_folder, capsys):
     (photos / "cut.jpg").write_bytes(b"\xff\xd8\xff")
     (photos / ".DS_Store").write_bytes(b"x")
-    out = photos / "results"
-    for _ in range(2):  # A second run does not take the first one's results for photos.
+    # Later runs replace earlier results, and do not take any for photos.
+    for out in (photos / "first", photos / "first", photos / "second"):
         assert "1 of 2 photos failed" in fails(
             "predict", photos, "--out", out, "--model", model_folder
         )
@@ -74,8 +74,11 @@ def test_predict_overwrites_nothing_of_the_users(photos, tmp_path, model_folder)
     assert "holds the input" in fails("predict", photos, "--out", photos, *model)
     (tmp_path / "a.jpg").write_bytes(before)
     assert "not an earlier result" in fails("predict", tmp_path / "a.jpg", "--out", photos, *model)
-    (photos / "classes.json").write_text('["cat"]')
-    assert "other classes" in fails("predict", tmp_path / "a.jpg", "--out", photos, *model)
+    (photos / "classes.json").write_text(json.dumps(CLASSES))
+    assert "not an earlier result" in fails("predict", tmp_path / "a.jpg", "--out", photos, *model)
+    (tmp_path / "cats").mkdir()
+    (tmp_path / "cats" / "classes.json").write_text('["cat"]')
+    assert "other classes" in fails("predict", photos, "--out", tmp_path / "cats", *model)
     assert (photos / "a.png").read_bytes() == before
 
 

@@ -120,13 +120,13 @@ def test_an_ambiguous_photo_is_refused(photo, message):
         as_photo(photo)
 
 
-def test_photos_are_found_once_without_clutter_or_results(tmp_path):
+def test_photos_are_found_once_without_clutter(tmp_path):
     wanted = ["a.jpg", "a.png", "sub/B.JPG", "sub/a.jpg"]
-    for name in [*wanted, ".DS_Store", "._a.jpg", "notes.txt", ".cache/c.jpg", "out/a.png"]:
+    for name in [*wanted, ".DS_Store", "._a.jpg", "notes.txt", ".cache/c.jpg"]:
         (tmp_path / name).parent.mkdir(exist_ok=True)
         (tmp_path / name).touch()
     (tmp_path / "sub" / "loop").symlink_to(tmp_path)
-    found = find_photos([tmp_path, tmp_path / "sub/../a.jpg"], exclude=tmp_path / "out")
+    found = find_photos([tmp_path, tmp_path / "sub/../a.jpg"])
     assert found == [tmp_path / name for name in wanted]
 
 
@@ -135,9 +135,6 @@ def test_finding_nothing_says_why(tmp_path):
         find_photos([tmp_path / "gone"])
     with pytest.raises(FacadeError, match="no photos in"):
         find_photos([tmp_path])
-    (tmp_path / "a.jpg").touch()
-    with pytest.raises(FacadeError, match="another output folder"):
-        find_photos([tmp_path], exclude=tmp_path)
 
 
 def test_a_large_photo_is_whole():

@@ -3,11 +3,14 @@ import signal
 
 import numpy as np
 import pytest
+from PIL import Image
 from safetensors.numpy import load_file
 
 from facade_jax import FacadeError, load
 from facade_jax.data.loader import Loader
+from facade_jax.training.experiment import Experiment
 from facade_jax.training.loop import train
+from facade_jax.training.workdir import claim_workdir, earlier_run
 from tests.tiny import config
 
 
@@ -54,7 +57,7 @@ def test_a_nan_stops_the_run_and_keeps_the_last_good_checkpoint(tmp_path, monkey
         nan = np.full(4, np.nan, np.float32)
         change_batch(patch, 4, lambda batch: batch._replace(labelled_share=nan))
         with pytest.raises(
-            FacadeError, match=r"NaN .* at step 4; the checkpoint of step 2 is kept"
+            FacadeError, match=r"NaN .* by step 4; the checkpoint of step 2 is kept"
         ):
             train(config("segmenter"), tmp_path)
     assert checkpoints(tmp_path) == [2]
@@ -67,6 +70,7 @@ def test_a_nan_stops_the_run_and_keeps_the_last_good_checkpoint(tmp_path, monkey
     for change, message in [
         ({"seed": 1}, "config.seed was 0 and is now 1"),
         ({"optimizer.learning_rate": 0.5}, "holds another run"),
+        ({"data.validation": 1}, "holds another run"),
         ({"steps": 3}, "already at step 6"),
     ]:
         with pytest.raises(FacadeError, match=message):
@@ -75,10 +79,10 @@ def test_a_nan_stops_the_run_and_keeps_the_last_good_checkpoint(tmp_path, monkey
 
 
 def test_pretraining_learns_and_starts_a_segmenter(tmp_path):
-    mae = train(config("mae", steps=40, checkpoint_every=40), tmp_path / "mae")
+    mae = train(config("mae", steps=150, checkpoint_every=150), tmp_path / "mae")
     losses = [row["loss"] for row in metrics(tmp_path / "mae")]
-    assert np.mean(losses[-10:]) < 0.9 * np.mean(losses[:10])
-    assert (tmp_path / "mae" / "reconstructions" / "000040.jpg").exists()
+    assert np.mean(losses[-30:]) < 0.9 * np.mean(losses[:30])
+    assert (tmp_path / "mae" / "reconstructions" / "000150.jpg").exists()
     with pytest.raises(FacadeError, match="no classes"):
         load(mae.model)
 
@@ -88,3 +92,24 @@ def test_pretraining_learns_and_starts_a_segmenter(tmp_path):
     before, after = (load_file(run.model / "model.safetensors")[name] for run in (mae, segmenter))
     np.testing.assert_array_equal(after, before)
     assert 0 < metrics(tmp_path / "segmenter")[-1]["validation_mean_iou"] < 100
+
+
+@pytest.mark.parametrize("name", ["config.json", "metrics.jsonl"])
+def test_a_users_file_in_the_working_folder_is_not_overwritten(tmp_path, name):
+    (tmp_path / name).write_text("{}")
+    with pytest.raises(FacadeError, match="not from a training run"):
+        train(config("segmenter"), tmp_path)
+    assert [path.read_text() for path in tmp_path.iterdir()] == ["{}"]
+
+
+def test_data_may_move_but_not_change(tmp_path):
+    def experiment(folder, photo):
+        (tmp_path / folder).mkdir()
+        Image.new("RGB", (64, 64)).save(tmp_path / folder / photo)
+        data = {"dataset": "photos", "root": tmp_path / folder, "folds": 0, "split": ""}
+        return Experiment(config("mae", **{f"data.{key}": x for key, x in data.items()}))
+
+    claim_workdir(tmp_path, {}, experiment("first", "a.jpg"), done=0)
+    claim_workdir(tmp_path, earlier_run(tmp_path), experiment("moved", "a.jpg"), done=2)
+    with pytest.raises(FacadeError, match="other photos"):
+        claim_workdir(tmp_path, earlier_run(tmp_path), experiment("other", "b.jpg"), done=2)

@@ -19,8 +19,7 @@ def one_step(architecture, **changes):
     count = experiment.device_count
     state = State.start(saved_model(architecture).variables, experiment.optimizer)
     batch = devices.shard(experiment.loader.batch(0), count)
-    with jax.default_matmul_precision("highest"):
-        result = experiment.parallel_step()(devices.replicate(state, count), batch)
+    result = experiment.parallel_step()(devices.replicate(state, count), batch)
     state, losses = devices.unreplicate(result)
     return losses, state.optimizer.trace, state.statistics
 

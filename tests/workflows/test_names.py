@@ -1,6 +1,9 @@
 from pathlib import Path
 
-from facade_jax.workflows.matching import match_stems
+import pytest
+
+from facade_jax import FacadeError
+from facade_jax.workflows.matching import masks_of_photos, masks_of_stems
 from facade_jax.workflows.names import result_names
 
 
@@ -24,6 +27,14 @@ def test_files_of_one_name_from_two_places():
     assert list(result_names(photos, photos).values()) == ["a_jpg", "a_jpg_2"]
 
 
-def test_masks_match_by_path_and_then_by_an_unambiguous_name():
-    pairs = match_stems(["a", "b", "x/c", "y/c", "d"], ["a", "sub/b", "c", "1/d", "2/d"])
-    assert pairs == {"a": "a", "b": "sub/b"}
+def test_a_datasets_masks_may_lie_in_a_subfolder_but_not_in_two():
+    assert masks_of_stems(["a", "b", "c"], ["a", "x/a", "x/b"]) == {"a": "a", "b": "x/b"}
+    with pytest.raises(FacadeError, match="d has several masks"):
+        masks_of_stems(["d"], ["1/d", "2/d"])
+
+
+def test_a_photo_never_gets_another_photos_mask():
+    names = {"s2/a.jpg": "a", "s1/b.jpg": "b", "c.jpg": "c", "x/d.jpg": "x/d", "y/d.jpg": "y/d"}
+    names = {Path(photo): name for photo, name in names.items()}
+    pairs = masks_of_photos(names, ["s1/a", "s1/b", "c_jpg", "c_png", "sub/c", "d"])
+    assert pairs == {Path("s1/b.jpg"): "s1/b", Path("c.jpg"): "c_jpg"}

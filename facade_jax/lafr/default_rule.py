@@ -20,19 +20,22 @@ TARGETS = WINDOWS | DOORS
 _LINE_PIXELS = 1 << 20
 """Lines are found in a copy of the photo with at most this many pixels."""
 _MIN_SIDE = 4
-_MAX_STRAY = 0.08
-_STRAIGHT = 1.0
+_MAX_STRAY = 0.06
+_STRAIGHT = 1.5
 """An outline that stays this close to its quadrilateral, in pixels, keeps its pixels."""
-_MAX_ROUGHNESS = 2.0
+_MAX_ROUGHNESS = 3.0
 """In multiples of the photo's typical roughness. More is a real shape, and not the model's blur."""
 _LINE_COVER = 0.55
 """The share of a side that a segment must run along to confirm it."""
+# An arch's bulge and its sloping lines, as shares of its width.
 _MIN_CROWN = 0.06
 _MIN_SHOULDER = 0.17
 _CRISP_CROWN = 12.0
+"""A bulge of this many times the roughness below it is too large to be blur."""
 
 
 def propose(evidence: Evidence) -> Proposal:
+    """A quadrilateral for each instance that is not an arch, merged windows or an odd shape."""
     instances = find_instances(evidence.labels, evidence.targets)
     outlines = trace_outlines(instances, evidence.labels)
     paintable = surface_table(evidence.classes, evidence.targets, outlines.outside)

@@ -8,6 +8,7 @@ from facade_jax.lafr.quads import ACROSS, OUTWARD, Quads
 _PER_ROUGHNESS = 3.5
 _PER_BLUR = 0.7
 _BLUR_SHARE = 0.5
+"""How much of the estimate comes from the probabilities, where there are any."""
 _MAX_SHARE = 0.12
 """The most doubt, as a share of the element's size."""
 _LEAST = 0.05

@@ -9,7 +9,7 @@ from facade_jax.lafr.vanishing import bounded_slopes, slopes_towards
 
 _MIDDLE = 0.85
 """The share of a side that places it."""
-_BAND = (0.3, 0.82)
+_BAND = (0.3, 0.85)
 """The quantiles of its edges that place a side: outer ones, as blur wears corners away."""
 _ENOUGH_EXPOSED = 0.5
 _TURN_SIGNIFICANCE = 12.0

@@ -9,7 +9,7 @@ import numpy as np
 
 from facade_jax.data.example import IGNORE
 
-MAX_PIXELS = 1 << 22
+_MAX_PIXELS = 1 << 22
 """Larger masks are analysed on a grid of every second, third... pixel."""
 
 
@@ -38,7 +38,7 @@ class Instances(NamedTuple):
         return self.ids[top:bottom, left:right] == index + 1
 
 
-def stride_for(shape: Sequence[int], max_pixels: int = MAX_PIXELS) -> int:
+def stride_for(shape: Sequence[int], max_pixels: int = _MAX_PIXELS) -> int:
     """The smallest whole factor that shrinks an image to `max_pixels`."""
     return math.ceil(math.sqrt(shape[0] * shape[1] / max_pixels))
 

@@ -30,7 +30,7 @@ class Proposal(NamedTuple):
     quads: Quads
     """The new outline of each accepted instance."""
     redrawn: np.ndarray
-    """bool, for each accepted instance. The others already have their outline, to a pixel."""
+    """bool, for each accepted instance. The others are already straight, and keep their pixels."""
     paintable: np.ndarray
     """bool (256,): the labels that an outline may cover."""
     segments: np.ndarray

@@ -69,7 +69,7 @@ def revise(
     listed = sorted({*classes_among(ELEMENTS, classes), *chosen})
     elements: list[Element] = []
     if rule in _RULES and chosen:
-        hidden = None if occlusion is None else on_grid(occlusion, stride) == 1
+        hidden = None if occlusion is None else on_grid(occlusion, stride).astype(bool)
         evidence = Evidence(
             photo, stride, on_grid(labels, stride), classes, chosen, probabilities, hidden
         )

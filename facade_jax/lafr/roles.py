@@ -14,7 +14,7 @@ BALCONIES = frozenset({"balcony", "balconies", "balcony-fence"})
 ELEMENTS = WINDOWS | DOORS | BALCONIES | {"shop", "shops"}
 
 _WALLS = frozenset({"wall", "walls", "facade", "façade", "building", "buildings"})
-_SURFACES = _WALLS | {"roof", "roofs", "cornice", "deco", "molding", "pillar", "sill"}
+_SURFACES = _WALLS | {"roof", "roofs"}
 _IN_FRONT = BALCONIES | {"tree", "trees", "vegetation", "car", "people", "person", "sign", "fence"}
 
 

@@ -8,7 +8,7 @@ from facade_jax.lafr.groups import group_maxima, group_means
 from facade_jax.lafr.outlines import Outlines
 from facade_jax.lafr.quads import BOTTOM, TOP, Quads
 
-_FAR = 0.25
+_FAR = 0.2
 """As a share of the element's shorter side."""
 
 

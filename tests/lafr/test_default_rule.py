@@ -129,7 +129,7 @@ def test_arches_are_left_alone(make_photo, seed):
     assert [element.revised for element in revision.elements] == [False]
 
 
-@pytest.mark.parametrize("seed", range(10))
+@pytest.mark.parametrize("seed", range(50))
 def test_merged_windows_are_left_alone(seed):
     rng = np.random.default_rng(seed)
     gap, bridge, drop = rng.integers(5, 25), rng.integers(2, 22), rng.integers(0, 22)

@@ -1,17 +1,20 @@
 """The default rule: the mask places each side, and lines move it as far as the mask is unsure."""
 
+import cv2
 import numpy as np
 
 from facade_jax.lafr.alignment import align
-from facade_jax.lafr.doubt import probability_blur, side_doubts
+from facade_jax.lafr.doubt import side_doubts
 from facade_jax.lafr.fitting import fit_quads
 from facade_jax.lafr.instances import find_instances, stride_for
 from facade_jax.lafr.lines import detect_segments, mostly_visible, shrunk_grey
 from facade_jax.lafr.matching import match_lines, shoulder_lengths
 from facade_jax.lafr.outlines import trace_outlines
+from facade_jax.lafr.profiles import profile_shifts
 from facade_jax.lafr.proposal import Evidence, Proposal
 from facade_jax.lafr.quads import LEFT, TOP, Quads
 from facade_jax.lafr.roles import DOORS, WINDOWS, surface_table
+from facade_jax.lafr.sampling import Raster
 from facade_jax.lafr.shapes import Shapes, describe_shapes
 from facade_jax.lafr.vanishing import vanishing_points
 
@@ -23,14 +26,14 @@ _MIN_SIDE = 4
 _MAX_STRAY = 0.06
 _STRAIGHT = 1.5
 """An outline that stays this close to its quadrilateral, in pixels, keeps its pixels."""
-_MAX_ROUGHNESS = 3.0
+_MAX_ROUGHNESS = 2.5
 """In multiples of the photo's typical roughness. More is a real shape, and not the model's blur."""
 _LINE_COVER = 0.55
 """The share of a side that a segment must run along to confirm it."""
 # An arch's bulge and its sloping lines, as shares of its width.
 _MIN_CROWN = 0.06
 _MIN_SHOULDER = 0.17
-_CRISP_CROWN = 12.0
+_CRISP_CROWN = 14.0
 """A bulge of this many times the roughness below it is too large to be blur."""
 
 
@@ -40,7 +43,9 @@ def propose(evidence: Evidence) -> Proposal:
     outlines = trace_outlines(instances, evidence.labels)
     paintable = surface_table(evidence.classes, evidence.targets, outlines.outside)
     exposed = paintable[outlines.outside]
-    segments = _segments(evidence) if len(instances.boxes) else np.zeros((0, 2, 2))
+    factor = stride_for(evidence.photo.shape, _LINE_PIXELS)
+    grey = Raster(shrunk_grey(evidence.photo, factor)[..., None], evidence.stride / factor)
+    segments = _segments(grey, evidence.hidden) if len(instances.boxes) else np.zeros((0, 2, 2))
 
     vanishing = vanishing_points(segments, instances.boxes)
     quads = fit_quads(outlines, exposed, instances.boxes, vanishing)
@@ -53,27 +58,27 @@ def propose(evidence: Evidence) -> Proposal:
         return Proposal(instances, chosen, quads, np.zeros(0, bool), paintable, segments)
 
     typical = np.median(shapes.roughness)
-    blur = None
-    if evidence.probabilities is not None:
-        extent = np.array(evidence.photo.shape[1::-1]) / evidence.stride
-        blur = probability_blur(quads, labels, evidence.probabilities, extent)
-    doubt = side_doubts(quads, np.sqrt(shapes.roughness * typical), blur)
+    doubt = side_doubts(quads, labels, np.sqrt(shapes.roughness * typical), evidence.probabilities)
     matches = match_lines(quads, doubt, segments)
     confirmed = matches.cover > _LINE_COVER
     odd = (shapes.roughness > _MAX_ROUGHNESS * typical + 0.1) & ~confirmed.all(axis=1)
     regular = np.flatnonzero(~odd & ~_arched(quads, shapes, confirmed[:, TOP], segments))
 
-    fitted = quads.take(regular)
-    moved = align(fitted.moved_out(matches.shifts[regular]), labels[regular], doubt[regular])
+    fitted, labels, doubt = quads.take(regular), labels[regular], doubt[regular]
+    hidden = None if evidence.hidden is None else Raster(evidence.hidden[..., None])
+    moved = fitted.moved_out(matches.shifts[regular])
+    shifts = profile_shifts(moved, labels, doubt, grey, hidden, evidence.probabilities)
+    moved = align(moved.moved_out(shifts), labels, doubt)
     redrawn = (shapes.worst[regular] > _STRAIGHT) & (moved.depths().min(axis=1) > 1)
     final = fitted._replace(positions=np.where(redrawn[:, None], moved.positions, fitted.positions))
     return Proposal(instances, chosen[regular], final, redrawn, paintable, segments)
 
 
-def _segments(evidence: Evidence) -> np.ndarray:
-    factor = stride_for(evidence.photo.shape, _LINE_PIXELS)
-    segments = detect_segments(shrunk_grey(evidence.photo, factor)) * (factor / evidence.stride)
-    return segments if evidence.hidden is None else mostly_visible(segments, evidence.hidden)
+def _segments(grey: Raster, hidden: np.ndarray | None) -> np.ndarray:
+    # LSD has a fixed threshold on gradients, which would lose the windows that are in shade.
+    evened = cv2.createCLAHE(clipLimit=2, tileGridSize=(4, 4)).apply(grey.values[..., 0])
+    segments = detect_segments(evened) / grey.scale
+    return segments if hidden is None else mostly_visible(segments, hidden)
 
 
 def _arched(quads: Quads, shapes: Shapes, lintel: np.ndarray, segments: np.ndarray) -> np.ndarray:

@@ -8,8 +8,9 @@ import cv2
 import numpy as np
 
 from facade_jax.lafr.instances import Instances
+from facade_jax.lafr.sampling import Raster
 
-_SAMPLES = 8
+_SAMPLES = 5
 
 
 @dataclasses.dataclass(frozen=True, eq=False)
@@ -38,14 +39,14 @@ def describe_elements(
     instances: Instances,
     quadrilaterals: Mapping[int, np.ndarray],
     classes: Sequence[str],
-    probabilities: np.ndarray | None,
+    probabilities: Raster | None,
     shape: tuple[int, ...],
     stride: int,
 ) -> Iterator[Element]:
     """Each instance as an element. `quadrilaterals` holds the corners of the revised ones."""
     size = np.array(shape[::-1], np.float64)
     if probabilities is not None:
-        confidences = _mean_probabilities(instances, probabilities, size / stride)
+        confidences = _mean_probabilities(instances, probabilities)
     for index, label in enumerate(instances.labels.tolist()):
         revised = index in quadrilaterals
         if probabilities is None or not revised:
@@ -75,15 +76,10 @@ def _simplified(outline: np.ndarray) -> np.ndarray:
     return cv2.approxPolyDP(outline, tolerance, True)[:, 0]
 
 
-def _mean_probabilities(
-    instances: Instances, probabilities: np.ndarray, extent: np.ndarray
-) -> np.ndarray:
-    """Samples each row of each instance. `extent` is the photo's width and height on the grid."""
+def _mean_probabilities(instances: Instances, probabilities: Raster) -> np.ndarray:
+    """From a few points of each row of each instance."""
     runs = instances.runs
-    height, width = probabilities.shape[:2]
     x = runs.x + runs.lengths * (np.arange(_SAMPLES)[:, None] + 0.5) / _SAMPLES
-    columns = np.minimum(x * (width / extent[0]), width - 1).astype(np.intp)
-    rows = np.minimum((runs.y + 0.5) * (height / extent[1]), height - 1).astype(np.intp)
-    values = probabilities[rows, columns, instances.labels[runs.instances]]
-    totals = np.bincount(runs.instances, values.mean(axis=0, dtype=np.float64) * runs.lengths)
-    return np.nan_to_num(totals / instances.areas).clip(0, 1)
+    points = np.stack(np.broadcast_arrays(x, runs.y + 0.5), axis=-1)
+    values = probabilities.read(points, instances.labels[runs.instances]).mean(axis=0)
+    return np.clip(np.bincount(runs.instances, values * runs.lengths) / instances.areas, 0, 1)

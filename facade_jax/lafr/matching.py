@@ -12,7 +12,7 @@ _REACH = 2.5
 """How far a segment may be from a side, in multiples of the side's doubt."""
 _MAX_TURN = 0.18
 """How much its slope may differ from the side's."""
-_LINE_ODDS = 5.0
+_LINE_ODDS = 6.0
 """The weight of a segment that lies all along a side, against 1 for the mask."""
 
 

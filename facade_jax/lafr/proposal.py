@@ -7,6 +7,7 @@ import numpy as np
 
 from facade_jax.lafr.instances import Instances
 from facade_jax.lafr.quads import Quads
+from facade_jax.lafr.sampling import Raster
 
 
 class Evidence(NamedTuple):
@@ -18,7 +19,7 @@ class Evidence(NamedTuple):
     labels: np.ndarray
     classes: Sequence[str]
     targets: Sequence[int]
-    probabilities: np.ndarray | None
+    probabilities: Raster | None
     hidden: np.ndarray | None
     """bool, of the shape of `labels`."""
 

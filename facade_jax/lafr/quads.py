@@ -27,7 +27,7 @@ class Quads(NamedTuple):
         positions = boxes.transpose(0, 2, 1).reshape(-1, 4).astype(np.float64)
         return cls(boxes.mean(axis=1), positions, np.zeros_like(positions))
 
-    def take(self, which: np.ndarray) -> "Quads":
+    def take(self, which: np.ndarray | slice) -> "Quads":
         return Quads(self.centres[which], self.positions[which], self.slopes[which])
 
     def scaled(self, factor: float) -> "Quads":
@@ -73,6 +73,16 @@ class Quads(NamedTuple):
         half = np.maximum((limits[..., 1] - limits[..., 0]) / 2, 0.5)
         _, along = split_coordinates(points, sides & 3)
         return (along - limits.mean(axis=2).take(sides)) / half.take(sides)
+
+    def across_sides(self, stations: np.ndarray, offsets: np.ndarray) -> np.ndarray:
+        """(quads, 4, stations, offsets, 2): a grid of points over each side.
+
+        `stations` are shares of a side's length; `offsets`, (quads, 4, offsets), lead outward.
+        """
+        ends = self.ends()[:, :, :, None, None]
+        on_sides = ends[:, :, 0] + (ends[:, :, 1] - ends[:, :, 0]) * stations[:, None, None]
+        normals = np.eye(2)[ACROSS] * OUTWARD[:, None]
+        return on_sides + offsets[:, :, None, :, None] * normals[:, None, None]
 
     def covers(self, index: int, x: np.ndarray, y: np.ndarray) -> np.ndarray:
         """bool (len(y), len(x)): which points of a grid lie inside one quadrilateral."""

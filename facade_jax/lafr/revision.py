@@ -13,6 +13,7 @@ from facade_jax.lafr.instances import find_instances, on_grid, stride_for
 from facade_jax.lafr.painting import paint
 from facade_jax.lafr.proposal import Evidence
 from facade_jax.lafr.roles import ELEMENTS, classes_among, named_targets
+from facade_jax.lafr.sampling import Raster
 
 _RULES = {"default": default_rule, "paper": paper_rule}
 RULES = (*_RULES, "none")
@@ -56,34 +57,38 @@ def revise(
     photo, labels = np.asarray(photo), np.asarray(labels)
     occlusion = None if occlusion is None else np.asarray(occlusion)
     _check_shapes(photo, labels, occlusion)
+    stride = stride_for(labels.shape)
+    beliefs = None
     if probabilities is not None:
         probabilities = np.asarray(probabilities)
         _check_probabilities(probabilities, len(classes))
+        beliefs = Raster(
+            probabilities, stride * np.divide(probabilities.shape[:2], labels.shape)[::-1]
+        )
     labels = _checked_labels(labels, len(classes))
     if targets is not None:
         chosen = named_targets(targets, classes)
     else:
         chosen = classes_among(_RULES[rule].TARGETS, classes) if rule in _RULES else []
 
-    stride = stride_for(labels.shape)
     listed = sorted({*classes_among(ELEMENTS, classes), *chosen})
     elements: list[Element] = []
     if rule in _RULES and chosen:
         hidden = None if occlusion is None else on_grid(occlusion, stride).astype(bool)
         evidence = Evidence(
-            photo, stride, on_grid(labels, stride), classes, chosen, probabilities, hidden
+            photo, stride, on_grid(labels, stride), classes, chosen, beliefs, hidden
         )
         proposal = _RULES[rule].propose(evidence)
         revised, segments = paint(labels, classes, proposal, stride), proposal.segments * stride
         corners = dict(zip(proposal.accepted.tolist(), proposal.quads.corners(), strict=True))
         elements += describe_elements(
-            proposal.instances, corners, classes, probabilities, labels.shape, stride
+            proposal.instances, corners, classes, beliefs, labels.shape, stride
         )
         listed = [label for label in listed if label not in chosen]
     else:
         revised, segments = labels.copy(), np.zeros((0, 2, 2))
     others = find_instances(on_grid(revised, stride), listed)
-    elements += describe_elements(others, {}, classes, probabilities, labels.shape, stride)
+    elements += describe_elements(others, {}, classes, beliefs, labels.shape, stride)
     return Revision(revised, tuple(elements), tuple(classes[label] for label in chosen), segments)
 
 

@@ -90,6 +90,18 @@ def test_a_sharp_oblique_mask_is_kept(make_photo):
     assert iou(revise(make_photo(labels), labels, CLASSES).labels, labels) > 0.99
 
 
+def test_probabilities_pull_a_side_to_where_they_fall():
+    labels, _ = coarse(window_grid())
+
+    def left_side(shift):
+        probabilities = np.zeros((*labels.shape, len(CLASSES)), np.float32)
+        probabilities[..., WINDOW] = np.roll(window_grid(), shift, axis=1)
+        revision = revise(blank(labels), labels, CLASSES, probabilities=probabilities)
+        return np.mean([element.polygon[0, 0] for element in revision.elements])
+
+    assert left_side(2) > left_side(0) + 0.3 > left_side(-2) + 0.6
+
+
 def test_lines_far_from_the_mask_are_refused():
     truth = window_grid()
     labels, _ = coarse(truth)

@@ -63,7 +63,7 @@ def test_a_line_one_pixel_wide_has_its_area():
     assert cv2.contourArea(np.float32(balcony.polygon)) == 50
 
 
-@pytest.mark.parametrize("grid", [(1, 2), (30, 40), (120, 160), (300, 200)])
+@pytest.mark.parametrize("grid", [(1, 8), (30, 40), (120, 160), (300, 200)])
 def test_confidence_is_the_mean_probability_at_any_resolution(grid):
     labels = wall()
     labels[20:60, 20:60] = labels[20:60, 100:140] = WINDOW

@@ -1,5 +1,7 @@
 """Max-pooling at stride 2, whose gradient XLA would otherwise scatter one value at a time."""
 
+from functools import partial
+
 import flax.linen as nn
 import jax
 import jax.numpy as jnp
@@ -14,14 +16,12 @@ def max_pool(x: Array, size: int) -> Array:
     """Halves an image, with unpadded 2x2 windows or with 3x3 windows padded by one."""
     if devices.on_cpu() and x.shape[1] % 2 == x.shape[2] % 2 == 0:
         return _max_pool(x, size)
-    return _plain(x, size)
-
-
-def _plain(x: Array, size: int) -> Array:
     return nn.max_pool(x, (size, size), (2, 2), ((size - 2, size - 2),) * 2)
 
 
-_max_pool = jax.custom_vjp(_plain, nondiff_argnums=(1,))
+@partial(jax.custom_vjp, nondiff_argnums=(1,))
+def _max_pool(x: Array, size: int) -> Array:
+    return _forward(x, size)[0]
 
 
 def _forward(x: Array, size: int) -> tuple[Array, tuple[Array, Array]]:

@@ -3,10 +3,14 @@
 import argparse
 import json
 import statistics
-import sys
 import time
 from collections.abc import Callable, Iterable, Mapping
 from typing import Any, TypedDict
+
+from tqdm import tqdm
+
+WARM_UPS = 2
+"""One to compile, and one for the memory to settle."""
 
 Run = Callable[[], Any]
 """Does the work once, and returns only when it is done."""
@@ -31,16 +35,14 @@ def arguments(
 
 
 def median_times(runs: Mapping[str, Run], rounds: int) -> dict[str, float]:
-    """Median milliseconds after a warm-up. The runs alternate, so a busy spell slows them all."""
+    """Median milliseconds once warm. The runs alternate, so a busy spell slows them all."""
     times: dict[str, list[float]] = {name: [] for name in runs}
-    for round_number in range(rounds + 1):
-        print(f"\rround {round_number} of {rounds}", end="", file=sys.stderr)
+    for _ in tqdm(range(WARM_UPS + rounds), "rounds", leave=False, disable=None):
         for name, run in runs.items():
             start = time.perf_counter()
             run()
             times[name].append(1000 * (time.perf_counter() - start))
-    print("\r", end="", file=sys.stderr)
-    return {name: statistics.median(values[1:]) for name, values in times.items()}
+    return {name: statistics.median(values[WARM_UPS:]) for name, values in times.items()}
 
 
 def compare(case: str, ours: Run, peers: Mapping[str, Run], rounds: int) -> Row:

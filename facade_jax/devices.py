@@ -84,10 +84,15 @@ def parallel(step: Callable[..., Any], count: int) -> Callable[..., Any]:
     """Compiles `step(state, batch)` for `count` devices, reusing the state's memory."""
     devices = jax.local_devices()[:count]
     mapped = jax.pmap(step, axis_name=BATCH_AXIS, donate_argnums=0, devices=devices)
+    # The CPU's default schedule keeps nearly twice the memory alive, and is no faster.
+    options = {"xla_cpu_scheduler_type": "CPU_SCHEDULER_TYPE_MEMORY_OPTIMIZED"} if on_cpu() else {}
+    compiled = None
 
     def run(state: Any, batch: Any) -> Any:
+        nonlocal compiled
+        compiled = compiled or mapped.lower(state, batch).compile(options)
         heap.release_stranded_memory()
-        return mapped(state, batch)
+        return compiled(state, batch)
 
     return run
 

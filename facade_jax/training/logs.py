@@ -24,17 +24,15 @@ class Log:
         self._bar = progress_bar("training", steps, "step", initial=start)
         self._batch_size = batch_size
         self._losses: dict[str, list[float]] = defaultdict(list)
-        self.restart_clock()
-
-    def restart_clock(self) -> None:
-        """Leaves the time so far, such as compilation, out of the rate and the time left."""
-        self._since, self._timed_steps = time.perf_counter(), 0
-        self._bar.unpause()
+        self._since, self._timed_steps = time.perf_counter(), -1
 
     def add_step(self, losses: Mapping[str, float]) -> None:
         for name, loss in losses.items():
             self._losses[name].append(loss)
         self._timed_steps += 1
+        if not self._timed_steps:  # The first step compiles, so the clocks start after it.
+            self._since = time.perf_counter()
+            self._bar.unpause()
         self._bar.update()
 
     def write_steps(self, step: int, learning_rate: float) -> None:

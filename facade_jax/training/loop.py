@@ -80,8 +80,6 @@ def _run_steps(experiment: Experiment, state: State, checkpoints: Checkpoints, l
             if not math.isfinite(losses["loss"]):
                 raise diverged(step)
             log.add_step(losses)
-            if step == start + 1:
-                log.restart_clock()
             if step % config.log_every == 0 or step == steps:
                 log.write_steps(step, float(experiment.schedule(step - 1)))
 

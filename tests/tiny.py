@@ -77,12 +77,17 @@ def config(architecture, **changes):
     return load_config(_CONFIGS[architecture], overrides(architecture) | changes)
 
 
-def assert_trees_close(ours, expected, tolerance):
-    """Each array within `tolerance` of its own largest value, or of 1% of the tree's."""
+def relative_errors(ours, expected):
+    """By path: as a share of the array's largest value, or of 1% of the tree's if that is more."""
     floor = 0.01 * max(np.abs(leaf).max() for leaf in jax.tree.leaves(expected))
 
-    def check(path, ours, expected):
-        limit = tolerance * max(np.abs(expected).max(), floor)
-        np.testing.assert_allclose(ours, expected, 0, limit, err_msg=jax.tree_util.keystr(path))
+    def error(ours, expected):
+        assert ours.shape == expected.shape
+        return np.abs(ours - expected).max() / max(np.abs(expected).max(), floor)
 
-    jax.tree.map_with_path(check, ours, expected)
+    errors = jax.tree.leaves_with_path(jax.tree.map(error, ours, expected))
+    return {jax.tree_util.keystr(path): np.nan_to_num(x, nan=np.inf) for path, x in errors}
+
+
+def assert_trees_close(ours, expected, tolerance):
+    assert not {path: x for path, x in relative_errors(ours, expected).items() if x > tolerance}

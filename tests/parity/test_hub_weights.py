@@ -77,7 +77,10 @@ def test_vit(source, encoder, patch, size, options):
 
     theirs = transformers.AutoModel.from_pretrained(weights_folder(source))
     ours = jax.jit(encode)(encoder_only(variables), images)
-    assert_matches(ours, theirs(pixels, **options).last_hidden_state)
+    expected = theirs(pixels, **options).last_hidden_state.numpy()
+    # Relative to the largest feature: transformers' own float32 is up to 6e-4 from its float64.
+    assert np.abs(ours - expected).max() < 1e-4 * np.abs(expected).max()
+    assert np.abs(ours - expected).mean() < 1e-5
 
 
 @pytest.mark.parametrize("normalise", [False, True])

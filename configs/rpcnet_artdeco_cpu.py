@@ -1,6 +1,8 @@
 """RPCNet on Art-deco, sized for two CPU cores.
 
 python -m facade_jax.train --config rpcnet_artdeco_cpu --config.data.root=ARTDECO
+
+docs/results.md has its time and score.
 """
 
 from ml_collections import ConfigDict

@@ -99,16 +99,19 @@ def parallel(step: Callable[..., Any], count: int) -> Callable[..., Any]:
 
 def shard(batch: Any, count: int) -> Any:
     """Deals the examples of a host batch out to `count` devices."""
-    mesh = Mesh(np.array(jax.local_devices()[:count]), (BATCH_AXIS,))
     dealt = jax.tree.map(lambda x: x.reshape(count, -1, *x.shape[1:]), batch)
-    return jax.device_put(dealt, NamedSharding(mesh, PartitionSpec(BATCH_AXIS)))
+    return jax.device_put(dealt, _by_device(count))
 
 
 def replicate(tree: Any, count: int) -> Any:
     """Gives each of `count` devices its own copy, along a new first axis."""
-    mesh = Mesh(np.array(jax.local_devices()[:count]), (BATCH_AXIS,))
     copies = jax.tree.map(lambda x: np.repeat(np.asarray(x)[None], count, axis=0), tree)
-    return jax.device_put(copies, NamedSharding(mesh, PartitionSpec(BATCH_AXIS)))
+    return jax.device_put(copies, _by_device(count))
+
+
+def _by_device(count: int) -> NamedSharding:
+    mesh = Mesh(np.array(jax.local_devices()[:count]), (BATCH_AXIS,))
+    return NamedSharding(mesh, PartitionSpec(BATCH_AXIS))
 
 
 def unreplicate(tree: Any) -> Any:

@@ -56,6 +56,13 @@ def palette(classes: Sequence[str]) -> np.ndarray:
     return np.array([colours[class_key(name)] for name in classes], np.uint8).reshape(-1, 3)
 
 
+def colour_table(classes: Sequence[str]) -> np.ndarray:
+    """uint8 (256, 3): the colour of every label, with IGNORE's for those that are no class."""
+    colours = np.full((256, 3), IGNORE_COLOUR, np.uint8)
+    colours[: len(classes)] = palette(classes)
+    return colours
+
+
 def _free_colour(key: str, taken: set[Colour]) -> Colour:
     """A point of a coarse colour grid, so that any two classes are easy to tell apart."""
     for attempt in itertools.count():

@@ -10,6 +10,7 @@ from facade_jax.data.classes import (
     ECP_COLOURS,
     IGNORE_COLOUR,
     class_key,
+    colour_table,
     match_classes,
     palette,
     read_classes,
@@ -28,10 +29,8 @@ _ADD_CLASSES_FILE = f"put a {CLASSES_FILE} that lists a name for each id from 0 
 
 def write_mask(path: Path, labels: np.ndarray, classes: Sequence[str]) -> None:
     """Writes a PNG whose pixels are class indices and whose palette shows their colours."""
-    colours = np.full((256, 3), IGNORE_COLOUR, np.uint8)
-    colours[: len(classes)] = palette(classes)
     image = Image.fromarray(np.asarray(labels, np.uint8))
-    image.putpalette(colours.tobytes())
+    image.putpalette(colour_table(classes).tobytes())
     with replacing(Path(path)) as draft:
         image.save(draft, "PNG", compress_level=1)
 

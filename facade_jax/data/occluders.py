@@ -7,7 +7,7 @@ import cv2
 import numpy as np
 
 from facade_jax.data.example import HIDDEN, IGNORE, VISIBLE, Example
-from facade_jax.data.scaling import resize_mask
+from facade_jax.data.scaling import resize_mask, scaled_size
 from facade_jax.data.synthesis.compositing import COVERED, overlay, recolour, resample
 from facade_jax.data.synthesis.trees import render_tree
 
@@ -86,8 +86,7 @@ def presumed_occlusion(example: Example, classes: Sequence[str]) -> np.ndarray:
     IGNORE covers, with a margin, all that might be a tree, and whatever has no label.
     """
     height, width = example.labels.shape
-    scale = WORKING_SIDE / max(height, width)
-    size = max(1, round(height * scale)), max(1, round(width * scale))
+    size = scaled_size((height, width), WORKING_SIDE / max(height, width))
     photo = resample(example.photo, size)
     ornate = resize_mask(_is_any(example.labels, classes, ORNATE_CLASSES), size)
     grey = cv2.cvtColor(photo, cv2.COLOR_RGB2GRAY)

@@ -7,7 +7,7 @@ import cv2
 import numpy as np
 from PIL import Image, ImageDraw, ImageFont
 
-from facade_jax.data.classes import palette
+from facade_jax.data.classes import colour_table, palette
 from facade_jax.data.scaling import resize, resize_mask, scaled_size
 from facade_jax.files import replacing
 
@@ -23,9 +23,7 @@ def write_picture(path: Path, picture: np.ndarray) -> None:
 
 def coloured(labels: np.ndarray, classes: Sequence[str]) -> np.ndarray:
     """Each class in its colour, and anything else in black."""
-    colours = np.zeros((256, 3), np.uint8)
-    colours[: len(classes)] = palette(classes)
-    return colours.take(labels, axis=0)
+    return colour_table(classes).take(labels, axis=0)
 
 
 def overlay(photo: np.ndarray, labels: np.ndarray, classes: Sequence[str]) -> np.ndarray:

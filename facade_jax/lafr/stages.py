@@ -5,7 +5,8 @@ from collections.abc import Iterable, Sequence
 import cv2
 import numpy as np
 
-from facade_jax.data.classes import IGNORE_COLOUR, palette
+from facade_jax.data.classes import colour_table
+from facade_jax.data.scaling import resize, resize_mask, scaled_size
 from facade_jax.lafr.revision import Revision
 
 _PANEL_SIDE = 640
@@ -24,14 +25,13 @@ def draw_stages(
     `labels` is the mask before revision. Revised outlines are green, and those left alone orange.
     """
     scale = _PANEL_SIDE / max(labels.shape)
-    size = (max(1, round(labels.shape[1] * scale)), max(1, round(labels.shape[0] * scale)))
-    colours = np.full((256, 3), IGNORE_COLOUR, np.uint8)
-    colours[: len(classes)] = palette(classes)
+    size = scaled_size(labels.shape, scale)
+    colours = colour_table(classes)
     is_target = np.zeros((256, 3), np.uint8)
     is_target[[list(classes).index(name) for name in revision.targets]] = 255
 
-    view = cv2.resize(photo, size, interpolation=cv2.INTER_AREA if scale < 1 else cv2.INTER_LINEAR)
-    before, after = (_resized_mask(labels, size), _resized_mask(revision.labels, size))
+    view = resize(photo, size)
+    before, after = (resize_mask(np.asarray(m, np.uint8), size) for m in (labels, revision.labels))
     lines, outlines = view // 2 + 64, view // 2 + 32
     _draw(lines, revision.segments, scale, _LINE, thickness=1)
     targets = [element for element in revision.elements if element.class_name in revision.targets]
@@ -45,12 +45,8 @@ def draw_stages(
         _captioned(outlines, "fitted outlines"),
         _captioned(colours[after], "revised mask"),
     ]
-    columns = 6 if size[0] < 0.6 * size[1] else 3
+    columns = 6 if size[1] < 0.6 * size[0] else 3
     return np.vstack([np.hstack(panels[at : at + columns]) for at in range(0, 6, columns)])
-
-
-def _resized_mask(labels: np.ndarray, size: tuple[int, int]) -> np.ndarray:
-    return cv2.resize(np.asarray(labels, np.uint8), size, interpolation=cv2.INTER_NEAREST_EXACT)
 
 
 def _draw(

@@ -1,6 +1,5 @@
 """The convolution layers that every convolutional model is built from."""
 
-from collections.abc import Callable
 from typing import NamedTuple
 
 import flax.linen as nn
@@ -42,20 +41,18 @@ class Conv(nn.Module):
     stride: int = 1
     dilation: int = 1
     norm: bool = False
-    kernel_init: Callable[..., Array] = nn.initializers.xavier_uniform()
-    scale_init: Callable[..., Array] = nn.initializers.ones
 
     @nn.compact
     def __call__(self, x: Features, mode: Mode) -> Features:
         conv = ops.Convolution(
             self.size, x.shape[-1], self.features, self.stride, self.dilation, mode.dtype
         )
-        kernel = self.param("kernel", self.kernel_init, conv.kernel_shape)
+        kernel = self.param("kernel", nn.initializers.xavier_uniform(), conv.kernel_shape)
         bias = self.param("bias", nn.initializers.zeros, (self.features,))
         if not self.norm:
             return self._convolve(x, kernel, conv) + bias
 
-        scale = self.param("scale", self.scale_init, (self.features,))
+        scale = self.param("scale", nn.initializers.ones, (self.features,))
         mean = self.variable("batch_stats", "mean", jnp.zeros, self.features)
         variance = self.variable("batch_stats", "variance", jnp.ones, self.features)
         if not mode.train:

@@ -1,7 +1,6 @@
 """Orbax checkpoints, from which a run resumes."""
 
 from pathlib import Path
-from types import TracebackType
 from typing import Any
 
 import jax
@@ -23,10 +22,8 @@ class Checkpoints:
         options = ocp.CheckpointManagerOptions(max_to_keep=KEPT, cleanup_tmp_directories=True)
         self._manager = ocp.CheckpointManager(folder.resolve(), options=options)
 
-    def __enter__(self) -> "Checkpoints":
-        return self
-
-    def __exit__(self, kind: type | None, error: Any, trace: TracebackType | None) -> None:
+    def close(self) -> None:
+        """Waits for the checkpoint that is being written."""
         self._manager.close()
 
     @property

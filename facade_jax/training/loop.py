@@ -40,7 +40,7 @@ def train(config: ConfigDict, workdir: Path | str) -> Trained:
         say(f"A batch that is a multiple of {available} would use all {available} devices")
 
     earlier = earlier_run(workdir)
-    with Checkpoints(workdir / "checkpoints") as checkpoints:
+    with closing(Checkpoints(workdir / "checkpoints")) as checkpoints:
         start = checkpoints.latest_step
         claim_workdir(workdir, earlier, experiment, start)
         state = experiment.initial_state()

@@ -6,7 +6,6 @@ import re
 import shutil
 import tempfile
 from collections.abc import Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import Any
 
@@ -16,10 +15,12 @@ from tqdm import tqdm
 
 from facade_jax.data.datasets.dataset import Dataset
 from facade_jax.data.example import IGNORE
+from facade_jax.data.occluders import occlusion_or_unknown
 from facade_jax.data.photos import open_image
 from facade_jax.data.tfds.library import OWN_SPLIT_KEY, STEMS_KEY, import_tfds
 from facade_jax.errors import FacadeError
 from facade_jax.files import read_json
+from facade_jax.threads import map_ahead
 
 VERSION = "1.0.0"
 _EXAMPLES_PER_SHARD = 1024
@@ -89,20 +90,17 @@ def _records(
     """Encodes on several threads, a few photos at a time so that memory stays bounded."""
 
     def record(stem: str) -> dict[str, Any]:
-        photo, labels, occlusion = dataset.example(stem)
-        encoded = {"stem": stem, "image": _plain_file(dataset.photo_files.get(stem)) or _png(photo)}
+        example = dataset.example(stem)
+        image = _plain_file(dataset.photo_files.get(stem)) or _png(example.photo)
+        encoded = {"stem": stem, "image": image}
         # Grey PNGs, because TFDS's own decoder turns a palette's indices into colours.
         if "mask" in features:
-            encoded["mask"] = _png(labels)
+            encoded["mask"] = _png(example.labels)
         if "occlusion" in features:
-            encoded["occlusion"] = _png(
-                np.full_like(labels, IGNORE) if occlusion is None else occlusion
-            )
+            encoded["occlusion"] = _png(occlusion_or_unknown(example))
         return encoded
 
-    with ThreadPoolExecutor(_THREADS) as pool:
-        for start in range(0, len(stems), 4 * _THREADS):
-            yield from pool.map(record, stems[start : start + 4 * _THREADS])
+    return map_ahead(record, stems, _THREADS)
 
 
 def _plain_file(path: Path | None) -> bytes | None:

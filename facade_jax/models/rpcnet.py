@@ -70,7 +70,6 @@ class PatternCompletion(nn.Module):
             variable_broadcast=["params", PREPARED],
             split_rngs={"params": False},
             length=self.iterations,
-            # Gradients inside a rolled loop are about 50 times slower on a CPU.
-            unroll=self.iterations,
+            unroll=self.iterations if ops.chosen().unroll else 1,
         )
         return loop(RPCNet(name="rpcnet"), pattern, None)[1]

@@ -6,6 +6,7 @@ the device. Products take operands in the compute type and return float32.
 
 from facade_jax.ops.activation import gelu, relu
 from facade_jax.ops.attention import self_attention
+from facade_jax.ops.choices import Choices, choosing, chosen
 from facade_jax.ops.convolution import convolve, convolve_prepared, prepare_kernel
 from facade_jax.ops.geometry import Convolution
 from facade_jax.ops.normalisation import batch_norm
@@ -14,8 +15,11 @@ from facade_jax.ops.products import matmul
 from facade_jax.ops.resize import resize_grid, upsample
 
 __all__ = [
+    "Choices",
     "Convolution",
     "batch_norm",
+    "choosing",
+    "chosen",
     "convolve",
     "convolve_prepared",
     "gelu",

@@ -40,5 +40,4 @@ _relu.defvjp(_forward, _backward)
 def gelu(x: Array, dtype: DTypeLike) -> Array:
     """The exact GELU of a float32 array, rounded to `dtype`."""
     # `jax.nn.gelu` goes through erfc, which a CPU computes several times more slowly than erf.
-    y = (0.5 * x * (1 + lax.erf(x * 0.5**0.5))).astype(dtype)
-    return materialise(y) if devices.on_cpu() else y
+    return materialise((0.5 * x * (1 + lax.erf(x * 0.5**0.5))).astype(dtype))

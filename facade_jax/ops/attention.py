@@ -7,6 +7,7 @@ from jax.typing import DTypeLike
 from jaxtyping import Array, Float
 
 from facade_jax import devices
+from facade_jax.ops.choices import chosen
 from facade_jax.ops.products import materialise, product, product_over_columns, product_over_rows
 
 Saved = tuple[Array, Array, Array]
@@ -21,7 +22,7 @@ def self_attention(
         fused = devices.has_cudnn_attention() and dtype == jnp.bfloat16 and depth % 8 == 0
         query, key, value = jnp.unstack(qkv.astype(dtype), axis=2)
         return jax.nn.dot_product_attention(
-            query, key, value, implementation="cudnn" if fused else "xla"
+            query, key, value, implementation=chosen().attention if fused else "xla"
         )
     by_head = materialise(qkv.astype(dtype)).transpose(0, 3, 2, 1, 4).reshape(-1, 3, tokens, depth)
     y = _by_head(by_head).reshape(batch, heads, tokens, depth)

@@ -13,6 +13,7 @@ from jaxtyping import Array, Float
 
 from facade_jax import devices
 from facade_jax.ops import folded, taps, winograd
+from facade_jax.ops.choices import chosen
 from facade_jax.ops.geometry import Convolution, plain_convolution
 from facade_jax.ops.products import materialise, matmul
 
@@ -44,8 +45,10 @@ def convolve_prepared(x: Images, prepared: Array, conv: Convolution) -> Images:
 
 def _form(conv: Convolution) -> ModuleType | None:
     """The form that beats the device's own convolution, if there is one."""
-    if not devices.on_cpu() or conv.stride > 1:
+    if conv.stride > 1:
         return None
+    if not devices.on_cpu():
+        return taps if conv.dilation > 8 and chosen().atrous == "taps" else None
     if conv.size == (1, 1):
         return taps
     narrowest = min(conv.inputs, conv.outputs)

@@ -1,0 +1,39 @@
+"""The forms on an accelerator whose ranking only a measurement on that device can settle."""
+
+import dataclasses
+from collections.abc import Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
+from typing import Literal
+
+import jax
+
+
+@dataclasses.dataclass(frozen=True)
+class Choices:
+    unroll: bool = True
+    """RPCNet's loop. Rolled, it pays for each launch, and a CPU's gradients are 50 times slower."""
+    atrous: Literal["convolution", "taps"] = "convolution"
+    """ASPP's rates: the device's dilated convolution, or products that skip the padding."""
+    attention: Literal["cudnn", "xla"] = "cudnn"
+    """cuDNN's is used only where the card and the precision allow it."""
+
+
+_DEFAULT = Choices()
+_chosen = ContextVar("choices", default=_DEFAULT)
+
+
+def chosen() -> Choices:
+    return _chosen.get()
+
+
+@contextmanager
+def choosing(choices: Choices) -> Iterator[None]:
+    """For benchmarks. JAX's traces do not depend on the choices, so they are dropped."""
+    token = _chosen.set(choices)
+    jax.clear_caches()
+    try:
+        yield
+    finally:
+        _chosen.reset(token)
+        jax.clear_caches()

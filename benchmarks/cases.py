@@ -1,94 +1,61 @@
-"""The models that are timed, on random weights, and their PyTorch peers."""
+"""What is timed beside the peers. A new case is one more line in `CASES`."""
 
-import os
-import sys
-from collections.abc import Callable
-from functools import partial
-from typing import Any
+import dataclasses
+from typing import Any, Literal
 
-import jax
-import numpy as np
-import torch
-from timing import Run
-from torch.nn.utils.fusion import fuse_conv_bn_eval
-from twins.rpcnet import ConvNorm
-from twins.weights import make_twin
 
-from facade_jax import devices
-from facade_jax.data.datasets import dataset_classes
-from facade_jax.inference.parser import Parser
-from facade_jax.models.architectures import build_model, initial_variables
-from facade_jax.weights.normalisation import Normalisation
-from facade_jax.weights.saved_model import SavedModel
+@dataclasses.dataclass(frozen=True, eq=False)
+class Case:
+    name: str
+    settings: dict[str, Any]
+    """Of the model, which gets random weights."""
+    side: int
+    """Of its square window."""
+    task: Literal["inference", "iteration", "train", "photo"] = "inference"
+    rival: str | None = None
+    """The case whose peers this one is timed against, if it has none of its own."""
+    batch: int = 1
+    photo: tuple[int, int] = (1440, 2560)
+    stride: float | None = None
+    """Between the windows on the photo, if not the parser's default."""
 
-MODELS: dict[str, tuple[dict[str, Any], int]] = {
-    "rpcnet_r50_512": ({"architecture": "rpcnet", "fusion": "paper"}, 512),
-    "segmenter_b16_448": ({"architecture": "segmenter"}, 448),
+    @property
+    def repeats(self) -> int:
+        """How many times a run does the thing whose time is reported."""
+        return self.settings["iterations"] if self.task == "iteration" else 1
+
+
+LEARNING_RATE = WEIGHT_DECAY = 1e-4
+"""Of Adam, as in the default recipe."""
+
+RPCNET = {"architecture": "rpcnet", "fusion": "paper", "iterations": 5}
+SEGMENTER = {"architecture": "segmenter"}
+
+CASES = {
+    case.name: case
+    for case in [
+        Case("rpcnet_r50_512", RPCNET, 512),
+        Case("segmenter_b16_448", SEGMENTER, 448),
+        Case("rpcnet_r50_512_b2", RPCNET, 512, "train", batch=2),
+        Case("segmenter_b16_448_b2", SEGMENTER, 448, "train", batch=2),
+        Case("rpcnet_per_iteration", RPCNET, 512, "iteration"),
+        Case("rtfp_2560x1440", SEGMENTER, 448, "photo", rival="rtfp_2560x1440_equal_stride"),
+        Case("rtfp_2560x1440_equal_stride", SEGMENTER, 448, "photo", stride=0.5),
+    ]
 }
-PEERS = {"torch_f32": False, "torch_bf16": True}
-"""Whether each uses bfloat16, with channels last."""
+TABLE_7 = [Case(f"rpcnet_iterations_{n}", RPCNET | {"iterations": n}, 512) for n in range(6)]
+
+_SMALLEST = {
+    "rpcnet": {"encoder": "resnet18", "iterations": 2},
+    "segmenter": {"encoder": "vit_tiny", "encoder_depth": 1},
+}
 
 
-def set_up() -> torch.device:
-    """Returns PyTorch's name for the device that JAX runs on."""
-    # PyTorch needs a share of the GPU's memory.
-    os.environ.setdefault("XLA_PYTHON_CLIENT_PREALLOCATE", "false")
-    devices.set_up()
-    device = torch.device("cuda" if jax.default_backend() == "gpu" else "cpu")
-    if device.type == "cuda" and not torch.cuda.is_available():
-        sys.exit("JAX has a GPU but PyTorch has none; install a CUDA build of PyTorch")
-    torch.backends.cudnn.benchmark = True
-    ours = devices.describe(devices.compute_dtype())
-    print(
-        f"jax {jax.__version__} on {ours}; torch {torch.__version__} on {device}", file=sys.stderr
-    )
-    return device
+def named(task: str) -> list[str]:
+    return [name for name, case in CASES.items() if case.task == task]
 
 
-def random_model(case: str) -> SavedModel:
-    settings, side = MODELS[case]
-    model = build_model(settings, dataset_classes("ecp"), (side, side))
-    return SavedModel(
-        model, initial_variables(model, 0), Normalisation(), (side, side), (side, side)
-    )
-
-
-def random_photos(saved: SavedModel, count: int) -> np.ndarray:
-    return np.random.default_rng(0).integers(0, 256, (count, *saved.window, 3), np.uint8)
-
-
-def peer_inputs(photos: np.ndarray, half: bool, device: torch.device) -> torch.Tensor:
-    images = torch.tensor(Normalisation()(photos)).permute(0, 3, 1, 2).to(device)
-    return images.contiguous(memory_format=_layout(half))
-
-
-def peer_model(saved: SavedModel, half: bool, device: torch.device) -> Any:
-    return make_twin(saved.model, saved.variables).to(device, memory_format=_layout(half))
-
-
-def finished(run: Callable[[], Any], device: torch.device) -> Run:
-    def run_and_wait() -> None:
-        run()
-        if device.type == "cuda":
-            torch.cuda.synchronize()
-
-    return run_and_wait
-
-
-def our_inference(saved: SavedModel) -> Run:
-    parser, photos = Parser(saved), jax.device_put(random_photos(saved, 1))
-    return lambda: parser.run_windows(photos).block_until_ready()
-
-
-def peer_inference(saved: SavedModel, half: bool, device: torch.device) -> Run:
-    """As it would be deployed: normalisation folded, as ours is, and weights converted once."""
-    twin, dtype = peer_model(saved, half, device).eval(), torch.bfloat16 if half else torch.float32
-    for layer in [module for module in twin.modules() if isinstance(module, ConvNorm)]:
-        layer.conv, layer.norm = fuse_conv_bn_eval(layer.conv, layer.norm), torch.nn.Identity()
-    twin.to(dtype, memory_format=_layout(half))
-    images = peer_inputs(random_photos(saved, 1), half, device).to(dtype)
-    return finished(partial(torch.inference_mode()(twin.predict), images), device)
-
-
-def _layout(half: bool) -> torch.memory_format:
-    return torch.channels_last if half else torch.contiguous_format
+def shrunk(case: Case) -> Case:
+    """The case at a size that tries out the benchmark and measures nothing of interest."""
+    settings = case.settings | _SMALLEST[case.settings["architecture"]]
+    return dataclasses.replace(case, settings=settings, side=64, photo=(96, 160))

@@ -59,7 +59,7 @@ def measure(case: str, rounds: int) -> timing.Row:
 
 
 def main() -> None:
-    args = timing.arguments(__doc__, CASES)
+    args = timing.argument_parser(__doc__, CASES).parse_args()
     timing.report([measure(case, args.rounds) for case in args.case], args.json)
 
 

@@ -1,36 +1,28 @@
-"""The RPCNet paper's Table 7: the time of a 512 px image at 0 to 5 iterations, and of one."""
+"""One RPCNet iteration at 512 px, and the paper's Table 7: a whole image at 0 to 5 iterations.
+
+The iteration is a fifth of five, with the completion network alone. Table 7 has only eager peers.
+"""
 
 import dataclasses
 
 import cases
-import numpy as np
-import timing
+import comparison
+import sides
 
-COUNTS = range(6)
+EAGER = ("torch_f32", "torch_bf16")
 
 
 def main() -> None:
-    args = timing.arguments(__doc__)
-    device, saved = cases.set_up(), cases.random_model("rpcnet_r50_512")
-    runs = {}
-    for count in COUNTS:
-        variant = dataclasses.replace(saved, model=saved.model.clone(iterations=count))
-        runs[f"ours {count}"] = cases.our_inference(variant)
-        for peer, half in cases.PEERS.items():
-            runs[f"{peer} {count}"] = cases.peer_inference(variant, half, device)
-    times = timing.median_times(runs, args.rounds)
-
-    columns = {}
-    for side in ("ours", *cases.PEERS):
-        by_count = [times[f"{side} {count}"] for count in COUNTS]
-        columns[side] = [*by_count, float(np.polyfit(COUNTS, by_count, 1)[0])]
-    names = [*(f"rpcnet_iterations_{count}" for count in COUNTS), "rpcnet_per_iteration"]
-    ours = columns.pop("ours")
-    rows = [
-        timing.Row(case=name, ms=ours[index], peers={p: ms[index] for p, ms in columns.items()})
-        for index, name in enumerate(names)
-    ]
-    timing.report(rows, args.json)
+    alone = cases.named("iteration")
+    names = [*(case.name for case in cases.TABLE_7), *alone]
+    args = comparison.arguments(__doc__, names, list(sides.PEERS), rounds=5)
+    contest, rows = comparison.new_contest(args), []
+    for plan in comparison.plans([name for name in alone if name in args.case], args):
+        rows += contest.run(plan)
+    if table := [case for case in cases.TABLE_7 if case.name in args.case]:
+        plan = comparison.make_plan(table, [name for name in args.peers if name in EAGER], args)
+        rows += dataclasses.replace(contest, share_processes=True).run(plan)
+    comparison.finish(rows, args)
 
 
 if __name__ == "__main__":

@@ -1,16 +1,19 @@
-"""Timing ourselves and our peers in turn, and reporting it."""
+"""Timing several runs in turn, and reporting it."""
 
 import argparse
 import json
 import statistics
 import time
 from collections.abc import Callable, Iterable, Mapping
-from typing import Any, TypedDict
+from functools import partial
+from typing import Any, NotRequired, TypedDict
 
 from tqdm import tqdm
 
 WARM_UPS = 2
 """One to compile, and one for the memory to settle."""
+SHORTEST_ROUND = 0.2
+"""Seconds. A quicker run is repeated, since its first call finds the processor's caches cold."""
 
 Run = Callable[[], Any]
 """Does the work once, and returns only when it is done."""
@@ -20,43 +23,59 @@ class Row(TypedDict):
     case: str
     ms: float
     peers: dict[str, float]
+    sides: NotRequired[dict[str, dict[str, Any]]]
+    """The spread, compile time, memory and so on of "ours" and of each other side."""
+    left_out: NotRequired[dict[str, str]]
+    """Why each missing side is missing."""
+    figures: NotRequired[dict[str, float]]
+    """Whatever else the case measures, by its unit."""
 
 
-def arguments(
+def argument_parser(
     description: str | None, cases: Iterable[str] = (), rounds: int = 7
-) -> argparse.Namespace:
-    cases = list(cases)
-    parser = argparse.ArgumentParser(description=description)
+) -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser(
+        description=description, formatter_class=argparse.RawDescriptionHelpFormatter
+    )
     parser.add_argument("--json", action="store_true", help="print JSON instead of a table")
     parser.add_argument("--rounds", type=int, default=rounds, help="timed runs of each side")
-    if cases:
+    if cases := list(cases):
         parser.add_argument("--case", nargs="+", choices=cases, default=cases)
-    return parser.parse_args()
+    return parser
 
 
-def median_times(runs: Mapping[str, Run], rounds: int) -> dict[str, float]:
-    """Median milliseconds once warm. The runs alternate, so a busy spell slows them all."""
-    times: dict[str, list[float]] = {name: [] for name in runs}
-    for _ in tqdm(range(WARM_UPS + rounds), "rounds", leave=False, disable=None):
-        for name, run in runs.items():
-            start = time.perf_counter()
-            run()
-            times[name].append(1000 * (time.perf_counter() - start))
-    return {name: statistics.median(values[WARM_UPS:]) for name, values in times.items()}
+def add_precision(parser: argparse.ArgumentParser) -> None:
+    choices = ("auto", "float32", "bfloat16")
+    parser.add_argument("--precision", choices=choices, default="auto", help="of our side")
+
+
+def time_round(run: Run) -> float:
+    """The milliseconds of one call."""
+    seconds, began = [], time.perf_counter()
+    while (start := time.perf_counter()) < began + SHORTEST_ROUND:
+        run()
+        seconds.append(time.perf_counter() - start)
+    return 1000 * statistics.median(seconds)
+
+
+def alternate(timers: Mapping[Any, Callable[[], float]], rounds: int) -> dict[Any, list[float]]:
+    """Each timer's readings. They take turns, so that a busy spell slows them all."""
+    times: dict[Any, list[float]] = {name: [] for name in timers}
+    for _ in tqdm(range(rounds), "rounds", leave=False, disable=None):
+        for name, timer in timers.items():
+            times[name].append(timer())
+    return times
 
 
 def compare(case: str, ours: Run, peers: Mapping[str, Run], rounds: int) -> Row:
-    times = median_times({"ours": ours, **peers}, rounds)
-    return Row(case=case, ms=times.pop("ours"), peers=times)
+    """Medians in this process, for runs that need no framework of their own."""
+    timers = {name: partial(time_round, run) for name, run in {"ours": ours, **peers}.items()}
+    times = alternate(timers, WARM_UPS + rounds)
+    medians = {name: statistics.median(values[WARM_UPS:]) for name, values in times.items()}
+    return Row(case=case, ms=medians.pop("ours"), peers=medians)
 
 
 def report(rows: list[Row], as_json: bool) -> None:
-    if as_json:
-        print(json.dumps(rows, indent=2))
-        return
-    peers = list(dict.fromkeys(name for row in rows for name in row["peers"]))
-    print(f"{'case':28}{'ours, ms':>10}" + "".join(f"{name + ', ms':>22}" for name in peers))
-    for row in rows:
-        cells = [row["peers"].get(name) for name in peers]
-        texts = ["" if ms is None else f"{ms:.1f} ({ms / row['ms']:.2f}x)" for ms in cells]
-        print(f"{row['case']:28}{row['ms']:10.1f}" + "".join(f"{text:>22}" for text in texts))
+    import tables
+
+    print(json.dumps(rows, indent=2) if as_json else tables.everything(rows), flush=True)

@@ -177,6 +177,23 @@ class RPCNet(nn.ModuleDict):
         return upsample(self["classifier"](x), 2)
 
 
+class PatternCompletion(nn.Module):
+    def __init__(self, iterations: int) -> None:
+        super().__init__()
+        self.rpcnet, self.iterations = RPCNet(), iterations
+
+    def forward(self, pattern: Tensor, hidden: Tensor) -> list[Tensor]:
+        """The logits of each iteration."""
+        logits = []
+        for _ in range(self.iterations):
+            logits.append(self.rpcnet(torch.cat([pattern, hidden], 1)))
+            pattern = logits[-1].softmax(1)
+        return logits
+
+    def predict(self, pattern_and_hidden: Tensor) -> Tensor:
+        return self(pattern_and_hidden[:, :3], pattern_and_hidden[:, 3:])[-1].softmax(1)
+
+
 class OcclusionParser(nn.Module):
     def __init__(self, classes: tuple[str, ...], encoder: str, iterations: int) -> None:
         super().__init__()
@@ -184,21 +201,18 @@ class OcclusionParser(nn.Module):
         fine, deep = self.encoder.channels
         self.context, self.occlusion = Context(deep), OcclusionHead(deep)
         self.decoder = Decoder(fine, len(classes))
-        self.completion = nn.ModuleDict({"rpcnet": RPCNet()})
-        self.iterations = iterations
+        self.completion = PatternCompletion(iterations) if iterations else None
         self.repeated = [classes.index("window"), classes.index("balcony")]
 
     def forward(self, images: Tensor) -> tuple[Tensor, Tensor, list[Tensor]]:
         fine, deep = self.encoder(images)
         logits, occlusion_logits = self.decoder(self.context(deep), fine), self.occlusion(deep)
         patterns: list[Tensor] = []
-        if self.iterations:
+        if self.completion:
             hidden = occlusion_logits.softmax(1)[:, 1:].detach()
             elements = logits.softmax(1)[:, self.repeated]
             pattern = torch.cat([1 - elements.sum(1, keepdim=True), elements], 1) * (1 - hidden)
-            for _ in range(self.iterations):
-                patterns.append(self.completion["rpcnet"](torch.cat([pattern, hidden], 1)))
-                pattern = patterns[-1].softmax(1)
+            patterns = self.completion(pattern, hidden)
         return logits, occlusion_logits, patterns
 
     def predict(self, images: Tensor) -> Tensor:

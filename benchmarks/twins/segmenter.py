@@ -60,7 +60,7 @@ class MaskTransformer(nn.Module):
         )
         patches = F.normalize(self.patch_out(x[:, :count]), dim=-1)
         classes = F.normalize(self.class_out(x[:, count:]), dim=-1)
-        return self.mask_norm(patches @ classes.mT)
+        return self.mask_norm(patches @ classes.transpose(1, 2))
 
 
 class Segmenter(nn.Module):
@@ -74,7 +74,7 @@ class Segmenter(nn.Module):
         self.decoder = MaskTransformer(shape[0], class_count)
 
     def forward(self, images: Tensor) -> Tensor:
-        masks = self.decoder(self.encoder(images)).mT.unflatten(2, self.grid)
+        masks = self.decoder(self.encoder(images)).transpose(1, 2).unflatten(2, self.grid)
         return F.interpolate(masks, images.shape[2:], mode="bilinear")
 
     def predict(self, images: Tensor) -> Tensor:

@@ -1,0 +1,102 @@
+"""Checks a GPU's results against the CPU's, and times every case there beside PyTorch.
+
+It runs from a checkout, with no network or dataset. Each `ours_...` side changes one choice. The
+sides of a stage compile together and are then timed in turn; one that is late is left out.
+"""
+
+import argparse
+import sys
+import time
+from collections.abc import Iterator
+from pathlib import Path
+
+sys.path.append(str(Path(__file__).resolve().parents[1]))  # The package need not be installed.
+
+import cases
+import gpu_targets
+import machine
+import sides
+import tables
+import timing
+from cases import CASES, Case
+from contest import REFERENCE, Contest, describe_machine
+
+from facade_jax.files import write_json
+from facade_jax.progress import say
+
+STAGES = [
+    (("inference", "iteration"), 0.40),
+    (("train",), 0.85),
+    (("photo",), 1.0),
+]
+"""Tasks, the most important first, and the share of the time by which they must be done."""
+TIMING_SHARE = 0.07
+"""Of the time, kept at the end of each stage for its rounds."""
+PEERS = ("torch_bf16", "torch_compile")
+
+
+def our_sides(case: Case, precision: str) -> Iterator[tuple[str, sides.Side]]:
+    yield "ours", sides.ours(precision)
+    if case.task == "photo" or case.rival:
+        return
+    yield REFERENCE, sides.ours("float32")._replace(environment={"JAX_PLATFORMS": "cpu"})
+    if case.settings["architecture"] == "segmenter":
+        yield "ours_xla_attention", sides.ours(precision, attention="xla")
+    else:
+        yield "ours_rolled", sides.ours(precision, unroll=False)
+        if case.task != "iteration":
+            yield "ours_atrous_taps", sides.ours(precision, atrous="taps")
+    if case.task == "inference":
+        yield "ours_float32", sides.ours("float32")
+
+
+def arguments() -> argparse.Namespace:
+    parser = timing.argument_parser(__doc__, CASES, rounds=3)
+    add = parser.add_argument
+    add("--peers", nargs="*", choices=sides.TORCH, default=PEERS)
+    add("--out", type=Path, default=Path("results/gpu.json"), help="(default: %(default)s)")
+    add("--deadline", type=float, default=460, metavar="SECONDS", help="(default: %(default)s)")
+    add("--tiny", action="store_true", help="try it out on tiny models, with or without a GPU")
+    timing.add_precision(parser)
+    return parser.parse_args()
+
+
+def main() -> None:
+    args, began = arguments(), time.monotonic()
+    described = describe_machine(began + args.deadline)
+    if described["platform"] != "gpu" and not args.tiny:
+        sys.exit("JAX finds no GPU; --tiny tries this benchmark out on the CPU")
+    say(machine.in_words(described))
+
+    rows: list[timing.Row] = []
+    for tasks, share in STAGES:
+        peers = {name: sides.PEERS[name] for name in args.peers}
+        plan = {
+            cases.shrunk(case) if args.tiny else case: dict(our_sides(case, args.precision))
+            | ({} if case.rival else peers)
+            for case in map(CASES.get, args.case)
+            if case.task in tasks
+        }
+        if not plan:
+            continue
+        finish_by = began + share * args.deadline
+        start_by = finish_by - TIMING_SHARE * args.deadline
+        contest = Contest(
+            described, args.rounds, start_together=True, start_by=start_by, finish_by=finish_by
+        )
+        new_rows = contest.run(plan)
+        rows += new_rows
+        say(f"After {time.monotonic() - began:.0f} s:\n\n{tables.everything(new_rows)}\n")
+        verdicts = gpu_targets.verdicts(rows)
+        write_json(args.out, {"machine": described, "rows": rows, "targets": verdicts})
+
+    if args.json:
+        timing.report(rows, as_json=True)
+    else:
+        print(tables.times(rows), gpu_targets.table(rows), sep="\n\n")
+    if faults := gpu_targets.faults(rows, args.case):
+        sys.exit("\n".join(faults))
+
+
+if __name__ == "__main__":
+    main()

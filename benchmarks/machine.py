@@ -1,0 +1,64 @@
+"""The hardware, the versions, and the fastest rate at which this machine multiplies matrices."""
+
+import importlib.metadata
+import platform
+import re
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+from sides import THREADS
+from timing import Run, time_round
+
+LIBRARIES = ("jax", "flax", "torch", "onnxruntime", "openvino", "numpy")
+
+
+def describe() -> dict[str, Any]:
+    import jax
+
+    from facade_jax import devices
+
+    cpuinfo = Path("/proc/cpuinfo")
+    names = re.findall(r"model name\s*: (.*)", cpuinfo.read_text()) if cpuinfo.exists() else []
+    installed = {package.name: package.version for package in importlib.metadata.distributions()}
+    return {
+        "processor": names[0] if names else platform.machine(),
+        "threads": THREADS,
+        "platform": jax.default_backend(),
+        "device": devices.describe(devices.compute_dtype()),
+        "ceiling_gflops": _ceilings(jax.default_backend()),
+        "versions": {"Python": platform.python_version()}
+        | {name: installed[name] for name in LIBRARIES if name in installed},
+    }
+
+
+def in_words(machine: dict[str, Any]) -> str:
+    versions = ", ".join(f"{name} {version}" for name, version in machine["versions"].items())
+    ceilings = " and ".join(f"{x:,.0f} in {name}" for name, x in machine["ceiling_gflops"].items())
+    return (
+        f"{machine['threads']} threads of {machine['processor']}; JAX on {machine['device']}. "
+        f"{versions}. The best matrix product, in GFLOP/s: {ceilings}."
+    )
+
+
+def _ceilings(backend: str) -> dict[str, float]:
+    size = 2048 if backend == "cpu" else 8192
+    ceilings = {}
+    for dtype in ("float32", "bfloat16"):
+        ms = min(time_round(run) for run in _products(size, dtype, backend) for _ in range(3))
+        ceilings[dtype] = 2 * size**3 / ms / 1e6
+    return ceilings
+
+
+def _products(size: int, dtype: str, backend: str) -> Iterator[Run]:
+    """In each framework, since neither is the faster one everywhere."""
+    import jax
+    import torch
+
+    matrix = torch.randn(size, size, generator=torch.Generator().manual_seed(0))
+    ours = jax.numpy.asarray(matrix.numpy(), dtype)
+    multiply = jax.jit(lambda x: jax.numpy.dot(x, x, preferred_element_type="float32"))
+    yield lambda: multiply(ours).block_until_ready()
+    if backend == "cpu":
+        theirs = matrix.to(getattr(torch, dtype))
+        yield lambda: theirs @ theirs

@@ -1,0 +1,43 @@
+"""Commands as new processes."""
+
+import subprocess
+import sys
+from argparse import Namespace
+from functools import partial
+from pathlib import Path
+
+from random_models import SMALL, random_model, rendered_batch
+from sides import facade
+from timing import Row, compare
+
+from facade_jax import devices
+from facade_jax.data.pictures import write_picture
+
+WINDOW = 512
+
+
+def help_text(_: Path, args: Namespace) -> list[Row]:
+    return [compare("help", partial(_command, "--help"), {}, args.rounds)]
+
+
+def second_predict(scratch: Path, args: Namespace) -> list[Row]:
+    """The photo is one window, so the model's share is one call of the network."""
+    devices.set_up()
+    photos, photo, rows = rendered_batch(1, WINDOW).photos, scratch / "one.jpg", []
+    write_picture(photo, photos[0])
+    for name, settings in SMALL.items():
+        saved = random_model(settings, WINDOW)
+        saved.write(scratch / name)
+        options = "--model", scratch / name, "--out", scratch / f"{name}_results"
+        command = partial(_command, "predict", photo, *options)
+        network = facade.inference(saved, photos, "auto").run
+        row = compare(f"second_predict_{name}", command, {"network": network}, args.rounds)
+        row["figures"] = {"ms outside the model": row["ms"] - row["peers"].pop("network")}
+        rows.append(row)
+    return rows
+
+
+def _command(*arguments: object) -> None:
+    command = [sys.executable, "-m", "facade_jax", *map(str, arguments)]
+    if (done := subprocess.run(command, capture_output=True, text=True)).returncode:
+        raise RuntimeError(done.stderr)

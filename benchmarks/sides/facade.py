@@ -1,0 +1,112 @@
+"""Our side of each task."""
+
+import importlib.util
+from collections import Counter
+from contextlib import ExitStack
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+import flax.linen as nn
+import jax
+import numpy as np
+import optax
+from cases import LEARNING_RATE, WEIGHT_DECAY, Case
+
+from facade_jax import devices, ops
+from facade_jax.data.loader import Batch
+from facade_jax.inference.parser import Parser
+from facade_jax.inference.passes import Passes
+from facade_jax.models.layers import PREPARED, Mode
+from facade_jax.models.rpcnet import PatternCompletion
+from facade_jax.training.objectives import parsing_objective, reconstruction_objective
+from facade_jax.training.step import State, make_step
+from facade_jax.weights.saved_model import SavedModel, read_saved_model
+from sides import Work, photo_files
+
+_until_exit = ExitStack()
+
+
+def build(case: Case, folder: Path, backend: str, precision: str, choices: dict[str, Any]) -> Work:
+    devices.set_up()
+    if choices:
+        _until_exit.enter_context(ops.choosing(ops.Choices(**choices)))
+    saved, inputs = read_saved_model(folder), np.load(folder / "inputs.npz")
+    before = compilations().copy()
+    if case.task == "train":
+        work = train_step(saved, Batch(*(inputs[name] for name in Batch._fields)), precision)
+    elif case.task == "iteration":
+        work = _completion(saved, inputs["images"], precision)
+    elif case.task == "photo":
+        passes = Passes(stride=case.stride) if case.stride else None
+        parser = Parser(saved, precision=precision, passes=passes)
+        work = photo_files.file_to_file(lambda photo: parser(photo).revision, case, folder)
+    else:
+        work = inference(saved, inputs["photos"], precision)
+
+    def cache_state() -> str:
+        events = compilations() - before
+        if not events["cache_hits"]:
+            return "cold"
+        return "part cached" if events["cache_misses"] else "cached"
+
+    return work._replace(cache=cache_state)
+
+
+@cache
+def compilations() -> Counter[str]:
+    """JAX's events since the first call. Each program, cached or not, is one of "programs"."""
+    events: Counter[str] = Counter()
+
+    def count(event: str, *_: Any, **__: Any) -> None:
+        name = event.rpartition("/")[2]
+        events["programs" if name == "backend_compile_duration" else name] += 1
+
+    jax.monitoring.register_event_listener(count)
+    jax.monitoring.register_event_duration_secs_listener(count)
+    return events
+
+
+def inference(saved: SavedModel, photos: np.ndarray, precision: str) -> Work:
+    parser, on_device = Parser(saved, precision=precision), jax.device_put(photos)
+    return Work(lambda: jax.block_until_ready(parser.run_windows(on_device)), np.asarray)
+
+
+def train_step(saved: SavedModel, batch: Batch, precision: str) -> Work:
+    objective = parsing_objective if saved.classes else reconstruction_objective
+    optimizer, dtype = _adam(), devices.compute_dtype(precision)
+    step = make_step(saved.model, objective, optimizer, saved.normalisation, dtype)
+    step, sharded = devices.parallel(step, 1), devices.shard(batch, 1)
+    state = devices.replicate(State.start(saved.variables, optimizer), 1)
+
+    def run() -> Any:
+        nonlocal state
+        state, losses = jax.block_until_ready(step(state, sharded))
+        return losses["loss"]
+
+    return Work(run, lambda loss: np.asarray(loss).reshape(()))
+
+
+def _adam() -> optax.GradientTransformation:
+    """The default recipe's or, on a host without the config library, Optax's with its settings."""
+    if not importlib.util.find_spec("ml_collections"):
+        return optax.chain(optax.add_decayed_weights(WEIGHT_DECAY), optax.adam(LEARNING_RATE))
+    from facade_jax.training.config import base_config
+    from facade_jax.training.optimizer import make_optimizer
+
+    recipe = base_config("rpcnet")
+    return make_optimizer(recipe.optimizer, recipe.steps)
+
+
+def _completion(saved: SavedModel, images: np.ndarray, precision: str) -> Work:
+    model, mode = PatternCompletion(saved.model.iterations), Mode(devices.compute_dtype(precision))
+    inputs = jax.device_put((images[..., :3], images[..., 3:]))
+    variables = jax.device_put({"params": saved.variables["params"]["completion"]})
+    variables |= jax.jit(lambda v: model.apply(v, *inputs, mode, mutable=[PREPARED])[1])(variables)
+
+    @jax.jit
+    def complete(variables: Any, pattern: jax.Array, hidden: jax.Array) -> jax.Array:
+        with devices.exact_if_float32(mode.dtype):
+            return nn.softmax(model.apply(variables, pattern, hidden, mode)[-1])
+
+    return Work(lambda: complete(variables, *inputs).block_until_ready(), np.asarray)

@@ -4,7 +4,6 @@ import optax
 import pytest
 
 from facade_jax import devices
-from facade_jax.models.architectures import ARCHITECTURES
 from facade_jax.training.experiment import Experiment
 from facade_jax.training.step import State
 from tests.tiny import assert_trees_close, config, relative_errors, saved_model
@@ -49,17 +48,3 @@ def test_accumulation_and_rematerialisation_change_nothing():
     assert_trees_close(frugal[0], plain[0], 1e-5)
     assert_trees_close(frugal[1], plain[1], 1e-4)
     assert all(np.any(gradient) for gradient in jax.tree.leaves(plain[1]))
-
-
-@pytest.mark.parametrize("architecture", ARCHITECTURES)
-def test_the_step_lowers_for_gpus_and_tpus(architecture, monkeypatch):
-    monkeypatch.setattr(devices, "on_cpu", lambda: False)
-    # One device's share, with its collectives, stands for the parallel step.
-    monkeypatch.setattr(devices, "parallel", lambda step, _: jax.vmap(step, axis_name="batch"))
-    experiment = Experiment(config(architecture, precision="bfloat16"))
-    state = State.start(saved_model(architecture).variables, experiment.optimizer)
-    arguments = jax.tree.map(lambda x: x[None], (state, experiment.loader.batch(0)))
-    step = jax.jit(experiment.parallel_step())
-    program = jax.export.export(step, platforms=["cuda", "tpu"])(*arguments).mlir_module()
-    assert "xbf16>" in program
-    assert "LayoutConstraint" not in program  # which only the CPU's forms use

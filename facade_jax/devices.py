@@ -2,6 +2,8 @@
 
 import functools
 import os
+import platform
+import time
 from collections.abc import Callable
 from contextlib import AbstractContextManager, nullcontext
 from pathlib import Path
@@ -20,6 +22,8 @@ PRECISIONS = ("auto", "float32", "bfloat16")
 AMPERE = 8.0
 BATCH_AXIS = "batch"
 """The name under which a parallel step reaches the other devices."""
+IMPORTED_AT = time.time()
+"""Every model imports this module, so their source was read at about this time or later."""
 
 
 def on_cpu() -> bool:
@@ -64,10 +68,24 @@ def _has_native_bfloat16() -> bool:
     if device.platform == "gpu":
         return not 0 < _nvidia_generation() < AMPERE
     if device.platform == "cpu":
-        cpuinfo = Path("/proc/cpuinfo")
-        flags = cpuinfo.read_text().split() if cpuinfo.exists() else []
-        return not {"avx512_bf16", "amx_bf16", "bf16"}.isdisjoint(flags)
+        return not {"avx512_bf16", "amx_bf16", "bf16"}.isdisjoint(_cpu_features())
     return True
+
+
+@functools.cache
+def _cpu_features() -> tuple[str, ...]:
+    """The instruction sets that Linux lists; none on other systems."""
+    cpuinfo = Path("/proc/cpuinfo")
+    lines = cpuinfo.read_text().splitlines() if cpuinfo.exists() else []
+    listed = next((line for line in lines if line.startswith(("flags", "Features"))), "")
+    return tuple(listed.partition(":")[2].split())
+
+
+def fingerprint() -> tuple[Any, ...]:
+    """Equal on two machines only if a program compiled on one suits the other."""
+    device = jax.local_devices()[0]
+    processor = platform.machine(), _cpu_features() or platform.node()
+    return processor, device.id, device.device_kind, device.client.platform_version
 
 
 def describe(dtype: DTypeLike, count: int = 1) -> str:

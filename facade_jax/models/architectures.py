@@ -68,9 +68,9 @@ def _initialise(model: nn.Module, key: jax.Array) -> Variables:
 
 def prepare_variables(model: nn.Module, variables: Variables, mode: Mode) -> Variables:
     """Adds each kernel in the form that inference multiplies by, so that it is made only once."""
-    return variables | _prepare(model, variables, mode)
+    return variables | prepared_kernels(model, mode, variables)
 
 
-@jax.jit(static_argnums=(0, 2))
-def _prepare(model: nn.Module, variables: Variables, mode: Mode) -> Variables:
+@jax.jit(static_argnums=(0, 1))
+def prepared_kernels(model: nn.Module, mode: Mode, variables: Variables) -> Variables:
     return dict(model.apply(variables, jnp.zeros((1, 32, 32, 3)), mode, mutable=[PREPARED])[1])

@@ -9,6 +9,7 @@ import numpy as np
 from flax.traverse_util import flatten_dict, unflatten_dict
 from safetensors.numpy import save
 
+from facade_jax.cache import remembered
 from facade_jax.errors import FacadeError
 from facade_jax.files import read_json, replacing, write_json
 from facade_jax.models.architectures import Variables, build_model, describe_model, variable_shapes
@@ -77,7 +78,8 @@ def read_saved_model(folder: Path | str, **settings: Any) -> SavedModel:
         raise FacadeError(f"{path}: damaged ({type(error).__name__}: {error})") from error
 
     tensors = read_tensors(found / WEIGHTS_FILE)
-    check_shapes(tensors, flatten_dict(variable_shapes(model), sep="/"), found)
+    shapes = remembered(("shapes", model), lambda: flatten_dict(variable_shapes(model), sep="/"))
+    check_shapes(tensors, shapes, found)
     variables = unflatten_dict(tensors, sep="/")
     normalisation = Normalisation(mean, deviation)
     return SavedModel(model, variables, normalisation, (height, width), (lowest, highest), training)

@@ -22,6 +22,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--split-seed", type=int, default=0, metavar="SEED", help="of that partition")
     add("--out", type=Path, metavar="DIR", help="write scores.json and side-by-side pictures here")
     add("--json", action="store_true", help="print JSON instead of a table")
+    options.add_profile(parser)
     options.add_inference(parser)
 
 
@@ -38,6 +39,7 @@ def run(args: argparse.Namespace) -> None:
         folds=args.folds,
         split_seed=args.split_seed,
         out=args.out,
+        profile=args.profile,
         **options.inference_options(args),
     )
     print(json.dumps(scores.as_dict(), indent=2) if args.json else scores.table())

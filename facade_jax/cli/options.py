@@ -17,6 +17,11 @@ def add_photos(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--out", required=True, type=Path, metavar="DIR", help="for the results")
 
 
+def add_profile(parser: argparse.ArgumentParser) -> None:
+    about = "write a JAX trace of the first seconds here, for Perfetto or TensorBoard"
+    parser.add_argument("--profile", type=Path, metavar="DIR", help=about)
+
+
 def add_inference(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument_group("how the model is run").add_argument
     add("--multi-scale", action="store_true", help="the RPCNet paper's 7 scales and a flip")

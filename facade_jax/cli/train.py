@@ -7,6 +7,7 @@ import argparse
 import re
 from pathlib import Path
 
+from facade_jax.cli import options
 from facade_jax.errors import FacadeError
 
 
@@ -15,6 +16,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--workdir", type=Path, help="for checkpoints, logs and the model (default: runs/CONFIG)"
     )
+    options.add_profile(parser)
 
 
 def run(args: argparse.Namespace) -> None:
@@ -28,7 +30,8 @@ def run(args: argparse.Namespace) -> None:
 
     file, _, variant = args.config.partition(":")
     name = "_".join([Path(file).stem, *re.findall(r"\w+", variant)])
-    if scores := train(config, args.workdir or Path("runs", name)).scores:
+    profile = {"profile": args.profile} if args.profile else {}
+    if scores := train(config, args.workdir or Path("runs", name), **profile).scores:
         print(scores.table())
 
 

@@ -1,6 +1,6 @@
 """Scoring a dataset: one confusion matrix for all its photos, and a report to look at."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -14,6 +14,8 @@ from facade_jax.errors import FacadeError
 from facade_jax.evaluation.confusion import Confusion
 from facade_jax.evaluation.scores import Scores
 from facade_jax.files import write_json
+from facade_jax.inference.batching import photo_threads
+from facade_jax.profiling import stage
 from facade_jax.progress import progress_bar
 from facade_jax.threads import map_ahead
 
@@ -23,38 +25,49 @@ if TYPE_CHECKING:  # Scoring saved masks does not need JAX.
 Predict = Callable[[str, Example], np.ndarray]
 """From a stem and its example to labels in the dataset's classes."""
 
-WORKERS = 2
-
 
 def evaluate_parser(parser: "Parser", dataset: Dataset, out: Path | None = None) -> Scores:
     table = match_classes(parser.classes, dataset.classes)
-    return score(lambda _, example: table.take(parser(example.photo).labels), dataset, out)
+
+    def predict(_: str, example: Example) -> np.ndarray:
+        return table.take(parser(example.photo).labels)
+
+    return score(predict, dataset, out, parser.photos_at_once)
 
 
-def score(predict: Predict, dataset: Dataset, out: Path | None = None) -> Scores:
+def score(predict: Predict, dataset: Dataset, out: Path | None = None, at_once: int = 2) -> Scores:
     """With `out`, writes `scores.json` and a picture `STEM.comparison.jpg` for each photo there."""
 
     def predicted(stem: str) -> tuple[np.ndarray, np.ndarray]:
-        example = dataset.example(stem)
+        with stage("decode"):
+            example = dataset.example(stem)
         labels = predict(stem, example)
         if labels.shape != example.labels.shape:
             sizes = [f"{mask.shape[1]}x{mask.shape[0]}" for mask in (labels, example.labels)]
             raise FacadeError(f"{stem}: the prediction is {sizes[0]}, but the photo is {sizes[1]}")
         if out:
-            panels = {
-                "photo": example.photo,
-                "labels": coloured(example.labels, dataset.classes),
-                "prediction": coloured(labels, dataset.classes),
-            }
-            write_picture(out / f"{stem}.comparison.jpg", side_by_side(panels, dataset.classes))
+            with stage("write"):
+                _write_comparison(out / f"{stem}.comparison.jpg", example, labels, dataset.classes)
         return example.labels, labels
 
     confusion = Confusion(dataset.classes)
     with progress_bar("scoring", len(dataset), "photo") as bar:
-        for truth, labels in map_ahead(predicted, dataset.stems, WORKERS):
-            confusion.add(truth, labels)
+        for truth, labels in map_ahead(predicted, dataset.stems, photo_threads(at_once)):
+            with stage("score"):
+                confusion.add(truth, labels)
             bar.update()
     scores = confusion.scores()
     if out:
         write_json(out / "scores.json", scores.as_dict())
     return scores
+
+
+def _write_comparison(
+    path: Path, example: Example, labels: np.ndarray, classes: Sequence[str]
+) -> None:
+    panels = {
+        "photo": example.photo,
+        "labels": coloured(example.labels, classes),
+        "prediction": coloured(labels, classes),
+    }
+    write_picture(path, side_by_side(panels, classes))

@@ -1,12 +1,15 @@
 """Test-time augmentation: the scales and flips whose results are averaged."""
 
 import dataclasses
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Iterator
 
+import cv2
 import numpy as np
 
 from facade_jax.data.scaling import resize, scaled_size
 from facade_jax.errors import FacadeError
+from facade_jax.inference.tiling import Tiling
+from facade_jax.profiling import stage
 
 
 @dataclasses.dataclass(frozen=True)
@@ -33,17 +36,38 @@ MULTI_SCALE = Passes((0.5, 0.75, 1.0, 1.25, 1.5, 1.75, 2.0), flip=True, stride=1
 
 
 def averaged(
-    predict: Callable[[np.ndarray], np.ndarray],
+    network: Callable[[Iterable[np.ndarray]], Iterator[np.ndarray]],
     photo: np.ndarray,
     size: tuple[int, int],
+    window: tuple[int, int],
     passes: Passes,
 ) -> np.ndarray:
-    """The mean, at `size`, of `predict` on each scaled and flipped copy of the photo."""
-    directions = (1, -1) if passes.flip else (1,)
-    total = np.zeros((), np.float32)
-    for scale in passes.scales:
-        scaled = resize(photo, scaled_size(size, scale))
-        for direction in directions:
-            total = total + resize(predict(scaled[:, ::direction])[:, ::direction], size)
-    total /= len(passes.scales) * len(directions)
+    """float32 (channels, *size): the mean probabilities of the photo's scaled and flipped copies.
+
+    `network` turns each window into planes of 255ths. It gets all the passes as one stream, so
+    that a small scale does not leave a batch part empty.
+    """
+    tilings = [Tiling(scaled_size(size, scale), window, passes.stride) for scale in passes.scales]
+
+    def windows() -> Iterator[np.ndarray]:
+        for tiling in tilings:
+            with stage("resize"):
+                scaled = resize(photo, tiling.size)
+            yield from tiling.cut(scaled)
+            if passes.flip:
+                yield from tiling.cut(cv2.flip(scaled, 1))
+
+    outputs = network(windows())
+
+    def at_scale(tiling: Tiling) -> np.ndarray:
+        planes = tiling.blend(outputs)
+        if passes.flip:
+            for plane, mirrored in zip(planes, tiling.blend(outputs), strict=True):
+                plane += cv2.flip(mirrored, 1)
+        return planes if tiling.size == size else np.stack([resize(x, size) for x in planes])
+
+    total = at_scale(tilings[0])
+    for tiling in tilings[1:]:
+        total += at_scale(tiling)
+    total /= 255 * len(tilings) * (2 if passes.flip else 1)
     return total

@@ -1,15 +1,13 @@
 """Covering an image with windows of one size, so that any image needs the same program."""
 
 import itertools
-from collections import deque
-from collections.abc import Callable
+from collections.abc import Iterator
 from typing import Any
 
 import cv2
 import numpy as np
 
-Network = Callable[[np.ndarray], Any]
-"""From uint8 (batch, height, width, 3) to (batch, height, width, channels), maybe not yet ready."""
+from facade_jax.profiling import stage
 
 
 def window_starts(length: int, window: int, stride: int) -> list[int]:
@@ -17,56 +15,52 @@ def window_starts(length: int, window: int, stride: int) -> list[int]:
     return [*range(0, length - window, stride), length - window]
 
 
-def tiled(
-    network: Network, image: np.ndarray, window: tuple[int, int], stride: float, batch_size: int
-) -> np.ndarray:
-    """The network's output for the whole image. `stride` is a share of the window.
+class Tiling:
+    """The windows over an image of `size`. `stride` is a share of the window."""
 
-    Windows go to the network `batch_size` at a time, or singly: it meets two shapes at most.
-    """
-    height, width = image.shape[:2]
-    spare_rows, spare_columns = max(0, window[0] - height), max(0, window[1] - width)
-    top, left = spare_rows // 2, spare_columns // 2
-    margins = top, spare_rows - top, left, spare_columns - left
-    image = cv2.copyMakeBorder(image, *margins, cv2.BORDER_REFLECT_101)
+    def __init__(self, size: tuple[int, int], window: tuple[int, int], stride: float) -> None:
+        self.size = size
+        self._rows, self._columns = (_Axis(size[axis], window[axis], stride) for axis in (0, 1))
 
-    spans, weights = zip(
-        *(_axis_windows(image.shape[axis], window[axis], stride) for axis in (0, 1)), strict=True
-    )
-    cells = list(itertools.product(*(range(len(axis)) for axis in spans)))
-    total: Any = None
-    running: deque[tuple[list[tuple[int, ...]], Any]] = deque()
+    def cut(self, image: np.ndarray) -> Iterator[np.ndarray]:
+        """An image that is smaller than a window is mirrored out to its size."""
+        margins = *self._rows.margins, *self._columns.margins
+        image = cv2.copyMakeBorder(image, *margins, cv2.BORDER_REFLECT_101)
+        for rows, columns in itertools.product(self._rows.spans, self._columns.spans):
+            yield image[rows, columns]
 
-    def collect() -> None:
-        nonlocal total
-        group, outputs = running.popleft()
-        for (row, column), output in zip(group, np.asarray(outputs), strict=True):
-            if total is None:
-                total = np.zeros((*image.shape[:2], output.shape[-1]), np.float32)
-            weight = np.outer(weights[0][row], weights[1][column])
-            total[spans[0][row], spans[1][column]] += output * weight[..., None]
-
-    while cells:
-        size = batch_size if len(cells) >= batch_size else 1
-        group, cells = cells[:size], cells[size:]
-        crops = np.stack([image[spans[0][row], spans[1][column]] for row, column in group])
-        running.append((group, network(crops)))
-        # The device works on the next batch while the host adds up this one.
-        if len(running) > 1:
-            collect()
-    collect()
-    return total[top : top + height, left : left + width]
+    def blend(self, outputs: Iterator[np.ndarray]) -> np.ndarray:
+        """float32 (channels, *size), from the next (channels, *window) output for each window."""
+        total: Any = None
+        cells = itertools.product(self._rows.shares, self._columns.shares)
+        for (rows, row_weights), (columns, column_weights) in cells:
+            output = next(outputs)[:, self._rows.unpadded, self._columns.unpadded]
+            with stage("blend"):
+                if total is None:
+                    total = np.zeros((len(output), *self.size), np.float32)
+                weights = np.outer(row_weights, column_weights)
+                # A plane at a time stays in the processor's cache.
+                for sums, plane in zip(total[:, rows, columns], output, strict=True):
+                    cv2.accumulateProduct(plane.astype(np.float32), weights, sums)
+        return total
 
 
-def _axis_windows(length: int, window: int, stride: float) -> tuple[list[slice], list[np.ndarray]]:
+class _Axis:
     """The windows along one axis, and weights for their pixels that add up to 1 everywhere.
 
     A window counts least at its edges, where it has the least context, so no seams show.
     """
-    starts = window_starts(length, window, max(1, int(window * stride)))
-    spans = [slice(start, start + window) for start in starts]
-    tent = np.minimum(np.arange(1, window + 1), np.arange(window, 0, -1)).astype(np.float32)
-    coverage = np.zeros(length, np.float32)
-    for span in spans:
-        coverage[span] += tent
-    return spans, [tent / coverage[span] for span in spans]
+
+    def __init__(self, length: int, window: int, stride: float) -> None:
+        spare = max(0, window - length)
+        self.margins = spare // 2, spare - spare // 2
+        self.unpadded = slice(self.margins[0], window - self.margins[1])
+        starts = window_starts(length + spare, window, max(1, int(window * stride)))
+        self.spans = [slice(start, start + window) for start in starts]
+
+        rising = np.arange(1, window + 1, dtype=np.float32)
+        tent = np.minimum(rising, rising[::-1])[self.unpadded]
+        coverage = np.zeros(length, np.float32)
+        for span in self.spans:
+            coverage[span] += tent
+        self.shares = [(span, tent / coverage[span]) for span in self.spans]

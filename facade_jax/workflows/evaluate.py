@@ -16,6 +16,7 @@ from facade_jax.data.splits import split_dataset
 from facade_jax.errors import FacadeError
 from facade_jax.evaluation.protocol import evaluate_parser, score
 from facade_jax.evaluation.scores import Scores
+from facade_jax.profiling import recording
 from facade_jax.progress import say
 from facade_jax.workflows.matching import masks_of_stems
 
@@ -31,12 +32,14 @@ def evaluate(
     folds: int = 0,
     split_seed: int = 0,
     out: Path | str | None = None,
+    profile: Path | str | None = None,
     **options: Any,
 ) -> Scores:
     """`options` are `load`'s. Of those, predictions take only `refine`, which is off for them.
 
     Without a split, predictions are scored on the photos that they cover, and a model on the
-    dataset's own test photos or else on all that it was not trained on.
+    dataset's own test photos or else on all that it was not trained on. `profile` is a folder for a
+    JAX trace of the job's start.
     """
     if (model is None) == (predictions is None):
         raise FacadeError("give either a model or a folder of predictions")
@@ -45,9 +48,19 @@ def evaluate(
     if split_file or split or folds or (model and whole.parts):
         test = split_dataset(whole, split_file, split, folds, split_seed).test
     report = Path(out).expanduser() if out else None
-    if predictions is not None:
-        return _score_masks(Path(predictions).expanduser(), whole, test, report, **options)
+    with recording(profile):
+        if predictions is not None:
+            return _score_masks(Path(predictions).expanduser(), whole, test, report, **options)
+        return _score_model(model, whole, test, report, **options)
 
+
+def _score_model(
+    model: Path | str | None,
+    whole: Dataset,
+    test: Dataset | None,
+    report: Path | None,
+    **options: Any,
+) -> Scores:
     from facade_jax.inference.parser import load  # Scoring masks does not need JAX.
 
     parser = load(model, **options)

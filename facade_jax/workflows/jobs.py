@@ -11,6 +11,7 @@ from facade_jax.data.masks import CLASSES_FILE
 from facade_jax.data.photos import find_photos
 from facade_jax.errors import FacadeError
 from facade_jax.files import write_json
+from facade_jax.inference.batching import photo_threads
 from facade_jax.progress import progress_bar, say
 from facade_jax.threads import map_ahead
 from facade_jax.workflows.names import result_names
@@ -57,8 +58,13 @@ class Jobs:
             if path.resolve().is_relative_to(real_out):
                 raise FacadeError(f"{self.out}: holds the input {path}; {_ELSEWHERE}")
 
-    def run(self, job: Callable[[Path, str], None], classes: Sequence[str], task: str) -> Outcome:
-        """Calls `job(photo, name)`, which writes the files that start with that name."""
+    def run(
+        self, job: Callable[[Path, str], None], classes: Sequence[str], task: str, at_once: int = 2
+    ) -> Outcome:
+        """Calls `job(photo, name)`, which writes the files that start with that name.
+
+        At least `at_once` photos are in progress together, and more if there are cores for them.
+        """
         listed = self.out / CLASSES_FILE
         if listed.exists() and read_classes(listed) != tuple(classes):
             raise FacadeError(f"{self.out}: holds masks with other classes; {_ELSEWHERE}")
@@ -74,10 +80,8 @@ class Jobs:
             return photo, None
 
         outcome = Outcome({}, {})
-        # While one thread waits for the model, the others decode, revise and write.
-        workers = max(2, min(8, os.cpu_count() or 1))
         with progress_bar(task, len(self.names), "photo") as bar:
-            for photo, fault in map_ahead(attempt, self.names, workers):
+            for photo, fault in map_ahead(attempt, self.names, photo_threads(at_once)):
                 if fault:
                     outcome.failed[photo] = fault
                     say(f"Skipped {fault}")

@@ -1,35 +1,52 @@
 """Parsing folders of photos."""
 
+from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from PIL import Image
 
 from facade_jax.data.photos import read_photo
 from facade_jax.data.pictures import overlay, write_picture
 from facade_jax.files import replacing
+from facade_jax.profiling import recording, stage
 from facade_jax.progress import say
 from facade_jax.workflows.jobs import Jobs, Outcome, Photos
 from facade_jax.workflows.results import write_revision
 
+if TYPE_CHECKING:
+    from facade_jax.inference.parser import Parser
+
 
 def predict(
-    photos: Photos, out: Path | str, model: Path | str | None = None, **options: Any
+    photos: Photos,
+    out: Path | str,
+    model: Path | str | None = None,
+    *,
+    profile: Path | str | None = None,
+    **options: Any,
 ) -> Outcome:
-    """Writes each photo's mask, overlay, occlusion mask and elements. `options` are `load`'s."""
+    """Writes each photo's mask, overlay, occlusion mask and elements. `options` are `load`'s.
+
+    `profile` is a folder for a JAX trace of the job's start.
+    """
     jobs = Jobs(photos, out)
 
     from facade_jax.inference.parser import load  # Bad paths are refused before JAX starts.
 
-    parser = load(model, **options)
-    say(f"Parsing on {parser}")
+    with recording(profile):
+        parser = load(model, **options)
+        say(f"Parsing on {parser}")
+        job = partial(_parse_photo, parser, jobs)
+        return jobs.run(job, parser.classes, "parsing", parser.photos_at_once)
 
-    def parse_photo(path: Path, name: str) -> None:
+
+def _parse_photo(parser: "Parser", jobs: Jobs, path: Path, name: str) -> None:
+    with stage("decode"):
         photo = read_photo(path)
-        parse = parser(photo)
+    parse = parser(photo)
+    with stage("write"):
         write_picture(jobs.file(name, ".overlay.jpg"), overlay(photo, parse.labels, parse.classes))
         with replacing(jobs.file(name, ".occlusion.png")) as draft:
             Image.fromarray(parse.occlusion.view("uint8") * 255).save(draft, compress_level=1)
         write_revision(jobs.file(name, ".png"), path, parse.revision, parse.classes)
-
-    return jobs.run(parse_photo, parser.classes, "parsing")

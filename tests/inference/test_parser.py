@@ -4,23 +4,25 @@ from PIL import Image
 
 import facade_jax
 from facade_jax.data.synthesis import CLASSES, render_facade
-from facade_jax.inference import parser as module
 
 
 @pytest.fixture(scope="module")
 def parser(model_folder):
-    return facade_jax.load(model_folder)
+    return facade_jax.load(model_folder, precision="float32")
 
 
-def test_any_size_works_without_compiling_again(parser):
-    parser(render_facade(0).photo)
-    programs = module._forward._cache_size()
+def test_any_size_works(parser):
     for size in [(1, 1), (1, 300), (300, 1), (63, 65), (97, 31), (900, 700)]:
         parse = parser(np.full((*size, 3), 99, np.uint8))
         assert parse.labels.shape == parse.occlusion.shape == size
         assert (parse.labels.dtype, parse.occlusion.dtype) == (np.uint8, bool)
         assert parse.classes == CLASSES
-    assert module._forward._cache_size() <= programs + 1
+
+
+def test_bytes_carry_the_networks_probabilities(parser):
+    photo = render_facade(3, parser.saved.window).photo
+    exact = np.asarray(parser.run_windows(photo[None]))[0]
+    np.testing.assert_allclose(parser.predict(photo), exact, atol=0.51 / 255)
 
 
 def test_a_path_gives_what_its_upright_array_gives(parser, tmp_path):

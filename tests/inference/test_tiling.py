@@ -1,23 +1,24 @@
 import numpy as np
 import pytest
 
-from facade_jax.inference.enlarging import most_probable
+from facade_jax.inference.enlarging import likelier_than_not, most_probable
 from facade_jax.inference.passes import MULTI_SCALE, Passes, averaged
-from facade_jax.inference.tiling import tiled, window_starts
+from facade_jax.inference.tiling import Tiling, window_starts
+
+
+def pixelwise(windows):
+    return (np.moveaxis(window, -1, 0) for window in windows)
 
 
 @pytest.mark.parametrize("seed", range(30))
 def test_tiling_a_pixelwise_network_changes_nothing(seed):
-    rng, shapes = np.random.default_rng(seed), set()
+    rng = np.random.default_rng(seed)
     image = rng.integers(0, 256, (*rng.integers(1, 90, 2), 3), np.uint8)
-
-    def network(windows):
-        shapes.add(windows.shape)
-        return windows[..., :2].astype(np.float32)
-
-    result = tiled(network, image, (16, 24), rng.uniform(0.3, 1), batch_size=4)
-    np.testing.assert_allclose(result, image[..., :2], atol=1e-3)
-    assert shapes <= {(1, 16, 24, 3), (4, 16, 24, 3)}
+    tiling = Tiling(image.shape[:2], (16, 24), rng.uniform(0.3, 1))
+    windows = list(tiling.cut(image))
+    assert {window.shape for window in windows} == {(16, 24, 3)}
+    blended = tiling.blend(pixelwise(windows))
+    np.testing.assert_allclose(blended, np.moveaxis(image, -1, 0), atol=1e-3)
 
 
 def test_the_papers_windows():
@@ -26,17 +27,31 @@ def test_the_papers_windows():
 
 
 def test_every_pass_is_turned_back_before_averaging():
-    photo, sizes = np.tile(np.arange(0, 240, 2, np.uint8)[:, None], (40, 1, 3)), []
+    photo = np.tile(np.arange(0, 240, 2, np.uint8)[:, None], (40, 1, 3))
+    for passes, tolerance in [(MULTI_SCALE, 1), (Passes(), 1e-3)]:
+        planes = averaged(pixelwise, photo, (40, 120), (32, 32), passes)
+        np.testing.assert_allclose(255 * planes, np.moveaxis(photo, -1, 0), atol=tolerance)
 
-    def predict(image):
-        sizes.append(len(image))
-        return image.astype(np.float32)
 
-    np.testing.assert_allclose(averaged(predict, photo, (40, 120), MULTI_SCALE), photo, atol=1)
-    assert sizes == [side for side in range(20, 81, 10) for _ in range(2)]
-    np.testing.assert_array_equal(averaged(predict, photo, (40, 120), Passes()), photo)
+def test_a_scale_that_fits_a_window_costs_one_window():
+    seen = []
+
+    def network(windows):
+        seen.extend(windows)
+        return pixelwise(seen)
+
+    passes = Passes((0.5, 1, 2), flip=True, stride=1)
+    averaged(network, np.zeros((32, 20, 3), np.uint8), (32, 20), (32, 32), passes)
+    assert len(seen) == 2 * (1 + 1 + 4)
 
 
 def test_enlarging_puts_a_boundary_between_pixel_centres():
-    probabilities = np.array([[[0.9, 0.1, 0], [0.1, 0.3, 0.6], [0.1, 0.3, 0.6]]], np.float32)
-    assert most_probable(probabilities, (2, 12))[1].tolist() == [0] * 5 + [2] * 7
+    planes = np.array([[[0.9, 0.1, 0.1]], [[0.1, 0.3, 0.3]], [[0, 0.6, 0.6]]], np.float32)
+    assert most_probable(planes, (2, 12))[1].tolist() == [0] * 5 + [2] * 7
+    assert likelier_than_not(planes[0], (2, 12))[1].tolist() == [True] * 4 + [False] * 8
+    assert not likelier_than_not(planes[1], (2, 12)).any()
+
+
+def test_at_the_working_size_labels_are_the_argmax():
+    planes = np.random.default_rng(0).random((7, 20, 30), np.float32)
+    np.testing.assert_array_equal(most_probable(planes, (20, 30)), planes.argmax(axis=0))

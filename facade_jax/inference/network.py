@@ -1,0 +1,74 @@
+"""A saved model on the device, as programs that take windows of bytes."""
+
+import threading
+from collections.abc import Callable
+from functools import partial
+from typing import Any
+
+import flax.linen as nn
+import jax
+import jax.numpy as jnp
+import numpy as np
+from jaxtyping import Array, Float, UInt8
+
+from facade_jax import cache, devices, heap
+from facade_jax.models.architectures import Variables, prepared_kernels
+from facade_jax.models.layers import Mode
+from facade_jax.ops.choices import chosen
+from facade_jax.ops.products import materialise
+from facade_jax.weights.normalisation import Normalisation
+from facade_jax.weights.saved_model import SavedModel
+
+
+class Network:
+    """Its channels are each class's probability, and then that of being hidden.
+
+    `keep_programs` is only for the package's own models, since the cache knows no other code.
+    """
+
+    def __init__(self, saved: SavedModel, mode: Mode, keep_programs: bool) -> None:
+        self._static = saved.model, saved.normalisation, mode
+        self._keep_programs = keep_programs
+        variables = jax.device_put(saved.variables)
+        prepare = self._program(prepared_kernels, (saved.model, mode), variables)
+        self._variables = variables | prepare(variables)
+        self._planes: Callable[..., Array] | None = None
+        self._compiling = threading.Lock()
+
+    def probabilities(self, windows: np.ndarray) -> Float[Array, "batch height width channels"]:
+        heap.release_stranded_memory()
+        return _probabilities(*self._static, self._variables, windows)
+
+    def planes(self, windows: np.ndarray) -> UInt8[Array, "batch channels height width"]:
+        """In 255ths, for a quarter of the traffic. Every call must bring the same shape."""
+        with self._compiling:
+            if self._planes is None:
+                self._planes = self._program(_planes, self._static, self._variables, windows)
+        heap.release_stranded_memory()
+        return self._planes(self._variables, windows)
+
+    def _program(self, jitted: Any, static: tuple[Any, ...], *arrays: Any) -> Callable[..., Any]:
+        if self._keep_programs:
+            return cache.compiled(jitted, static, arrays, depends_on=chosen())
+        return partial(jitted, *static)
+
+
+@jax.jit(static_argnums=(0, 1, 2))
+def _probabilities(
+    model: nn.Module, normalisation: Normalisation, mode: Mode, variables: Variables, photos: Array
+) -> Array:
+    with devices.exact_if_float32(mode.dtype):
+        parsing: Any = model.apply(variables, normalisation(photos), mode)
+    if parsing.occlusion_logits is None:
+        hidden = jnp.zeros_like(parsing.probabilities[..., :1])
+    else:
+        hidden = nn.softmax(parsing.occlusion_logits)[..., 1:]
+    return jnp.concatenate([parsing.probabilities, hidden], axis=-1)
+
+
+@jax.jit(static_argnums=(0, 1, 2))
+def _planes(
+    model: nn.Module, normalisation: Normalisation, mode: Mode, variables: Variables, photos: Array
+) -> Array:
+    probabilities = _probabilities(model, normalisation, mode, variables, photos)
+    return jnp.moveaxis(materialise((255 * probabilities + 0.5).astype(jnp.uint8)), -1, 1)

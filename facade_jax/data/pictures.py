@@ -14,6 +14,7 @@ from facade_jax.files import replacing
 LONGEST_SIDE = 2048
 """Larger photos are shown smaller; their masks are not."""
 _FONT_SIZE, _LINE, _GAP = 14, 24, 6
+_MAX_KEY_SHARE = 0.08
 
 
 def write_picture(path: Path, picture: np.ndarray) -> None:
@@ -27,9 +28,33 @@ def coloured(labels: np.ndarray, classes: Sequence[str]) -> np.ndarray:
 
 
 def overlay(photo: np.ndarray, labels: np.ndarray, classes: Sequence[str]) -> np.ndarray:
+    """The classes' colours over the photo, with a key in a corner unless it would hide much."""
     size = _shown_size(photo)
-    colours = coloured(resize_mask(labels, size), classes)
-    return cv2.addWeighted(resize(photo, size), 0.6, colours, 0.4, 0)
+    labels = resize_mask(labels, size)
+    picture = cv2.addWeighted(resize(photo, size), 0.6, coloured(labels, classes), 0.4, 0)
+    counts = cv2.calcHist([labels], [0], None, [len(classes)], [0, len(classes)])
+    colours = palette(classes).tolist()
+    present = {classes[at]: tuple(colours[at]) for at in np.flatnonzero(counts).tolist()}
+    key = _key(present, font_size=max(10, min(size) // 60))
+    height, width = key.shape[:2]
+    fits = height <= size[0] and width <= size[1]
+    if present and fits and key.size <= _MAX_KEY_SHARE * picture.size:
+        picture[:height, :width] = key
+    return picture
+
+
+def _key(colours: Mapping[str, tuple[int, ...]], font_size: int) -> np.ndarray:
+    """A column of names, each after a square of its colour."""
+    font, gap = ImageFont.load_default(font_size), font_size // 3
+    line = font_size + gap
+    longest = max((int(font.getlength(name)) for name in colours), default=0)
+    key = Image.new("RGB", (line + longest + 2 * gap, line * len(colours) + gap), "white")
+    draw = ImageDraw.Draw(key)
+    for row, (name, colour) in enumerate(colours.items()):
+        top = gap + row * line
+        draw.rectangle((gap, top, line - 1, top + font_size - 1), colour, "black")
+        draw.text((line + gap, top + font_size // 2), name, "black", font, anchor="lm")
+    return np.asarray(key)
 
 
 def side_by_side(panels: Mapping[str, np.ndarray], classes: Sequence[str] = ()) -> np.ndarray:

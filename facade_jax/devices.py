@@ -101,7 +101,9 @@ def local_count() -> int:
 def parallel(step: Callable[..., Any], count: int) -> Callable[..., Any]:
     """Compiles `step(state, batch)` for `count` devices, reusing the state's memory."""
     devices = jax.local_devices()[:count]
-    mapped = jax.pmap(step, axis_name=BATCH_AXIS, donate_argnums=0, devices=devices)
+    # A state with an axis of devices would be copied at each step, to take that axis off.
+    axes: dict[str, Any] = {"in_axes": (None, 0), "out_axes": None}
+    mapped = jax.pmap(step, BATCH_AXIS, **axes, donate_argnums=0, devices=devices)
     # The CPU's default schedule keeps nearly twice the memory alive, and is no faster.
     options = {"xla_cpu_scheduler_type": "CPU_SCHEDULER_TYPE_MEMORY_OPTIMIZED"} if on_cpu() else {}
     compiled = None
@@ -115,23 +117,35 @@ def parallel(step: Callable[..., Any], count: int) -> Callable[..., Any]:
     return run
 
 
+def mean_over_devices(tree: Any, axis_name: str | None) -> Any:
+    # XLA would copy every array even to share it with no one.
+    return (
+        jax.lax.pmean(tree, axis_name) if axis_name and jax.lax.axis_size(axis_name) > 1 else tree
+    )
+
+
 def shard(batch: Any, count: int) -> Any:
     """Deals the examples of a host batch out to `count` devices."""
     dealt = jax.tree.map(lambda x: x.reshape(count, -1, *x.shape[1:]), batch)
-    return jax.device_put(dealt, _by_device(count))
+    return jax.device_put(dealt, _spread(count, BATCH_AXIS))
 
 
 def replicate(tree: Any, count: int) -> Any:
-    """Gives each of `count` devices its own copy, along a new first axis."""
-    copies = jax.tree.map(lambda x: np.repeat(np.asarray(x)[None], count, axis=0), tree)
-    return jax.device_put(copies, _by_device(count))
+    """Gives each of `count` devices its own copy."""
+    return jax.device_put(jax.tree.map(np.array, tree), _spread(count))
 
 
-def _by_device(count: int) -> NamedSharding:
+def _spread(count: int, *axes: str) -> NamedSharding:
     mesh = Mesh(np.array(jax.local_devices()[:count]), (BATCH_AXIS,))
-    return NamedSharding(mesh, PartitionSpec(BATCH_AXIS))
+    return NamedSharding(mesh, PartitionSpec(*axes))
+
+
+def snapshot(tree: Any) -> Any:
+    """A copy on the first device, which no later step can overwrite. It does not wait."""
+    first = jax.tree.map(lambda x: x.addressable_data(0), tree)
+    return jax.device_put(first, may_alias=False)
 
 
 def unreplicate(tree: Any) -> Any:
     """The first device's copy, in host memory that no later step can overwrite."""
-    return jax.tree.map(lambda x: np.array(np.asarray(x.addressable_data(0))[0]), tree)
+    return jax.tree.map(lambda x: np.array(x.addressable_data(0)), tree)

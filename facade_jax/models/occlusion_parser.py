@@ -55,14 +55,14 @@ class OcclusionParser(nn.Module):
         logits = Decoder(len(self.classes), self.features, name="decoder")(context, fine, mode)
         occlusion_logits = OcclusionHead(self.features, name="occlusion")(deep, mode)
 
-        probabilities, pattern_logits = nn.softmax(logits), None
+        probabilities, pattern_logits = ops.softmax(logits), None
         if self.iterations:
             # The pattern loss would otherwise teach the head that unlabelled trees are visible.
-            occlusion = jax.lax.stop_gradient(nn.softmax(occlusion_logits)[..., 1:])
+            occlusion = jax.lax.stop_gradient(ops.softmax(occlusion_logits)[..., 1:])
             pattern = fusion.visible_pattern(probabilities, occlusion, self.classes)
             completion = PatternCompletion(self.iterations, name="completion")
             pattern_logits = completion(pattern, occlusion, mode)
-            completed = nn.softmax(pattern_logits[-1])
+            completed = ops.softmax(pattern_logits[-1])
             probabilities = fusion.fuse(
                 probabilities, completed, occlusion, self.classes, self.fusion
             )

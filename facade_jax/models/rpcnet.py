@@ -63,7 +63,7 @@ class PatternCompletion(nn.Module):
     ) -> Float[Array, "iterations batch height width 3"]:
         def iterate(network: RPCNet, pattern: Pattern, _: None) -> tuple[Pattern, Pattern]:
             logits = network(pattern, occlusion, mode)
-            return nn.softmax(logits), logits
+            return ops.softmax(logits), logits
 
         loop = nn.scan(
             iterate,

@@ -45,4 +45,4 @@ class Segmenter(OnViT):
         )
         masks = decoder(patches, mode).reshape(batch, *patch_grid((height, width), self.patch), -1)
         logits = ops.upsample(masks, self.patch)[:, :height, :width]
-        return Parsing(nn.softmax(logits), logits)
+        return Parsing(ops.softmax(logits), logits)

@@ -26,6 +26,18 @@ class Dense(nn.Module):
         return y + self.param("bias", nn.initializers.zeros, self.features) if self.use_bias else y
 
 
+class LayerNorm(nn.Module):
+    """Returns the compute type, since only products read it."""
+
+    epsilon: float
+
+    @nn.compact
+    def __call__(self, x: Array, mode: Mode) -> Array:
+        scale = self.param("scale", nn.initializers.ones, x.shape[-1])
+        bias = self.param("bias", nn.initializers.zeros, x.shape[-1])
+        return ops.layer_norm(x, scale, bias, self.epsilon, mode.dtype)
+
+
 class Block(nn.Module):
     heads: int
     epsilon: float
@@ -34,12 +46,12 @@ class Block(nn.Module):
     @nn.compact
     def __call__(self, x: Tokens, mode: Mode) -> Tokens:
         batch, tokens, width = x.shape
-        y = nn.LayerNorm(self.epsilon, name="attention_norm")(x)
+        y = LayerNorm(self.epsilon, name="attention_norm")(x, mode)
         qkv = Dense(3 * width, name="qkv")(y, mode).reshape(batch, tokens, 3, self.heads, -1)
         y = ops.self_attention(qkv, mode.dtype).reshape(x.shape)
         x += self._scaled(Dense(width, name="attention_out")(y, mode), "attention_scale")
 
-        y = nn.LayerNorm(self.epsilon, name="mlp_norm")(x)
+        y = LayerNorm(self.epsilon, name="mlp_norm")(x, mode)
         y = ops.gelu(Dense(4 * width, name="mlp_in")(y, mode), mode.dtype)
         return x + self._scaled(Dense(width, name="mlp_out")(y, mode), "mlp_scale")
 
@@ -61,4 +73,4 @@ class Transformer(nn.Module):
         block = nn.remat(Block, static_argnums=(2,)) if self.rematerialise and mode.train else Block
         for index in range(self.depth):
             x = block(self.heads, self.epsilon, self.layer_scale, name=f"block{index + 1}")(x, mode)
-        return nn.LayerNorm(self.epsilon, name="norm")(x)
+        return LayerNorm(self.epsilon, name="norm")(x, mode)

@@ -9,10 +9,12 @@ from facade_jax.ops.attention import self_attention
 from facade_jax.ops.choices import Choices, choosing, chosen
 from facade_jax.ops.convolution import convolve, convolve_prepared, prepare_kernel
 from facade_jax.ops.geometry import Convolution
+from facade_jax.ops.layer_norm import layer_norm
 from facade_jax.ops.normalisation import batch_norm
 from facade_jax.ops.pooling import max_pool
 from facade_jax.ops.products import matmul
 from facade_jax.ops.resize import resize_grid, upsample
+from facade_jax.ops.softmax import log_sum_exp, softmax
 
 __all__ = [
     "Choices",
@@ -23,11 +25,14 @@ __all__ = [
     "convolve",
     "convolve_prepared",
     "gelu",
+    "layer_norm",
+    "log_sum_exp",
     "matmul",
     "max_pool",
     "prepare_kernel",
     "relu",
     "resize_grid",
     "self_attention",
+    "softmax",
     "upsample",
 ]

@@ -13,11 +13,10 @@ from facade_jax.ops.products import materialise
 
 
 def relu(x: Array, dtype: DTypeLike) -> Array:
-    """max(x, 0) of a float32 array, rounded to `dtype` where that saves time."""
+    """max(x, 0) of a float32 array, rounded to `dtype`."""
     if not devices.on_cpu():
         return jax.nn.relu(x).astype(dtype)
-    # A CPU convolves few channels in float32, so rounding them would only add two conversions.
-    return _relu(x, dtype if x.shape[-1] >= 64 else jnp.float32)
+    return _relu(x, dtype)
 
 
 @partial(jax.custom_vjp, nondiff_argnums=(1,))

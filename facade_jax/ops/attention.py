@@ -1,5 +1,7 @@
 """Multi-head self-attention."""
 
+import math
+
 import jax
 import jax.numpy as jnp
 from jax import lax
@@ -26,7 +28,7 @@ def self_attention(
         )
     by_head = materialise(qkv.astype(dtype)).transpose(0, 3, 2, 1, 4).reshape(-1, 3, tokens, depth)
     y = _by_head(by_head).reshape(batch, heads, tokens, depth)
-    return materialise(y.swapaxes(1, 2))
+    return materialise(y.swapaxes(1, 2).astype(dtype))
 
 
 @jax.custom_vjp
@@ -45,29 +47,40 @@ def _attend(qkv: Array) -> tuple[Array, Array]:
     scale = query.shape[-1] ** -0.5
     scores = product_over_columns(query, key)
     highest = scores.max(axis=-1, keepdims=True)
-    weights = materialise(jnp.exp((scores - highest) * scale).astype(qkv.dtype))
+    weights = _exp((scores - highest) * scale, qkv.dtype)
     total = weights.sum(axis=-1, keepdims=True, dtype=jnp.float32)
-    return (product(weights, value) / total).astype(qkv.dtype), highest * scale + jnp.log(total)
+    return product(weights, value) / total, highest * scale + jnp.log(total)
 
 
 def _backward(saved: Saved, dy: Array) -> tuple[Array]:
-    return (lax.map(lambda head: _attend_backward(*head), (*saved, dy)),)
+    qkv, y, log_total = saved
+    expected = (dy * y).sum(axis=-1)
+    heads = qkv, materialise(dy.astype(qkv.dtype)), log_total[..., 0], expected
+    gradients = lax.map(lambda head: _attend_backward(*head), heads)
+    return (jnp.stack(gradients, axis=1).astype(qkv.dtype),)
 
 
-def _attend_backward(qkv: Array, y: Array, log_total: Array, dy: Array) -> Array:
+def _attend_backward(qkv: Array, dy: Array, log_total: Array, expected: Array) -> Saved:
+    """A row here is a key, which spares two of the three gradients a transposition."""
     query, key, value = qkv
     scale = query.shape[-1] ** -0.5
-    weights = jnp.exp(product_over_columns(query, key) * scale - log_total)
-    weights = materialise(weights.astype(qkv.dtype))
-    expected = (dy.astype(jnp.float32) * y).sum(axis=-1, keepdims=True)
-    dscores = weights * (product_over_columns(dy, value) - expected) * scale
+    weights = _exp(product_over_columns(key, query) * scale - log_total, qkv.dtype)
+    dscores = weights * (materialise(product_over_columns(value, dy)) - expected) * scale
     dscores = materialise(dscores.astype(qkv.dtype))
-    gradients = (
-        product(dscores, key),
-        product_over_rows(dscores, query),
-        product_over_rows(weights, dy),
-    )
-    return jnp.stack(gradients).astype(qkv.dtype)
+    return product_over_rows(dscores, key), product(dscores, query), product(weights, dy)
 
 
 _by_head.defvjp(_forward, _backward)
+
+
+def _exp(x: Array, dtype: DTypeLike) -> Array:
+    """exp(x) in `dtype`, for x up to about 0. bfloat16's 8 bits need only a cubic."""
+    if dtype != jnp.bfloat16:
+        return materialise(jnp.exp(x))
+    power = jnp.maximum(x * math.log2(math.e), -120)
+    whole = jnp.floor(power)
+    rest = power - whole
+    two_to_the_rest = 1 + rest * (0.695976 + rest * (0.224940 + rest * 0.079084))
+    bits = lax.bitcast_convert_type(two_to_the_rest, jnp.int32) + (whole.astype(jnp.int32) << 23)
+    rounded = ((bits + 0x8000) >> 16).astype(jnp.uint16)
+    return materialise(lax.bitcast_convert_type(rounded, jnp.bfloat16))

@@ -6,13 +6,15 @@ once; training does both at each step.
 
 from functools import partial
 from types import ModuleType
+from typing import cast
 
 import jax
 import jax.numpy as jnp
+from jax import lax
 from jaxtyping import Array, Float
 
 from facade_jax import devices
-from facade_jax.ops import folded, taps, winograd
+from facade_jax.ops import patches, taps, winograd
 from facade_jax.ops.choices import chosen
 from facade_jax.ops.geometry import Convolution, plain_convolution
 from facade_jax.ops.products import materialise, matmul
@@ -24,7 +26,7 @@ def convolve(x: Images, kernel: Array, conv: Convolution) -> Images:
     """The convolution of `x`, in float32."""
     if devices.on_cpu() and conv.size == (1, 1):
         return matmul(x[:, :: conv.stride, :: conv.stride], kernel[0, 0], conv.dtype)
-    if devices.on_cpu() and conv.stride == 1:
+    if devices.on_cpu():
         return _convolve(x, kernel, conv)
     return convolve_prepared(x, prepare_kernel(kernel, conv), conv)
 
@@ -33,8 +35,7 @@ def prepare_kernel(kernel: Array, conv: Convolution) -> Array:
     """The kernel as `convolve_prepared` takes it, for images of any size."""
     if form := _form(conv):
         return form.prepare(kernel, conv)
-    # XLA's CPU convolution gains nothing from bfloat16.
-    return kernel if devices.on_cpu() else kernel.astype(conv.dtype)
+    return kernel.astype(conv.dtype)
 
 
 def convolve_prepared(x: Images, prepared: Array, conv: Convolution) -> Images:
@@ -45,23 +46,14 @@ def convolve_prepared(x: Images, prepared: Array, conv: Convolution) -> Images:
 
 def _form(conv: Convolution) -> ModuleType | None:
     """The form that beats the device's own convolution, if there is one."""
-    if conv.stride > 1:
-        return None
     if not devices.on_cpu():
         return taps if conv.dilation > 8 and chosen().atrous == "taps" else None
-    if conv.size == (1, 1):
-        return taps
     narrowest = min(conv.inputs, conv.outputs)
-    half = conv.dtype == jnp.bfloat16
-    if conv.dilation > 8:
+    if conv.stride > 1:
+        return patches
+    if conv.dilation > 8 or any(side > 1 and side % 3 for side in conv.size) or max(conv.size) == 1:
         return taps
-    if conv.size == (3, 3) and narrowest >= (64 if half else 256):
-        return winograd
-    if half and narrowest >= 256:
-        return taps
-    if conv.outputs <= folded.LANES // 2 and conv.dilation == 1:
-        return folded
-    return None
+    return winograd if narrowest >= 64 or conv.dilation > 1 else patches
 
 
 @partial(jax.custom_vjp, nondiff_argnums=(2,))
@@ -75,13 +67,25 @@ def _forward(x: Array, kernel: Array, conv: Convolution) -> tuple[Array, tuple[A
 
 def _backward(conv: Convolution, saved: tuple[Array, Array], dy: Array) -> tuple[Array, Array]:
     x, kernel = saved
-    # XLA's own kernel gradient is several times slower than these products.
-    form = _form(conv) or (folded if conv.dilation == 1 else taps)
+    dy = materialise(dy.astype(conv.dtype))
     # The gradient of the input is a convolution too, and takes its own fastest form.
-    reverse = conv._replace(inputs=conv.outputs, outputs=conv.inputs)
-    dy = materialise(dy if form is folded else dy.astype(conv.dtype))
-    dx = _convolve(dy, materialise(materialise(kernel.mT)[::-1, ::-1]), reverse)
-    return dx.astype(x.dtype), form.kernel_gradient(x, dy, conv)
+    reverse = conv._replace(inputs=conv.outputs, outputs=conv.inputs, stride=1)
+    dx = _convolve(_spread(dy, x, conv.stride), _reversed(kernel), reverse)
+    form = cast(ModuleType, _form(conv))
+    if conv.stride > 1 or form is taps:
+        return dx.astype(x.dtype), form.kernel_gradient(x, dy, conv)
+    # This shares the rearranged dy with dx, so the rearranged x need not be kept.
+    return dx.astype(x.dtype), _reversed(form.kernel_gradient(dy, x, reverse))
+
+
+def _reversed(kernel: Array) -> Array:
+    return materialise(materialise(kernel.mT)[::-1, ::-1])
+
+
+def _spread(dy: Array, x: Array, stride: int) -> Array:
+    """Each pixel of `dy` at its place in `x`, with zeros between."""
+    gaps = [(0, (length - 1) % stride, stride - 1) for length in x.shape[1:3]]
+    return lax.pad(dy, jnp.zeros((), dy.dtype), [(0, 0, 0), *gaps, (0, 0, 0)])
 
 
 _convolve.defvjp(_forward, _backward)

@@ -28,6 +28,9 @@ class Convolution(NamedTuple):
     def padding(self) -> list[tuple[int, int]]:
         return [(side // 2 * self.dilation,) * 2 for side in self.size]
 
+    def output_size(self, x: Array) -> tuple[int, int]:
+        return -(-x.shape[1] // self.stride), -(-x.shape[2] // self.stride)
+
 
 def plain_convolution(x: Array, kernel: Array, conv: Convolution) -> Array:
     y = lax.conv_general_dilated(

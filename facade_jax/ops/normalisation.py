@@ -7,6 +7,8 @@ import jax.numpy as jnp
 from jax import lax
 from jaxtyping import Array
 
+from facade_jax.devices import mean_over_devices
+
 Saved = tuple[Array, Array, Array, Array]
 
 
@@ -15,14 +17,10 @@ def batch_norm(
 ) -> tuple[Array, Array, Array]:
     """Normalises each channel over all pixels and devices. Returns its mean and variance too."""
     rows = lax.stop_gradient(x).reshape(-1, x.shape[-1])
-    mean, square = _mean_over_devices((rows.mean(0), jnp.square(rows).mean(0)), axis_name)
+    mean, square = mean_over_devices((rows.mean(0), jnp.square(rows).mean(0)), axis_name)
     variance = jnp.maximum(square - jnp.square(mean), 0)
     y = _normalise(x, mean, lax.rsqrt(variance + epsilon), scale, axis_name) + bias
     return y, mean, variance
-
-
-def _mean_over_devices(pair: tuple[Array, Array], axis_name: str | None) -> tuple[Array, Array]:
-    return lax.pmean(pair, axis_name) if axis_name else pair
 
 
 @partial(jax.custom_vjp, nondiff_argnums=(4,))
@@ -42,7 +40,7 @@ def _backward(axis_name: str | None, saved: Saved, dy: Array) -> tuple[Array, No
     x, dy = x.reshape(-1, shape[-1]), dy.reshape(-1, shape[-1])
     total = dy.sum(0)
     dscale = ((dy * x).sum(0) - mean * total) * factor
-    shift, slope = _mean_over_devices((total / len(x), dscale / len(x)), axis_name)
+    shift, slope = mean_over_devices((total / len(x), dscale / len(x)), axis_name)
     dx = (dy - shift - (x - mean) * (factor * slope)) * (factor * scale)
     return dx.reshape(shape), None, None, dscale
 

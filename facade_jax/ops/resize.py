@@ -1,8 +1,14 @@
 """Bilinear upsampling by a whole factor."""
 
+import functools
+import math
+
+import jax
 import jax.numpy as jnp
 import numpy as np
 from jaxtyping import Array, Float
+
+from facade_jax.ops.products import materialise
 
 
 def upsample(
@@ -12,21 +18,44 @@ def upsample(
 
     `jax.image.resize` multiplies by a dense matrix, whose cost grows with the image's side.
     """
-    return _stretch(_stretch(x.astype(jnp.float32), factor, axis=2), factor, axis=1)
+    x = x.astype(jnp.float32)
+    return _stretch(_stretch(x, factor, 2), factor, 1) if factor > 1 else x
 
 
+@functools.partial(jax.custom_vjp, nondiff_argnums=(1, 2))
 def _stretch(x: Array, factor: int, axis: int) -> Array:
-    shape = x.shape
-    x = x.reshape(int(np.prod(shape[:axis])), shape[axis], 1, -1)
-    previous = jnp.concatenate([x[:, :1], x[:, :-1]], axis=1)
-    following = jnp.concatenate([x[:, 1:], x[:, -1:]], axis=1)
-    offset = ((np.arange(factor, dtype=np.float32) + 0.5) / factor - 0.5)[:, None]
-    y = (
-        np.maximum(-offset, 0) * previous
-        + (1 - abs(offset)) * x
-        + np.maximum(offset, 0) * following
+    lines = materialise(x).reshape(math.prod(x.shape[:axis]), x.shape[axis], 1, -1)
+    previous = jnp.concatenate([lines[:, :1], lines[:, :-1]], axis=1)
+    following = jnp.concatenate([lines[:, 1:], lines[:, -1:]], axis=1)
+    before, own, after = _weights(factor)[..., None]
+    y = materialise(before * previous + own * lines + after * following)
+    return y.reshape(*x.shape[:axis], -1, *x.shape[axis + 1 :])
+
+
+def _stretch_backward(factor: int, axis: int, _: None, dy: Array) -> tuple[Array]:
+    # JAX's own gradient is a reduction over a short axis, which a CPU does slowly.
+    lines = materialise(dy).reshape(
+        math.prod(dy.shape[:axis]), dy.shape[axis] // factor, factor, -1
     )
-    return y.reshape(*shape[:axis], -1, *shape[axis + 1 :])
+    before, own, after = (
+        materialise(functools.reduce(jnp.add, (w * lines[:, :, i] for i, w in enumerate(row) if w)))
+        for row in _weights(factor)
+    )
+    inner = jnp.pad(before[:, 1:], ((0, 0), (0, 1), (0, 0))) + jnp.pad(
+        after[:, :-1], ((0, 0), (1, 0), (0, 0))
+    )
+    place = np.arange(own.shape[1])[:, None]
+    edges = jnp.where(place == 0, before, 0) + jnp.where(place == place[-1], after, 0)
+    return (materialise(own + inner + edges).reshape(*dy.shape[:axis], -1, *dy.shape[axis + 1 :]),)
+
+
+_stretch.defvjp(lambda x, *static: (_stretch(x, *static), None), _stretch_backward)
+
+
+def _weights(factor: int) -> np.ndarray:
+    """(3, factor): what each new pixel takes from the old one before, its own, and the one after."""
+    offset = (np.arange(factor, dtype=np.float32) + 0.5) / factor - 0.5
+    return np.stack([np.maximum(-offset, 0), 1 - abs(offset), np.maximum(offset, 0)])
 
 
 def resize_grid(

@@ -9,6 +9,7 @@ import jax.numpy as jnp
 import numpy as np
 from jaxtyping import Array
 
+from facade_jax import ops
 from facade_jax.data.example import IGNORE
 from facade_jax.data.loader import Batch
 from facade_jax.models.architectures import Variables
@@ -69,5 +70,5 @@ def cross_entropy(logits: Array, labels: Any, labelled_share: Any) -> Array:
     """The mean over labelled pixels, and over any axis of iterations before the batch's."""
     # An ignored label matches no class, so its pixel adds nothing.
     is_true_class = labels[..., None] == jnp.arange(logits.shape[-1], dtype=labels.dtype)
-    surprise = jnp.where(is_true_class, -nn.log_softmax(logits), 0)
+    surprise = jnp.where(is_true_class, ops.log_sum_exp(logits)[..., None] - logits, 0)
     return surprise.mean() * logits.shape[-1] / labelled_share[0]

@@ -11,7 +11,7 @@ from jax import lax
 from jax.typing import DTypeLike
 
 from facade_jax.data.loader import Batch
-from facade_jax.devices import BATCH_AXIS, exact_if_float32
+from facade_jax.devices import BATCH_AXIS, exact_if_float32, mean_over_devices
 from facade_jax.models.architectures import Variables
 from facade_jax.models.layers import Mode
 from facade_jax.training.objectives import Losses, Objective
@@ -67,7 +67,7 @@ def make_step(
         differentiate = gradient if accumulate == 1 else accumulated_gradient
         with exact_if_float32(dtype):
             gradients, (losses, statistics) = differentiate(state.params, state.statistics, batch)
-        gradients, losses = lax.pmean((gradients, losses), BATCH_AXIS)
+        gradients, losses = mean_over_devices((gradients, losses), BATCH_AXIS)
         updates, optimizer_state = optimizer.update(gradients, state.optimizer, state.params)
         params = optax.apply_updates(state.params, updates)
         return State(params, statistics, optimizer_state), losses

@@ -9,7 +9,7 @@ import numpy as np
 import pytest
 
 from facade_jax import ops
-from facade_jax.ops import Convolution, convolution, folded, taps, winograd
+from facade_jax.ops import Convolution, convolution, patches, taps, winograd
 from facade_jax.ops.geometry import plain_convolution
 
 
@@ -38,16 +38,18 @@ CONVOLUTIONS = [
     (Convolution((3, 3), 256, 256, dilation=4), winograd),
     (Convolution((3, 3), 64, 160, dilation=2, dtype=jnp.bfloat16), winograd),
     (Convolution((3, 3), 40, 8, dilation=12), taps),
-    (Convolution((1, 15), 256, 256, dtype=jnp.bfloat16), taps),
+    (Convolution((3, 3), 16, 32, dilation=2), winograd),
+    (Convolution((1, 15), 128, 64, dtype=jnp.bfloat16), winograd),
+    (Convolution((15, 1), 64, 64), winograd),
+    (Convolution((5, 5), 8, 8), taps),
     (Convolution((1, 1), 24, 80), taps),
-    (Convolution((3, 3), 4, 8), folded),
-    (Convolution((1, 15), 16, 16), folded),
-    (Convolution((15, 1), 8, 8), folded),
-    (Convolution((3, 3), 16, 32), None),
-    (Convolution((15, 1), 64, 64), None),
-    (Convolution((3, 3), 16, 32, dilation=2), None),
-    (Convolution((1, 1), 8, 16, stride=2, dtype=jnp.bfloat16), None),
-    (Convolution((7, 7), 3, 16, stride=2), None),
+    (Convolution((3, 3), 4, 8), patches),
+    (Convolution((1, 15), 16, 16, dtype=jnp.bfloat16), patches),
+    (Convolution((15, 1), 8, 8), patches),
+    (Convolution((3, 3), 16, 96), patches),
+    (Convolution((3, 3), 64, 64, stride=2), patches),
+    (Convolution((1, 1), 8, 16, stride=2, dtype=jnp.bfloat16), patches),
+    (Convolution((7, 7), 3, 16, stride=2), patches),
 ]
 
 
@@ -90,6 +92,21 @@ def test_batch_norm():
 
     arguments = normal(2, 5, 6, 7) + 2, normal(7, seed=1), normal(7, seed=2)
     assert_same_function(lambda *a: ops.batch_norm(*a, 1e-5, None)[0], plain, *arguments)
+
+
+def test_layer_norm():
+    def plain(x, scale, bias):
+        return jax.nn.standardize(x, epsilon=1e-6) * scale + bias
+
+    arguments = normal(2, 5, 12) + 1, normal(12, seed=1), normal(12, seed=2)
+    assert_same_function(lambda *a: ops.layer_norm(*a, 1e-6, jnp.float32), plain, *arguments)
+
+
+@pytest.mark.parametrize("classes", [1, 3, 40])
+def test_softmax_and_its_logarithm(classes):
+    logits = 100 + 5 * normal(2, 5, classes)
+    assert_same_function(ops.softmax, jax.nn.softmax, logits, tolerance=1e-4)
+    assert_same_function(ops.log_sum_exp, partial(jax.nn.logsumexp, axis=-1), logits)
 
 
 def test_relu():

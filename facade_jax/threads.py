@@ -3,6 +3,7 @@
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import contextmanager
 from typing import TypeVar
 
 Item = TypeVar("Item")
@@ -24,3 +25,24 @@ def map_ahead(
             yield pending.popleft().result()
     finally:
         pool.shutdown(cancel_futures=True)
+
+
+@contextmanager
+def in_background() -> Iterator[Callable[[Callable[[], None] | None], None]]:
+    """A function that starts a task once the one before it has ended. None only checks on it.
+
+    A task's error is raised by a later call, or on leaving, which waits for the last task.
+    """
+    running: Future[None] | None = None
+
+    def start(task: Callable[[], None] | None) -> None:
+        nonlocal running
+        if running and (task or running.done()):
+            running.result()
+        if task:
+            running = pool.submit(task)
+
+    with ThreadPoolExecutor(1) as pool:
+        yield start
+        if running:
+            running.result()

@@ -30,8 +30,7 @@ def run(args: argparse.Namespace) -> None:
 
     file, _, variant = args.config.partition(":")
     name = "_".join([Path(file).stem, *re.findall(r"\w+", variant)])
-    profile = {"profile": args.profile} if args.profile else {}
-    if scores := train(config, args.workdir or Path("runs", name), **profile).scores:
+    if scores := train(config, args.workdir or Path("runs", name), args.profile).scores:
         print(scores.table())
 
 

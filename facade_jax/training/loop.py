@@ -2,6 +2,7 @@
 
 import math
 from contextlib import closing
+from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -12,7 +13,9 @@ from ml_collections import ConfigDict
 from facade_jax import devices
 from facade_jax.errors import FacadeError
 from facade_jax.evaluation.scores import Scores
+from facade_jax.profiling import recording, stage
 from facade_jax.progress import say
+from facade_jax.threads import in_background
 from facade_jax.training.checkpoints import Checkpoints
 from facade_jax.training.experiment import Experiment
 from facade_jax.training.logs import Log
@@ -28,8 +31,11 @@ class Trained(NamedTuple):
     """On the test photos, if there are any."""
 
 
-def train(config: ConfigDict, workdir: Path | str) -> Trained:
-    """Trains, or resumes, in `workdir`; saves the model there and scores it on the test photos."""
+def train(config: ConfigDict, workdir: Path | str, profile: Path | str | None = None) -> Trained:
+    """Trains, or resumes, in `workdir`; saves the model there and scores it on the test photos.
+
+    A JAX trace of the first steps is written to the folder `profile`, if there is one.
+    """
     devices.set_up()
     workdir = Path(workdir).expanduser()
     experiment = Experiment(config)
@@ -43,13 +49,15 @@ def train(config: ConfigDict, workdir: Path | str) -> Trained:
     with closing(Checkpoints(workdir / "checkpoints")) as checkpoints:
         start = checkpoints.latest_step
         claim_workdir(workdir, earlier, experiment, start)
-        state = experiment.initial_state()
         if start:
             say(f"Resuming from step {start}")
-            state = checkpoints.restore(state)
+            state = checkpoints.restore(jax.eval_shape(experiment.initial_state))
+        else:
+            state = experiment.initial_state()
         with closing(Log(workdir, start, experiment.steps, config.batch_size)) as log:
             if start < experiment.steps:
-                state = _run_steps(experiment, state, checkpoints, log)
+                with recording(profile):
+                    state = _run_steps(experiment, state, checkpoints, log)
 
     saved = experiment.saved_model(state.variables)
     saved.write(workdir / "model")
@@ -64,42 +72,55 @@ def _run_steps(experiment: Experiment, state: State, checkpoints: Checkpoints, l
     replicated = devices.replicate(state, count)
     unread: list[tuple[int, Any]] = []
 
-    def diverged(step: int) -> FacadeError:
-        kept = checkpoints.latest_step
-        advice = f"the checkpoint of step {kept} is kept" if kept else "nothing was saved"
-        return FacadeError(
-            f"training met a NaN or an infinity by step {step}; {advice}. "
-            "Lower config.optimizer.learning_rate, in a new --workdir if the loss had already grown"
-        )
-
     def read_losses(leave: int) -> None:
         # Reading one step behind keeps the device busy while the host looks.
         while len(unread) > leave:
             step, losses = unread.pop(0)
             losses = {name: float(x) for name, x in devices.unreplicate(losses).items()}
             if not math.isfinite(losses["loss"]):
-                raise diverged(step)
+                background(lambda: None)  # The advice names the checkpoint that is being written.
+                raise _diverged(step, checkpoints)
             log.add_step(losses)
             if step % config.log_every == 0 or step == steps:
                 log.write_steps(step, float(experiment.schedule(step - 1)))
 
+    def take_stock(step: int, snapshot: State, reviewing: bool, saving: bool) -> None:
+        nonlocal state
+        state = jax.device_get(snapshot)
+        if not all(np.isfinite(x).all() for x in jax.tree.leaves(state)):
+            raise _diverged(step, checkpoints)
+        if reviewing:
+            with stage("review"):
+                review(experiment, experiment.saved_model(state.variables), step, log)
+        if saving:
+            with stage("checkpoint"):
+                checkpoints.save(step, state)
+
     say("Compiling the step")
-    with stop_request() as stop:
+    with stop_request() as stop, in_background() as background:
         for step, batch in enumerate(experiment.loader.batches(start, steps), start + 1):
-            replicated, losses = take_step(replicated, devices.shard(batch, count))
+            with stage("model"):
+                replicated, losses = take_step(replicated, devices.shard(batch, count))
             unread.append((step, losses))
             stopping = stop.is_set() and step < steps
             saving = stopping or step == steps or step % config.checkpoint_every == 0
             reviewing = step == steps or step % config.evaluate_every == 0
-            read_losses(leave=0 if saving or reviewing or step == start + 1 else 1)
+            task = None
             if saving or reviewing:
-                state = devices.unreplicate(replicated)
-                if not all(np.isfinite(x).all() for x in jax.tree.leaves(state)):
-                    raise diverged(step)
-            if reviewing:
-                review(experiment, experiment.saved_model(state.variables), step, log)
-            if saving:
-                checkpoints.save(step, state)
+                task = partial(take_stock, step, devices.snapshot(replicated), reviewing, saving)
+            read_losses(leave=0 if task or step == start + 1 else 1)
+            background(task)
             if stopping:
-                raise FacadeError(f"stopped and saved at step {step}; the same command resumes")
+                break
+    if step < steps:
+        raise FacadeError(f"stopped and saved at step {step}; the same command resumes")
     return state
+
+
+def _diverged(step: int, checkpoints: Checkpoints) -> FacadeError:
+    kept = checkpoints.latest_step
+    advice = f"the checkpoint of step {kept} is kept" if kept else "nothing was saved"
+    return FacadeError(
+        f"training met a NaN or an infinity by step {step}; {advice}. "
+        "Lower config.optimizer.learning_rate, in a new --workdir if the loss had already grown"
+    )

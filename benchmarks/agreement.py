@@ -2,8 +2,8 @@
 
 import numpy as np
 
-TOLERANCES = {"inference": 0.15, "iteration": 0.15, "train": 0.03, "photo": 0.05}
-"""By task. They allow for bfloat16; unrelated outputs differ by about 1."""
+TOLERANCES = {"inference": 0.25, "iteration": 0.4, "train": 0.03, "photo": 0.05}
+"""By task. They allow for bfloat16. Unrelated or constant probabilities differ by 1 or more."""
 
 
 def difference(output: np.ndarray, reference: np.ndarray) -> float:

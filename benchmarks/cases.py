@@ -57,5 +57,5 @@ def named(task: str) -> list[str]:
 
 def shrunk(case: Case) -> Case:
     """The case at a size that tries out the benchmark and measures nothing of interest."""
-    settings = case.settings | _SMALLEST[case.settings["architecture"]]
+    settings = case.settings | _SMALLEST.get(case.settings["architecture"], {})
     return dataclasses.replace(case, settings=settings, side=64, photo=(96, 160))

@@ -156,12 +156,13 @@ class Contest:
                     facts["ceiling_share"] = count / case.repeats / facts["ms"] / 1e6 / ceiling
                 if is_rivals_peer:
                     facts.pop("difference", None)
-        if "ours" not in sides:
+        # If our default fails on a GPU, the figures of our other choices are still worth having.
+        if not (ours := next((name for name in sides if not _is_peer(name)), None)):
             return None
-        sides = {"ours": sides["ours"]} | sides
+        sides = {ours: sides[ours]} | sides
         peers = {name: facts["ms"] for name, facts in sides.items() if _is_peer(name)}
         return timing.Row(
-            case=case.name, ms=sides["ours"]["ms"], peers=peers, sides=sides, left_out=left_out
+            case=case.name, ms=sides[ours]["ms"], peers=peers, sides=sides, left_out=left_out
         )
 
 

@@ -35,11 +35,14 @@ TIMING_SHARE = 0.07
 PEERS = ("torch_bf16", "torch_compile")
 
 
-def our_sides(case: Case, precision: str) -> Iterator[tuple[str, sides.Side]]:
+def our_sides(case: Case, args: argparse.Namespace) -> Iterator[tuple[str, sides.Side]]:
+    precision = args.precision
     yield "ours", sides.ours(precision)
     if case.task == "photo" or case.rival:
         return
     yield REFERENCE, sides.ours("float32")._replace(environment={"JAX_PLATFORMS": "cpu"})
+    if args.defaults_only:
+        return
     if case.settings["architecture"] == "segmenter":
         yield "ours_xla_attention", sides.ours(precision, attention="xla")
     else:
@@ -56,6 +59,7 @@ def arguments() -> argparse.Namespace:
     add("--peers", nargs="*", choices=sides.TORCH, default=PEERS)
     add("--out", type=Path, default=Path("results/gpu.json"), help="(default: %(default)s)")
     add("--deadline", type=float, default=460, metavar="SECONDS", help="(default: %(default)s)")
+    add("--defaults-only", action="store_true", help="leave out our other choices")
     add("--tiny", action="store_true", help="try it out on tiny models, with or without a GPU")
     timing.add_precision(parser)
     return parser.parse_args()
@@ -72,7 +76,7 @@ def main() -> None:
     for tasks, share in STAGES:
         peers = {name: sides.PEERS[name] for name in args.peers}
         plan = {
-            cases.shrunk(case) if args.tiny else case: dict(our_sides(case, args.precision))
+            cases.shrunk(case) if args.tiny else case: dict(our_sides(case, args))
             | ({} if case.rival else peers)
             for case in map(CASES.get, args.case)
             if case.task in tasks

@@ -15,7 +15,7 @@ RATIO_CASES = ("rpcnet_r50_512", "segmenter_b16_448", "rpcnet_r50_512_b2", "segm
 
 def verdicts(rows: list[Row]) -> list[dict[str, Any]]:
     """Of our default choices. "met" is None where the figure is missing."""
-    by_case, found = {row["case"]: row for row in rows}, []
+    by_case, found = {row["case"]: row for row in rows if "ours" in row["sides"]}, []
     for case, most in MOST_MS.items():
         ms = by_case[case]["ms"] if case in by_case else None
         found.append(_verdict(case, f"at most {most:g} ms", ms, ms and ms <= most))

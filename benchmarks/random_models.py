@@ -37,6 +37,8 @@ def random_model(
         values, name = rng.standard_normal(leaf.shape, np.float32), path[-1].key
         if name == "kernel":
             return values * np.float32(np.prod(leaf.shape[:-1]) ** -0.5)
+        if name == "class_tokens":  # Small ones end up alike, and rounding then picks the class.
+            return values
         return 0.02 * values + name.endswith(("scale", "variance"))
 
     variables = jax.tree.map_with_path(draw, variable_shapes(model))

@@ -1,5 +1,6 @@
 """Commands as new processes."""
 
+import os
 import subprocess
 import sys
 from argparse import Namespace
@@ -16,8 +17,8 @@ from facade_jax.data.pictures import write_picture
 WINDOW = 512
 
 
-def help_text(_: Path, args: Namespace) -> list[Row]:
-    return [compare("help", partial(_command, "--help"), {}, args.rounds)]
+def help_text(scratch: Path, args: Namespace) -> list[Row]:
+    return [compare("help", partial(_command, scratch, "--help"), {}, args.rounds)]
 
 
 def second_predict(scratch: Path, args: Namespace) -> list[Row]:
@@ -29,7 +30,7 @@ def second_predict(scratch: Path, args: Namespace) -> list[Row]:
         saved = random_model(settings, WINDOW)
         saved.write(scratch / name)
         options = "--model", scratch / name, "--out", scratch / f"{name}_results"
-        command = partial(_command, "predict", photo, *options)
+        command = partial(_command, scratch, "predict", photo, *options)
         network = facade.inference(saved, photos, "auto").run
         row = compare(f"second_predict_{name}", command, {"network": network}, args.rounds)
         row["figures"] = {"ms outside the model": row["ms"] - row["peers"].pop("network")}
@@ -37,7 +38,10 @@ def second_predict(scratch: Path, args: Namespace) -> list[Row]:
     return rows
 
 
-def _command(*arguments: object) -> None:
+def _command(scratch: Path, *arguments: object) -> None:
+    # With bytecode, as after pip's install, even where this environment has none.
+    bytecode = {"PYTHONDONTWRITEBYTECODE": "", "PYTHONPYCACHEPREFIX": str(scratch / "bytecode")}
     command = [sys.executable, "-m", "facade_jax", *map(str, arguments)]
-    if (done := subprocess.run(command, capture_output=True, text=True)).returncode:
+    done = subprocess.run(command, capture_output=True, text=True, env=os.environ | bytecode)
+    if done.returncode:
         raise RuntimeError(done.stderr)

@@ -29,8 +29,7 @@ def build(case: Case, folder: Path, backend: str, half: bool, compiled: bool = F
 
     function = twin.loss if case.task == "train" else twin
     if compiled:
-        options = {"freezing": case.task != "train", "triton.cudagraphs": device == "cuda"}
-        function = torch.compile(function, dynamic=False, fullgraph=True, options=options)
+        function = _compile(function, case, device)
         kernels = _compiled_kernels()
 
     images = as_images(inputs["images"])
@@ -45,6 +44,15 @@ def build(case: Case, folder: Path, backend: str, half: bool, compiled: bool = F
     if compiled:
         return work._replace(cache=lambda: "cold" if _compiled_kernels() - kernels else "cached")
     return work
+
+
+def _compile(function: Callable[..., Any], case: Case, device: str) -> Callable[..., Any]:
+    from torch._inductor import config
+
+    # Not among `compile`'s options, which the tracer does not see.
+    config.freezing = case.task != "train"
+    mode = "reduce-overhead" if device == "cuda" else "default"
+    return torch.compile(function, dynamic=False, fullgraph=True, mode=mode)
 
 
 def _train_step(twin: Any, find_loss: Callable[[], Any], device: str, half: bool) -> Work:

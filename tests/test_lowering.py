@@ -72,5 +72,5 @@ def test_lowers_for_gpus_and_tpus(architecture, choices, attention_forms):
         if architecture == "rpcnet":
             assert ("rhs_dilate = [12, 12]" in program) == (choices.atrous == "convolution")
             assert ("stablehlo.while" in program) != choices.unroll
-    if architecture != "rpcnet":
+    if architecture in ("segmenter", "mae"):
         assert ("cudnn" in attention_forms) == (choices.attention == "cudnn")

@@ -12,8 +12,9 @@ if TYPE_CHECKING:
 RULES = ("default", "paper", "none")
 
 
-def add_photos(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("photos", nargs="+", type=Path, metavar="PHOTOS", help="files or folders")
+def add_photos(parser: argparse.ArgumentParser, required: bool = True) -> None:
+    count = "+" if required else "*"
+    parser.add_argument("photos", nargs=count, type=Path, metavar="PHOTOS", help="files or folders")
     parser.add_argument("--out", required=True, type=Path, metavar="DIR", help="for the results")
 
 

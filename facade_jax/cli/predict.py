@@ -4,18 +4,31 @@ import argparse
 from pathlib import Path
 
 from facade_jax.cli import options
+from facade_jax.errors import FacadeError
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    options.add_photos(parser)
+    options.add_photos(parser, required=False)
+    about = "instead of PHOTOS, render a facade behind trees and parse that"
+    parser.add_argument("--example", action="store_true", help=about)
     parser.add_argument("--model", type=Path, metavar="DIR", help="a saved model")
     options.add_profile(parser)
     options.add_inference(parser)
 
 
 def run(args: argparse.Namespace) -> None:
-    from facade_jax.workflows.predict import predict
+    if bool(args.photos) == args.example:
+        raise FacadeError("give either PHOTOS (files or folders), or --example for a rendered one")
 
-    settings = options.inference_options(args)
-    outcome = predict(args.photos, args.out, args.model, profile=args.profile, **settings)
+    settings = options.inference_options(args) | {"profile": args.profile}
+    if args.example:
+        from facade_jax.workflows.example import predict_example
+
+        outcome = predict_example(args.out, args.model, **settings)
+        for photo, mask in outcome.done.items():
+            print(f"Rendered {photo}; its parse is drawn in {mask.with_suffix('.overlay.jpg')}")
+    else:
+        from facade_jax.workflows.predict import predict
+
+        outcome = predict(args.photos, args.out, args.model, **settings)
     options.finish(outcome, args.out)

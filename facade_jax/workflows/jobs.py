@@ -9,13 +9,13 @@ from facade_jax.data.classes import read_classes
 from facade_jax.data.datasets.dataset import name_some
 from facade_jax.data.masks import CLASSES_FILE
 from facade_jax.data.photos import find_photos
+from facade_jax.data.results import is_result
 from facade_jax.errors import FacadeError
 from facade_jax.files import write_json
 from facade_jax.inference.batching import photo_threads
 from facade_jax.progress import progress_bar, say
 from facade_jax.threads import map_ahead
 from facade_jax.workflows.names import result_names
-from facade_jax.workflows.results import is_result
 
 Photos = Path | str | Iterable[Path | str]
 """Files or folders."""
@@ -28,6 +28,11 @@ class Outcome(NamedTuple):
     """Each finished photo's mask."""
     failed: dict[Path, str]
     """Why each other photo has none."""
+
+
+def check_replaceable(path: Path) -> None:
+    if os.path.lexists(path) and not is_result(path):
+        raise FacadeError(f"{path}: exists, and is not an earlier result; {_ELSEWHERE}")
 
 
 class Jobs:
@@ -48,9 +53,8 @@ class Jobs:
         self.keep_out_of(found)
         self.names = result_names(found, inputs)
         for name in self.names.values():
-            for path in (self.file(name, ending) for ending in (".png", ".json")):
-                if os.path.lexists(path) and not is_result(path):
-                    raise FacadeError(f"{path}: exists, and is not an earlier result; {_ELSEWHERE}")
+            for ending in (".png", ".json"):
+                check_replaceable(self.file(name, ending))
 
     def keep_out_of(self, inputs: Iterable[Path]) -> None:
         real_out = self.out.resolve()

@@ -1,0 +1,49 @@
+import json
+
+import pytest
+from PIL import Image
+
+from facade_jax.cli.main import main
+from facade_jax.data.synthesis import render_facade
+from facade_jax.workflows import example
+from facade_jax.workflows.jobs import Jobs
+
+
+@pytest.fixture
+def small(monkeypatch):
+    monkeypatch.setattr(example, "_SIZE", (44, 48))
+
+
+def test_the_example_stands_behind_trees():
+    assert 0.08 < render_facade(example._SEED, example._SIZE).occlusion.mean() < 0.3
+
+
+def test_the_photo_ends_up_beside_its_results_on_every_run(tmp_path, model_folder, small):
+    out = tmp_path / "results"
+    for _ in range(2):
+        main(["predict", "--example", "--out", str(out), "--model", str(model_folder)])
+    endings = [".jpg", ".json", ".occlusion.png", ".overlay.jpg", ".png"]
+    expected = ["classes.json", *(f"example{ending}" for ending in endings)]
+    assert sorted(path.name for path in out.iterdir()) == expected
+    assert json.loads((out / "example.json").read_text())["photo"] == "example.jpg"
+    with Image.open(out / "example.jpg") as photo, Image.open(out / "example.png") as mask:
+        assert photo.size == mask.size == (48, 44)
+
+    # It does not stand in the way of the user's own photos, and can be given by name.
+    Image.new("RGB", (4, 4)).save(tmp_path / "mine.jpg")
+    assert list(Jobs(tmp_path, out).names.values()) == ["mine"]
+    assert list(Jobs(out / "example.jpg", tmp_path / "more").names.values()) == ["example"]
+
+
+def test_a_users_photo_of_that_name_is_kept(tmp_path):
+    Image.new("RGB", (4, 4)).save(tmp_path / "example.jpg")
+    before = (tmp_path / "example.jpg").read_bytes()
+    with pytest.raises(SystemExit, match="not an earlier result"):
+        main(["predict", "--example", "--out", str(tmp_path)])
+    assert (tmp_path / "example.jpg").read_bytes() == before
+
+
+@pytest.mark.parametrize("given", [[], ["a.jpg", "--example"]])
+def test_either_photos_or_the_example(tmp_path, given):
+    with pytest.raises(SystemExit, match=r"either PHOTOS.*--example"):
+        main(["predict", *given, "--out", str(tmp_path)])

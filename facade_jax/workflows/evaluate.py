@@ -44,8 +44,10 @@ def evaluate(
     if (model is None) == (predictions is None):
         raise FacadeError("give either a model or a folder of predictions")
     whole = open_dataset(dataset, data)
+    if not whole.classes:
+        raise FacadeError(f"the {whole.name} dataset has no labels to score against")
     test = None
-    if split_file or split or folds or (model and whole.parts):
+    if split_file or split or folds or (model and set(whole.parts) - {"train"}):
         test = split_dataset(whole, split_file, split, folds, split_seed).test
     report = Path(out).expanduser() if out else None
     with recording(profile):
@@ -68,6 +70,8 @@ def _score_model(
     seen = set(training.get("photos", ())) if training.get("dataset") == whole.name else set()
     if test is None:
         test = whole.subset(stem for stem in whole.stems if stem not in seen)
+        if test and (trained_on := sorted(seen.intersection(whole.stems))):
+            say(f"Left out, since the model was trained on them: {name_some(trained_on)}")
     if not test:
         raise FacadeError(f"no photo of {whole.name} is left to test on; name a split")
     if leaked := sorted(seen.intersection(test.stems)):

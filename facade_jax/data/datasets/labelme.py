@@ -1,35 +1,62 @@
-"""LabelMe's JSON annotation of one photo."""
+"""LabelMe's JSON annotations, one a photo, and the dataset that they make."""
 
 import base64
-from collections.abc import Sequence
+import logging
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from pathlib import Path, PureWindowsPath
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from facade_jax.data.classes import class_key
-from facade_jax.data.datasets.polygons import Outline, rectangle
+from facade_jax.data.datasets.dataset import Dataset, name_some
+from facade_jax.data.datasets.folders import check_same_size, check_stored_size
+from facade_jax.data.datasets.polygons import (
+    BACKGROUND,
+    Outline,
+    background_index,
+    occlusion_from_labels,
+    paint,
+    rectangle,
+)
+from facade_jax.data.example import IGNORE, Example
+from facade_jax.data.photos import read_photo
 from facade_jax.errors import FacadeError
 from facade_jax.files import read_json
 
 _WITHOUT_AREA = ("point", "points", "line", "linestrip")
+# The two labels that LabelMe's own examples reserve.
+_UNLABELLED, _BACKGROUND = "__ignore__", "_background_"
+
+
+class Region(NamedTuple):
+    name: str
+    """Its label, as `class_key` spells it."""
+    points: np.ndarray
 
 
 class Annotation(NamedTuple):
-    outlines: list[Outline]
+    path: Path
+    regions: list[Region]
     shape: tuple[int, int] | None
     """The height and width of the photo that was annotated, if the file says."""
     photo_path: PureWindowsPath
     has_photo: bool
 
 
-def read_labelme(path: Path, classes: Sequence[str]) -> Annotation:
+def is_labelme(path: Path) -> bool:
+    document = read_json(path)
+    return isinstance(document, dict) and "shapes" in document
+
+
+def read_labelme(path: Path) -> Annotation:
     document = read_json(path)
     try:
-        outlines = [_outline(shape, classes, path) for shape in document["shapes"]]
+        regions = [_region(shape, path) for shape in document["shapes"]]
         height, width = document.get("imageHeight"), document.get("imageWidth")
         return Annotation(
-            [outline for outline in outlines if outline is not None],
+            path,
+            [region for region in regions if region is not None],
             (int(height), int(width)) if height and width else None,
             PureWindowsPath(document.get("imagePath") or ""),
             bool(document.get("imageData")),
@@ -39,14 +66,84 @@ def read_labelme(path: Path, classes: Sequence[str]) -> Annotation:
         raise FacadeError(f"{path}: not a LabelMe annotation ({reason})") from error
 
 
-def embedded_photo(path: Path) -> bytes:
+def labelled_classes(annotations: Iterable[Annotation]) -> dict[str, Path]:
+    """The names of the classes that were drawn, each with the first file that has it."""
+    first_use: dict[str, Path] = {}
+    for annotation in annotations:
+        for region in annotation.regions:
+            first_use.setdefault(region.name, annotation.path)
+    return {name: path for name, path in first_use.items() if name not in (_UNLABELLED, BACKGROUND)}
+
+
+def labelme_dataset(
+    name: str,
+    classes: tuple[str, ...],
+    annotations: Mapping[str, Annotation],
+    photos: Mapping[str, Path],
+    paint_order: Callable[[list[Outline]], list[Outline]],
+) -> Dataset:
+    """`photos` are the image files at hand, by stem. Labels and sizes are checked at once."""
+    outlines = {stem: _outlines(annotation, classes) for stem, annotation in annotations.items()}
+    photo_files = _find_photos(annotations, photos)
+
+    def read_example(stem: str) -> Example:
+        annotation = annotations[stem]
+        if stem in photo_files:
+            photo = read_photo(photo_files[stem])
+        else:
+            photo = read_photo(annotation.path, _embedded_photo(annotation.path))
+        if annotation.shape:
+            source = photo_files.get(stem, stem)
+            check_same_size(source, photo.shape, annotation.path, annotation.shape)
+        drawn = [outline for outline in outlines[stem] if outline.label != IGNORE]
+        ignored = [outline for outline in outlines[stem] if outline.label == IGNORE]
+        labels = paint(paint_order(drawn) + ignored, photo.shape, background_index(classes))
+        return Example(photo, labels, occlusion_from_labels(labels, classes))
+
+    return Dataset(name, classes, tuple(sorted(annotations)), read_example, None, {}, photo_files)
+
+
+def _outlines(annotation: Annotation, classes: Sequence[str]) -> list[Outline]:
+    label_of = {class_key(name): index for index, name in enumerate(classes)}
+    label_of[_UNLABELLED] = IGNORE
+    for name, _ in annotation.regions:
+        if name not in label_of:
+            raise FacadeError(
+                f"{annotation.path}: the label {name!r} is not one of {', '.join(classes)}"
+            )
+    return [Outline(label_of[name], points) for name, points in annotation.regions]
+
+
+def _find_photos(
+    annotations: Mapping[str, Annotation], photos: Mapping[str, Path]
+) -> dict[str, Path]:
+    """Pairs by stem first, because `imagePath` goes stale when photos are renamed."""
+    found = {}
+    for stem, annotation in annotations.items():
+        folder, named = annotation.path.parent, annotation.photo_path
+        candidates = [photos.get(stem), folder / named.as_posix(), folder / named.name]
+        if photo := next((path for path in candidates if path and path.is_file()), None):
+            found[stem] = photo
+            if annotation.shape:
+                check_stored_size(photo, annotation.path, annotation.shape)
+        elif not annotation.has_photo:
+            raise FacadeError(f"no photo for {annotation.path}")
+
+    # Not an error: LabelMe leaves a photo without a file until someone annotates it.
+    used = {path.resolve() for path in found.values()}
+    if found and (unannotated := sorted(p for p in photos.values() if p.resolve() not in used)):
+        logging.getLogger(__name__).warning("left out, with no labels: %s", name_some(unannotated))
+    return found
+
+
+def _embedded_photo(path: Path) -> bytes:
     try:
         return base64.b64decode(read_json(path)["imageData"])
     except (TypeError, ValueError) as error:
         raise FacadeError(f"{path}: its imageData is not base64") from error
 
 
-def _outline(shape: dict[str, Any], classes: Sequence[str], path: Path) -> Outline | None:
+def _region(shape: dict[str, Any], path: Path) -> Region | None:
     kind = shape.get("shape_type") or "polygon"
     points = np.array(shape["points"], float)
     if kind in _WITHOUT_AREA or len(points) < (3 if kind == "polygon" else 2):
@@ -63,9 +160,6 @@ def _outline(shape: dict[str, Any], classes: Sequence[str], path: Path) -> Outli
     elif kind not in ("polygon", "oriented_rectangle"):
         raise FacadeError(f"{path}: shapes of type {kind!r} cannot be read; use polygons")
 
-    keys = [class_key(name) for name in classes]
-    if class_key(shape["label"]) not in keys:
-        raise FacadeError(
-            f"{path}: the label {shape['label']!r} is not one of {', '.join(classes)}"
-        )
-    return Outline(keys.index(class_key(shape["label"])), points)
+    if not isinstance(shape["label"], str) or not (name := class_key(shape["label"])):
+        raise FacadeError(f"{path}: a shape has the label {shape['label']!r}; give it a name")
+    return Region(BACKGROUND if name == _BACKGROUND else name, points)

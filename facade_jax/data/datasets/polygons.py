@@ -9,6 +9,8 @@ import numpy as np
 from facade_jax.data.classes import class_key
 from facade_jax.data.example import HIDDEN, IGNORE, VISIBLE
 
+BACKGROUND = "background"
+
 _PLANTS = {"tree", "trees", "vegetation"}
 _OCCLUDERS = _PLANTS | {"car", "cars", "vehicle", "people", "person", "pedestrian"}
 # These may stand before a facade or be fixed to it, and one can often see through them.
@@ -66,6 +68,21 @@ def depth_layer(name: str) -> int:
     if key in _OCCLUDERS | _STREET_FURNITURE:
         return 2
     return 1 if re.match("balcon|railing", key) else 0
+
+
+def back_to_front(outlines: Iterable[Outline], classes: Sequence[str]) -> list[Outline]:
+    """By layer, then large before small, so that a window survives inside its wall."""
+    layers = list(map(depth_layer, classes))
+    return sorted(outlines, key=lambda shape: (layers[shape.label], -shape.area, shape.label))
+
+
+def with_background(names: Sequence[str]) -> tuple[str, ...]:
+    """What lies outside every polygon needs a class, or a model would never learn "no window"."""
+    return tuple(names) if BACKGROUND in map(class_key, names) else (*names, BACKGROUND)
+
+
+def background_index(classes: Sequence[str]) -> int:
+    return list(map(class_key, classes)).index(BACKGROUND)
 
 
 def occlusion_from_labels(labels: np.ndarray, classes: Sequence[str]) -> np.ndarray | None:

@@ -7,15 +7,17 @@ from typing import Any
 import numpy as np
 import yaml
 
-from facade_jax.data.classes import checked_classes, class_key
+from facade_jax.data.classes import checked_classes
 from facade_jax.data.datasets.dataset import Dataset
 from facade_jax.data.datasets.folders import Pairs, files_by_stem, locate, pair_files
 from facade_jax.data.datasets.polygons import (
     Outline,
-    depth_layer,
+    back_to_front,
+    background_index,
     occlusion_from_labels,
     paint,
     rectangle,
+    with_background,
 )
 from facade_jax.data.example import Example
 from facade_jax.data.photos import read_photo
@@ -49,10 +51,7 @@ def open_yolo(root: Path) -> Dataset:
     settings_file = locate(root, ["data.yaml"]) / "data.yaml"
     settings = _read_settings(settings_file)
     names = _class_names(settings, settings_file)
-    # What lies outside every polygon needs a class, or a model would never learn "no window".
-    classes = names if "background" in map(class_key, names) else (*names, "background")
-    background = list(map(class_key, classes)).index("background")
-    layers = list(map(depth_layer, classes))
+    classes = with_background(names)
     pairs, parts = _pairs_and_parts(settings, settings_file)
     outlines = {stem: read_outlines(path, len(names)) for stem, (_, path) in pairs.items()}
 
@@ -60,9 +59,7 @@ def open_yolo(root: Path) -> Dataset:
         photo = read_photo(pairs[stem][0])
         size = photo.shape[1::-1]
         scaled = [Outline(label, points * size) for label, points in outlines[stem]]
-        # Large before small within a layer, so that a window survives inside its wall.
-        scaled.sort(key=lambda outline: (layers[outline.label], -outline.area, outline.label))
-        labels = paint(scaled, photo.shape, background)
+        labels = paint(back_to_front(scaled, classes), photo.shape, background_index(classes))
         return Example(photo, labels, occlusion_from_labels(labels, classes))
 
     photo_files = {stem: photo for stem, (photo, _) in pairs.items()}

@@ -6,9 +6,9 @@ from collections import Counter
 from collections.abc import Sequence
 from pathlib import Path
 
-from facade_jax.data.masks import CLASSES_FILE
+from facade_jax.data.masks import CLASSES_FILE, NOT_MASKS
 
-_SIDE_FILES = (".overlay", ".occlusion", ".stages")
+_SIDE_FILES = tuple(Path(ending).stem for ending in NOT_MASKS)
 
 
 def result_names(photos: Sequence[Path], inputs: Sequence[Path]) -> dict[Path, str]:

@@ -6,12 +6,13 @@ from pathlib import Path
 import numpy as np
 
 from facade_jax import lafr
-from facade_jax.data.classes import class_key, read_classes
+from facade_jax.data.classes import read_classes
 from facade_jax.data.datasets import dataset_classes
 from facade_jax.data.masks import CLASSES_FILE, MaskFolder, read_mask
 from facade_jax.data.photos import read_photo
 from facade_jax.data.pictures import write_picture
 from facade_jax.errors import FacadeError, check_choice
+from facade_jax.lafr.roles import named_targets
 from facade_jax.workflows.jobs import Jobs, Outcome, Photos
 from facade_jax.workflows.matching import masks_of_photos
 from facade_jax.workflows.results import write_revision
@@ -44,8 +45,7 @@ def refine(
     jobs = Jobs(photos, out, is_mask=lambda path: path.resolve() in mask_files)
     jobs.keep_out_of(filter(None, (masks, occlusion)))
     names = folder.own_classes
-    for target in targets or ():
-        check_choice("a target", class_key(target), map(class_key, names))
+    named_targets(targets or (), names)  # Refuses a wrong name once, and not for each photo.
     stems = masks_of_photos(jobs.names, folder.stems)
 
     def refine_photo(path: Path, name: str) -> None:

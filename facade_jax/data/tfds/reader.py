@@ -8,7 +8,6 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-from tqdm import tqdm
 
 from facade_jax.data.classes import checked_classes, read_classes
 from facade_jax.data.datasets.dataset import Dataset
@@ -20,6 +19,7 @@ from facade_jax.data.photos import as_photo, open_image, read_photo
 from facade_jax.data.tfds.library import import_tfds
 from facade_jax.data.tfds.records import Record, Records
 from facade_jax.errors import FacadeError
+from facade_jax.progress import progress_bar
 
 _PHOTO_KEYS = ("image", "image_left", "photo")
 _MASK_KEY = re.compile("mask|segment|label|annotation")
@@ -114,11 +114,12 @@ def _classes(records: Records, mask_key: str) -> tuple[str, ...]:
         return checked_classes(list(feature.names), records.folder)
 
     last_id = 0
-    for stem in tqdm(records.stems, "counting classes", unit="mask", disable=None, delay=1):
-        ids = _mask_pixels(records.read(stem), mask_key)
-        if ids.ndim == 3:
-            raise FacadeError(
-                f"{records.folder}: its masks hold colours; add a {CLASSES_FILE} of their classes"
-            )
-        last_id = max(last_id, int(ids.max(initial=0, where=ids < IGNORE)))
+    with progress_bar("counting classes", len(records.stems), "mask") as bar:
+        for stem in records.stems:
+            ids = _mask_pixels(records.read(stem), mask_key)
+            if ids.ndim == 3:
+                remedy = f"add a {CLASSES_FILE} of their classes"
+                raise FacadeError(f"{records.folder}: its masks hold colours; {remedy}")
+            last_id = max(last_id, int(ids.max(initial=0, where=ids < IGNORE)))
+            bar.update()
     return tuple(str(index) for index in range(last_id + 1))

@@ -11,7 +11,6 @@ from typing import Any
 
 import numpy as np
 from PIL import ExifTags, Image
-from tqdm import tqdm
 
 from facade_jax.data.datasets.dataset import Dataset
 from facade_jax.data.example import IGNORE
@@ -20,6 +19,7 @@ from facade_jax.data.photos import open_image
 from facade_jax.data.tfds.library import OWN_SPLIT_KEY, STEMS_KEY, import_tfds
 from facade_jax.errors import FacadeError
 from facade_jax.files import read_json
+from facade_jax.progress import progress_bar
 from facade_jax.threads import map_ahead
 
 VERSION = "1.0.0"
@@ -69,9 +69,10 @@ def _write(tfds: Any, dataset: Dataset, name: str, folder: Path) -> None:
     writer = tfds.core.SequentialWriter(info, _EXAMPLES_PER_SHARD, file_format="array_record")
     writer.initialize_splits(list(splits))
     for split, stems in splits.items():
-        records = _records(dataset, stems, features)
-        for record in tqdm(records, split, len(stems), unit="photo", disable=None):
-            writer.add_examples({split: [record]})
+        with progress_bar(split, len(stems), "photo") as bar:
+            for record in _records(dataset, stems, features):
+                writer.add_examples({split: [record]})
+                bar.update()
     writer.close_all()
 
 

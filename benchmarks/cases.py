@@ -36,6 +36,7 @@ CASES = {
     for case in [
         Case("rpcnet_r50_512", RPCNET, 512),
         Case("segmenter_b16_448", SEGMENTER, 448),
+        Case("default_512", {"architecture": "detail"}, 512, rival="rpcnet_r50_512"),
         Case("rpcnet_r50_512_b2", RPCNET, 512, "train", batch=2),
         Case("segmenter_b16_448_b2", SEGMENTER, 448, "train", batch=2),
         Case("rpcnet_per_iteration", RPCNET, 512, "iteration"),
@@ -46,6 +47,7 @@ CASES = {
 TABLE_7 = [Case(f"rpcnet_iterations_{n}", RPCNET | {"iterations": n}, 512) for n in range(6)]
 
 _SMALLEST = {
+    "detail": {"encoder_depth": 1},
     "rpcnet": {"encoder": "resnet18", "iterations": 2},
     "segmenter": {"encoder": "vit_tiny", "encoder_depth": 1},
 }

@@ -4,4 +4,4 @@ import comparison
 import sides
 
 if __name__ == "__main__":
-    comparison.main(__doc__, "train", sides.TORCH, rounds=3)
+    comparison.main(__doc__, "train", sides.TORCH, rounds=5)

@@ -1,6 +1,6 @@
 """Fast, occlusion-aware facade parsing in JAX and Flax.
 
-    parser = facade_jax.load("runs/ecp/model")
+    parser = facade_jax.load()
     parse = parser("photo.jpg")
 
 Names are imported when they are first used, so that the command line starts at once.

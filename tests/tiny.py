@@ -20,6 +20,14 @@ _VIT = {
     "decoder_heads": 2,
 }
 SETTINGS = {
+    "detail": {
+        "encoder": "vit_tiny",
+        "encoder_depth": 2,
+        "context_features": 16,
+        "features": 8,
+        "rank": 4,
+        "frozen_blocks": 1,
+    },
     "rpcnet": {
         "encoder": "resnet18",
         "encoder_width": 8,
@@ -30,7 +38,7 @@ SETTINGS = {
     "segmenter": _VIT,
     "mae": _VIT,
 }
-_CONFIGS = {"rpcnet": "quickstart", "segmenter": "rtfp_ecp", "mae": "mae"}
+_CONFIGS = {"detail": "detail", "rpcnet": "quickstart", "segmenter": "rtfp_ecp", "mae": "mae"}
 
 
 def random_variables(model, seed=0):

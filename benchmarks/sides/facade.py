@@ -1,16 +1,14 @@
 """Our side of each task."""
 
-import importlib.util
 from collections import Counter
 from contextlib import ExitStack
 from functools import cache
 from pathlib import Path
+from types import SimpleNamespace
 from typing import Any
 
-import flax.linen as nn
 import jax
 import numpy as np
-import optax
 from cases import LEARNING_RATE, WEIGHT_DECAY, Case
 
 from facade_jax import devices, ops
@@ -20,10 +18,22 @@ from facade_jax.inference.passes import Passes
 from facade_jax.models.layers import PREPARED, Mode
 from facade_jax.models.rpcnet import PatternCompletion
 from facade_jax.training.objectives import parsing_objective, reconstruction_objective
+from facade_jax.training.optimizer import make_optimizer
 from facade_jax.training.step import State, make_step
 from facade_jax.weights.saved_model import SavedModel, read_saved_model
 from sides import Work, photo_files
 
+ADAM: Any = SimpleNamespace(
+    name="adam",
+    learning_rate=LEARNING_RATE,
+    weight_decay=WEIGHT_DECAY,
+    beta2=0.999,
+    schedule="poly",
+    warmup=0,
+    clip_norm=0,
+    encoder_rate_factor=1,
+)
+"""The default recipe's settings, which a host without the config library can use too."""
 _until_exit = ExitStack()
 
 
@@ -74,7 +84,7 @@ def inference(saved: SavedModel, photos: np.ndarray, precision: str) -> Work:
 
 def train_step(saved: SavedModel, batch: Batch, precision: str) -> Work:
     objective = parsing_objective if saved.classes else reconstruction_objective
-    optimizer, dtype = _adam(), devices.compute_dtype(precision)
+    optimizer, dtype = make_optimizer(ADAM, steps=6000), devices.compute_dtype(precision)
     step = make_step(saved.model, objective, optimizer, saved.normalisation, dtype)
     step, sharded = devices.parallel(step, 1), devices.shard(batch, 1)
     state = devices.replicate(State.start(saved.variables, optimizer), 1)
@@ -87,17 +97,6 @@ def train_step(saved: SavedModel, batch: Batch, precision: str) -> Work:
     return Work(run, lambda loss: np.asarray(loss).reshape(()))
 
 
-def _adam() -> optax.GradientTransformation:
-    """The default recipe's or, on a host without the config library, Optax's with its settings."""
-    if not importlib.util.find_spec("ml_collections"):
-        return optax.chain(optax.add_decayed_weights(WEIGHT_DECAY), optax.adam(LEARNING_RATE))
-    from facade_jax.training.config import base_config
-    from facade_jax.training.optimizer import make_optimizer
-
-    recipe = base_config("rpcnet")
-    return make_optimizer(recipe.optimizer, recipe.steps)
-
-
 def _completion(saved: SavedModel, images: np.ndarray, precision: str) -> Work:
     model, mode = PatternCompletion(saved.model.iterations), Mode(devices.compute_dtype(precision))
     inputs = jax.device_put((images[..., :3], images[..., 3:]))
@@ -107,6 +106,6 @@ def _completion(saved: SavedModel, images: np.ndarray, precision: str) -> Work:
     @jax.jit
     def complete(variables: Any, pattern: jax.Array, hidden: jax.Array) -> jax.Array:
         with devices.exact_if_float32(mode.dtype):
-            return nn.softmax(model.apply(variables, pattern, hidden, mode)[-1])
+            return ops.softmax(model.apply(variables, pattern, hidden, mode)[-1])
 
     return Work(lambda: complete(variables, *inputs).block_until_ready(), np.asarray)

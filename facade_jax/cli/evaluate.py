@@ -12,7 +12,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--dataset", required=True, metavar="NAME", help="such as ecp, artdeco or synthetic")
     add("--data", type=Path, metavar="DIR", help="the dataset's folder")
     source = parser.add_mutually_exclusive_group(required=True)
-    source.add_argument("--model", type=Path, metavar="DIR", help="a saved model")
+    source.add_argument(
+        "--model", type=Path, metavar="DIR", help="a saved model, or `facade`, the default one"
+    )
     source.add_argument(
         "--predictions", type=Path, metavar="DIR", help="masks, named as the photos"
     )

@@ -11,7 +11,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     options.add_photos(parser, required=False)
     about = "instead of PHOTOS, render a facade behind trees and parse that"
     parser.add_argument("--example", action="store_true", help=about)
-    parser.add_argument("--model", type=Path, metavar="DIR", help="a saved model")
+    parser.add_argument(
+        "--model", type=Path, metavar="DIR", help="a saved model (default: the bundled one)"
+    )
     options.add_profile(parser)
     options.add_inference(parser)
 

@@ -1,17 +1,24 @@
-"""The RPCNet paper's random scale, flip and crop, with optional colour jitter and occluders."""
+"""The RPCNet paper's random scale, flip and crop, with optional warps, light and occluders."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
 
 import cv2
 import numpy as np
 
 from facade_jax.data.example import IGNORE, Example
-from facade_jax.data.occluders import occlusion_or_unknown, paste_occluders
+from facade_jax.data.occluders import (
+    CutoutSource,
+    occlusion_or_unknown,
+    paste_occluders,
+    procedural_tree,
+)
 from facade_jax.data.scaling import resize_mask
 from facade_jax.data.synthesis.compositing import resample
 from facade_jax.errors import FacadeError
 
 LUMA = np.array([0.299, 0.587, 0.114])
+CROP_TRIES = 5
+ALREADY_DARK = 80
 
 
 @dataclass(frozen=True)
@@ -24,38 +31,61 @@ class Augmentation:
     colour: float = 0.0
     """From 0 to 1: brightness, contrast and saturation each change by up to this share."""
     occluder_probability: float = 0.0
+    stretch: float = 0.0
+    """From 0 to 1: the width changes against the height by up to this share."""
+    oblique_probability: float = 0.0
+    """Of seeing the crop from a random side."""
+    dusk_probability: float = 0.0
+    """Of a darker, tinted, softer and noisier photo."""
+    min_labelled: float = 0.0
+    """A crop with a smaller share of labelled pixels is drawn again, a few times."""
 
     def __post_init__(self) -> None:
         if len(self.crop) != 2 or min(self.crop) < 1:
             raise FacadeError(f"crop must be a positive height and width, not {self.crop}")
         if len(self.scale) != 2 or not 0 < self.scale[0] <= self.scale[1]:
             raise FacadeError(f"scale must be a positive range, lowest first, not {self.scale}")
-        for name in ("colour", "occluder_probability"):
+        for name in (field.name for field in fields(self) if field.type is float):
             if not 0 <= getattr(self, name) <= 1:
                 raise FacadeError(f"{name} must be from 0 to 1, not {getattr(self, name)}")
 
 
-def augment(example: Example, settings: Augmentation, rng: np.random.Generator) -> Example:
+def augment(
+    example: Example,
+    settings: Augmentation,
+    rng: np.random.Generator,
+    cutouts: CutoutSource = procedural_tree,
+) -> Example:
     """A random crop, always with an occlusion mask. The input is not changed."""
-    piece = _scaled_piece(example, settings.crop, rng.uniform(*settings.scale), rng)
+    for _ in range(CROP_TRIES):
+        scale = rng.uniform(*settings.scale)
+        # A setting that is off draws no number, so that it leaves a run's batches as they are.
+        wider = (1 + settings.stretch) ** rng.uniform(-1, 1) if settings.stretch else 1
+        piece = _scaled_piece(example, settings.crop, (scale, scale * wider), rng)
+        if np.mean(piece.labels[::8, ::8] != IGNORE) >= settings.min_labelled:
+            break
+    if settings.oblique_probability and rng.random() < settings.oblique_probability:
+        piece = _seen_obliquely(piece, rng)
     if settings.flip and rng.random() < 0.5:
         mirrored = piece.photo, piece.labels, occlusion_or_unknown(piece)
         piece = Example(*(cv2.flip(layer, 1) for layer in mirrored))
     # Before padding, so that occluders land on the facade, and before the jitter, so that
     # their colour does not give them away.
     if rng.random() < settings.occluder_probability:
-        piece = paste_occluders(piece, rng)
+        piece = paste_occluders(piece, rng, cutouts)
     if settings.colour:
         piece = piece._replace(photo=_jitter_colour(piece.photo, settings.colour, rng))
+    if settings.dusk_probability and rng.random() < settings.dusk_probability:
+        piece = piece._replace(photo=_at_dusk(piece.photo, rng))
     return _pad(piece, settings.crop, rng)
 
 
 def _scaled_piece(
-    example: Example, crop: tuple[int, int], scale: float, rng: np.random.Generator
+    example: Example, crop: tuple[int, int], scales: tuple[float, float], rng: np.random.Generator
 ) -> Example:
     """A random part of the scaled example, no larger than the crop. Only that part is resampled."""
-    rows, height = _choose_span(example.photo.shape[0], crop[0], scale, rng)
-    columns, width = _choose_span(example.photo.shape[1], crop[1], scale, rng)
+    rows, height = _choose_span(example.photo.shape[0], crop[0], scales[0], rng)
+    columns, width = _choose_span(example.photo.shape[1], crop[1], scales[1], rng)
     size, occlusion = (height, width), example.occlusion
     return Example(
         resample(example.photo[rows, columns], size),
@@ -69,6 +99,35 @@ def _choose_span(side: int, crop: int, scale: float, rng: np.random.Generator) -
     taken = min(side, max(1, round(crop / scale)))
     start = int(rng.integers(side - taken + 1))
     return slice(start, start + taken), min(crop, max(1, round(side * scale)))
+
+
+def _seen_obliquely(piece: Example, rng: np.random.Generator) -> Example:
+    """Floors slope and converge, and uprights lean together, as they do from the pavement."""
+    height, width = piece.labels.shape
+    centre = np.array([[1, 0, width / 2], [0, 1, height / 2], [0, 0, 1]])
+    lean, slope, sideways = rng.uniform(-1, 1, 3) * (0.1, 0.45, 0.5 / height)
+    view = np.array([[1, lean, 0], [slope, 1, 0], [sideways, rng.uniform(-0.45, 0.05) / height, 1]])
+    matrix = centre @ view @ np.linalg.inv(centre)
+    photo = cv2.warpPerspective(piece.photo, matrix, (width, height), borderMode=cv2.BORDER_REFLECT)
+    masks = (
+        cv2.warpPerspective(
+            mask, matrix, (width, height), flags=cv2.INTER_NEAREST, borderValue=(IGNORE,)
+        )
+        for mask in (piece.labels, occlusion_or_unknown(piece))
+    )
+    return Example(photo, *masks)
+
+
+def _at_dusk(photo: np.ndarray, rng: np.random.Generator) -> np.ndarray:
+    if LUMA @ cv2.mean(photo)[:3] < ALREADY_DARK:
+        return photo
+    gains = rng.uniform(0.45, 1) * (1 + rng.uniform(-0.15, 0.3) * np.array([1, 0, -1]))
+    curves = 255 * np.linspace(0, 1, 256)[:, None, None] ** rng.uniform(0.9, 1.6) * gains
+    soft = cv2.GaussianBlur(
+        cv2.LUT(photo, curves.astype(np.float32)), (5, 5), rng.uniform(0.2, 1.2)
+    )
+    noise = rng.uniform(0, 5) * rng.standard_normal((*photo.shape[:2], 1), np.float32)
+    return (soft + noise).clip(0, 255).astype(np.uint8)
 
 
 def _jitter_colour(photo: np.ndarray, strength: float, rng: np.random.Generator) -> np.ndarray:

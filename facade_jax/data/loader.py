@@ -10,7 +10,7 @@ import numpy as np
 from facade_jax.data.augment import Augmentation, augment
 from facade_jax.data.datasets import Dataset
 from facade_jax.data.example import IGNORE, Example
-from facade_jax.data.occluders import presumed_occlusion
+from facade_jax.data.occluders import presumed_occlusion, procedural_tree
 from facade_jax.data.scaling import resize_example, working_size
 from facade_jax.threads import map_ahead
 
@@ -41,6 +41,7 @@ class Loader:
     ) -> None:
         self.dataset, self.augmentation = dataset, augmentation
         self.batch_size, self.seed, self.heights = batch_size, seed, heights
+        self._stems = [stem for stem in dataset.stems for _ in range(dataset.repeats.get(stem, 1))]
         typical_bytes = 5 * heights[1] ** 2
         self._example = functools.lru_cache(CACHE_BYTES // typical_bytes)(self._read)
         self._order = functools.lru_cache(4)(self._shuffle)
@@ -56,12 +57,13 @@ class Loader:
         return map_ahead(self.batch, range(start, stop), workers=min(16, os.cpu_count() or 1))
 
     def _crop(self, place: int) -> Example:
-        epoch, position = divmod(place, len(self.dataset))
-        example = self._example(self.dataset.stems[self._order(epoch)[position]])
-        return augment(example, self.augmentation, np.random.default_rng([self.seed, 1, place]))
+        epoch, position = divmod(place, len(self._stems))
+        example = self._example(self._stems[self._order(epoch)[position]])
+        rng = np.random.default_rng([self.seed, 1, place])
+        return augment(example, self.augmentation, rng, self.dataset.cutouts or procedural_tree)
 
     def _shuffle(self, epoch: int) -> np.ndarray:
-        return np.random.default_rng([self.seed, 0, epoch]).permutation(len(self.dataset))
+        return np.random.default_rng([self.seed, 0, epoch]).permutation(len(self._stems))
 
     def _read(self, stem: str) -> Example:
         example = self.dataset.example(stem)

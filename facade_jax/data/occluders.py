@@ -91,7 +91,7 @@ def presumed_occlusion(example: Example, classes: Sequence[str]) -> np.ndarray:
     ornate = resize_mask(_is_any(example.labels, classes, ORNATE_CLASSES), size)
     grey = cv2.cvtColor(photo, cv2.COLOR_RGB2GRAY)
 
-    suspect = _has_leaf_colour(photo) | _has_twig_texture(grey, ornate) | _is_too_dark(grey)
+    suspect = has_leaf_colour(photo) | _has_twig_texture(grey, ornate) | _is_too_dark(grey)
     # A square, because OpenCV dilates by one in constant time a pixel.
     widened = cv2.dilate(suspect.view(np.uint8), np.ones((2 * MARGIN + 1,) * 2, np.uint8))
     unsafe = resize_mask(widened, (height, width))
@@ -105,7 +105,7 @@ def _is_any(labels: np.ndarray, classes: Sequence[str], wanted: Sequence[str]) -
     return cv2.LUT(labels, table)
 
 
-def _has_leaf_colour(photo: np.ndarray) -> np.ndarray:
+def has_leaf_colour(photo: np.ndarray) -> np.ndarray:
     """Where a good part of the neighbourhood is between olive and deep green."""
     hsv = cv2.cvtColor(photo, cv2.COLOR_RGB2HSV)
     leafy = cv2.inRange(hsv, np.array([27, 40, 30]), np.array([85, 255, 255]))

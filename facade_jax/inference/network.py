@@ -11,7 +11,7 @@ import jax.numpy as jnp
 import numpy as np
 from jaxtyping import Array, Float, UInt8
 
-from facade_jax import cache, devices, heap
+from facade_jax import cache, devices, heap, ops
 from facade_jax.models.architectures import Variables, prepared_kernels
 from facade_jax.models.layers import Mode
 from facade_jax.ops.choices import chosen
@@ -62,7 +62,7 @@ def _probabilities(
     if parsing.occlusion_logits is None:
         hidden = jnp.zeros_like(parsing.probabilities[..., :1])
     else:
-        hidden = nn.softmax(parsing.occlusion_logits)[..., 1:]
+        hidden = ops.softmax(parsing.occlusion_logits)[..., 1:]
     return jnp.concatenate([parsing.probabilities, hidden], axis=-1)
 
 

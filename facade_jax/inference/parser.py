@@ -1,6 +1,7 @@
 """The parser: a photo in, labels out."""
 
 import dataclasses
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -10,18 +11,21 @@ from PIL import Image
 
 from facade_jax import devices, lafr
 from facade_jax.data.photos import as_photo
-from facade_jax.data.scaling import working_size
+from facade_jax.data.scaling import resize, scaled_size, working_size
 from facade_jax.errors import FacadeError, check_choice
 from facade_jax.inference.batching import IN_FLIGHT, Batcher
 from facade_jax.inference.enlarging import likelier_than_not, most_probable
 from facade_jax.inference.network import Network
 from facade_jax.inference.passes import Passes, averaged
+from facade_jax.inference.zoom import zoom_for
+from facade_jax.lafr.roles import WINDOWS, classes_among
 from facade_jax.models.layers import Mode
 from facade_jax.profiling import stage
-from facade_jax.weights.saved_model import SavedModel, read_saved_model
+from facade_jax.weights.saved_model import BUNDLED_FOLDER, SavedModel, read_saved_model
 
 CPU_BATCH, ACCELERATOR_BATCH = 1, 8
 """A CPU is saturated by one window, whose arrays then stay in its cache."""
+FIRST_LOOK = 0.35
 
 
 @dataclasses.dataclass(frozen=True, eq=False)
@@ -79,7 +83,16 @@ class Parser:
     def predict(self, photo: np.ndarray) -> np.ndarray:
         """The device's half of a parse: `run_windows`' channels, at the working size."""
         size = working_size(photo.shape, self.saved.heights)
-        planes = averaged(self._batcher.map, photo, size, self.saved.window, self.passes)
+        look = partial(averaged, self._batcher.map, photo, window=self.saved.window)
+        planes = look(size, passes=self.passes)
+        windows = classes_among(WINDOWS, self.classes)
+        if self.saved.opening_size and windows:
+            zoom = zoom_for(planes[windows[0]], len(photo), self.saved.opening_size)
+            if zoom > 1:
+                # The first look saw more of the facade at once, so it keeps a say.
+                first, planes = planes, look(scaled_size(size, zoom), passes=self.passes)
+                for closer, farther in zip(planes, first, strict=True):
+                    closer += FIRST_LOOK * (resize(farther, closer.shape) - closer)
         return np.moveaxis(planes, 0, -1)
 
     def finish(self, photo: np.ndarray, predicted: np.ndarray) -> Parse:
@@ -109,13 +122,8 @@ def load(
     refine: str = "default",
     **settings: Any,
 ) -> Parser:
-    """The parser of a saved model. `settings`, such as `iterations`, replace the model's own."""
-    if model is None:
-        raise FacadeError(
-            "no model was given, and none is bundled; train one with "
-            "`facade-jax train --config quickstart --workdir DIR` and give DIR/model"
-        )
+    """The parser of a saved model, or of the bundled one. `settings` replace the model's own."""
     devices.set_up()
     with stage("load"):
-        saved = read_saved_model(model, **settings)
+        saved = read_saved_model(BUNDLED_FOLDER if model is None else model, **settings)
         return Parser(saved, precision=precision, passes=passes, refine=refine, keep_programs=True)

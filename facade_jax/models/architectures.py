@@ -9,12 +9,14 @@ import jax
 import jax.numpy as jnp
 
 from facade_jax.errors import FacadeError, check_choice
-from facade_jax.models.layers import PREPARED, Mode
+from facade_jax.models.detail import DetailParser
+from facade_jax.models.layers import FROZEN, PREPARED, Mode
 from facade_jax.models.mae import MaskedAutoencoder
 from facade_jax.models.occlusion_parser import OcclusionParser
 from facade_jax.models.segmenter import Segmenter
 
 ARCHITECTURES: dict[str, type[nn.Module]] = {
+    "detail": DetailParser,
     "rpcnet": OcclusionParser,
     "segmenter": Segmenter,
     "mae": MaskedAutoencoder,
@@ -63,7 +65,7 @@ def variable_shapes(model: nn.Module) -> Variables:
 def _initialise(model: nn.Module, key: jax.Array) -> Variables:
     # No parameter's shape depends on the image's.
     images = jnp.zeros((1, 32, 32, 3))
-    return dict(model.init(key, images, Mode(), mutable=["params", "batch_stats"]))
+    return dict(model.init(key, images, Mode(), mutable=["params", "batch_stats", FROZEN]))
 
 
 def prepare_variables(model: nn.Module, variables: Variables, mode: Mode) -> Variables:

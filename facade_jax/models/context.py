@@ -33,8 +33,15 @@ class AtrousPyramid(nn.Module):
         return activate(Conv(self.features, norm=True, name="reduce")(joined, mode), mode)
 
 
+def add_large_kernels(x: Features, mode: Mode) -> Features:
+    """Residual 1-D kernels that look along a floor and along a column, in the calling module."""
+    row = Conv(x.shape[-1], (1, LARGE_KERNEL), name="row")(x, mode)
+    column = Conv(x.shape[-1], (LARGE_KERNEL, 1), name="column")(x, mode)
+    return x + nn.relu(row) + nn.relu(column)
+
+
 class ContextAggregation(nn.Module):
-    """ASPP, then residual 1-D large kernels that look along a floor and along a column."""
+    """ASPP, then the large kernels."""
 
     features: int = 256
     rates: tuple[int, ...] = (12, 24, 36)
@@ -42,9 +49,7 @@ class ContextAggregation(nn.Module):
     @nn.compact
     def __call__(self, x: Features, mode: Mode) -> Features:
         x = AtrousPyramid(self.features, self.rates, name="pyramid")(x, mode)
-        row = Conv(self.features, (1, LARGE_KERNEL), name="row")(x, mode)
-        column = Conv(self.features, (LARGE_KERNEL, 1), name="column")(x, mode)
-        return x + nn.relu(row) + nn.relu(column)
+        return add_large_kernels(x, mode)
 
 
 class Decoder(nn.Module):

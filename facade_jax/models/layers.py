@@ -15,6 +15,9 @@ Features = Float[Array, "batch height width channels"]
 PREPARED = "prepared"
 """The variable collection that holds kernels as inference uses them. It is never saved."""
 
+FROZEN = "frozen"
+"""The variable collection of pretrained kernels that training leaves as they are."""
+
 NORM_EPSILON = 1e-5
 NORM_MOMENTUM = 0.9
 

@@ -9,7 +9,7 @@ from jaxtyping import Array, Bool, Float, Int
 from facade_jax.errors import FacadeError
 from facade_jax.models.layers import Features, Mode, pad_to_multiple
 from facade_jax.models.transformer import Dense, Tokens, Transformer, small_normal
-from facade_jax.models.vit import OnViT, Positions, patch_grid, to_patches
+from facade_jax.models.vit import Positions, WithTransformerDecoder, patch_grid, to_patches
 
 
 class Reconstruction(NamedTuple):
@@ -39,7 +39,7 @@ class PixelDecoder(nn.Module):
         return Dense(self.outputs, name="pixels")(x[:, 1:], mode)
 
 
-class MaskedAutoencoder(OnViT):
+class MaskedAutoencoder(WithTransformerDecoder):
     decoder_depth: int = 8
     decoder_heads: int = 16
     mask_ratio: float = 0.75

@@ -9,7 +9,7 @@ from facade_jax import ops
 from facade_jax.models.layers import Features, Mode, pad_to_multiple
 from facade_jax.models.outputs import Parsing
 from facade_jax.models.transformer import Dense, Tokens, Transformer, small_normal
-from facade_jax.models.vit import OnViT, patch_grid
+from facade_jax.models.vit import WithTransformerDecoder, patch_grid
 
 
 class MaskTransformer(nn.Module):
@@ -35,7 +35,7 @@ def _unit(x: Array) -> Array:
     return x * lax.rsqrt(jnp.square(x).sum(axis=-1, keepdims=True) + 1e-12)
 
 
-class Segmenter(OnViT):
+class Segmenter(WithTransformerDecoder):
     @nn.compact
     def __call__(self, images: Features, mode: Mode) -> Parsing:
         batch, height, width, _ = images.shape

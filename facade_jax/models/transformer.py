@@ -1,14 +1,28 @@
 """The pre-norm transformer that the ViT and both of its decoders are made of."""
 
+from functools import partial
+from typing import NamedTuple
+
 import flax.linen as nn
+import jax.numpy as jnp
+from jax import lax
 from jaxtyping import Array, Float
 
 from facade_jax import ops
-from facade_jax.models.layers import PREPARED, Mode, is_prepared
+from facade_jax.models.layers import FROZEN, PREPARED, Mode, is_prepared
 
 Tokens = Float[Array, "batch tokens width"]
 
 small_normal = nn.initializers.normal(0.02)
+
+
+class Adaptation(NamedTuple):
+    """How much of a pretrained transformer learns. By default, all of it."""
+
+    rank: int = 0
+    """Above 0, kernels are frozen and each learns an update of this rank (LoRA)."""
+    frozen_blocks: int = 0
+    """So many first blocks, and all that comes before them, learn nothing."""
 
 
 class Dense(nn.Module):
@@ -16,13 +30,26 @@ class Dense(nn.Module):
 
     features: int
     use_bias: bool = True
+    rank: int | None = None
+    """Freezes the kernel, and learns an update of this rank to it."""
 
     @nn.compact
     def __call__(self, x: Array, mode: Mode) -> Array:
-        kernel = self.param("kernel", small_normal, (x.shape[-1], self.features))
+        inputs, shape = x.shape[-1], (x.shape[-1], self.features)
+        if self.rank is None:
+            kernel = self.param("kernel", small_normal, shape)
+        else:
+            kernel = self.variable(
+                FROZEN, "kernel", lambda: small_normal(self.make_rng("params"), shape)
+            ).value
+        update = None
+        if self.rank:
+            down = self.param("down", nn.initializers.lecun_normal(), (inputs, self.rank))
+            update = down, self.param("up", nn.initializers.zeros, (self.rank, self.features))
         if is_prepared(self, "kernel"):
-            kernel = self.variable(PREPARED, "kernel", kernel.astype, mode.dtype).value
-        y = ops.matmul(x, kernel, mode.dtype)
+            kernel = self.variable(PREPARED, "kernel", ops.merged, kernel, update, mode.dtype).value
+            update = None
+        y = ops.matmul(x, kernel, mode.dtype, update)
         return y + self.param("bias", nn.initializers.zeros, self.features) if self.use_bias else y
 
 
@@ -42,18 +69,20 @@ class Block(nn.Module):
     heads: int
     epsilon: float
     layer_scale: bool
+    rank: int | None
 
     @nn.compact
     def __call__(self, x: Tokens, mode: Mode) -> Tokens:
         batch, tokens, width = x.shape
+        dense = partial(Dense, rank=self.rank)
         y = LayerNorm(self.epsilon, name="attention_norm")(x, mode)
-        qkv = Dense(3 * width, name="qkv")(y, mode).reshape(batch, tokens, 3, self.heads, -1)
+        qkv = dense(3 * width, name="qkv")(y, mode).reshape(batch, tokens, 3, self.heads, -1)
         y = ops.self_attention(qkv, mode.dtype).reshape(x.shape)
-        x += self._scaled(Dense(width, name="attention_out")(y, mode), "attention_scale")
+        x += self._scaled(dense(width, name="attention_out")(y, mode), "attention_scale")
 
         y = LayerNorm(self.epsilon, name="mlp_norm")(x, mode)
-        y = ops.gelu(Dense(4 * width, name="mlp_in")(y, mode), mode.dtype)
-        return x + self._scaled(Dense(width, name="mlp_out")(y, mode), "mlp_scale")
+        y = ops.gelu(dense(4 * width, name="mlp_in")(y, mode), mode.dtype)
+        return x + self._scaled(dense(width, name="mlp_out")(y, mode), "mlp_scale")
 
     def _scaled(self, x: Tokens, name: str) -> Tokens:
         return x * self.param(name, nn.initializers.ones, x.shape[-1]) if self.layer_scale else x
@@ -67,10 +96,22 @@ class Transformer(nn.Module):
     epsilon: float = 1e-6
     layer_scale: bool = False
     rematerialise: bool = False
+    adaptation: Adaptation = Adaptation()
+    levels: int = 1
+    """The outputs of so many evenly spaced blocks are normalised and laid side by side."""
 
     @nn.compact
     def __call__(self, x: Tokens, mode: Mode) -> Tokens:
         block = nn.remat(Block, static_argnums=(2,)) if self.rematerialise and mode.train else Block
-        for index in range(self.depth):
-            x = block(self.heads, self.epsilon, self.layer_scale, name=f"block{index + 1}")(x, mode)
-        return LayerNorm(self.epsilon, name="norm")(x, mode)
+        rank, frozen_blocks = self.adaptation
+        outputs = [x]
+        for number in range(1, self.depth + 1):
+            own_rank = 0 if number <= frozen_blocks else rank or None
+            name = f"block{number}"
+            x = block(self.heads, self.epsilon, self.layer_scale, own_rank, name=name)(x, mode)
+            x = lax.stop_gradient(x) if number <= frozen_blocks else x
+            outputs.append(x)
+        norm, levels = LayerNorm(self.epsilon, name="norm"), range(1, self.levels + 1)
+        return jnp.concatenate(
+            [norm(outputs[self.depth * i // self.levels], mode) for i in levels], -1
+        )

@@ -1,6 +1,6 @@
 """The vision transformer, as ImageNet's ViT, MAE and DINOv2 have it."""
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import flax.linen as nn
 import jax.numpy as jnp
@@ -11,7 +11,7 @@ from jaxtyping import Array, Float, Int
 from facade_jax import ops
 from facade_jax.errors import FacadeError, check_choice
 from facade_jax.models.layers import Features, Mode
-from facade_jax.models.transformer import Dense, Tokens, Transformer, small_normal
+from facade_jax.models.transformer import Adaptation, Dense, Tokens, Transformer, small_normal
 
 
 class Variant(NamedTuple):
@@ -77,6 +77,8 @@ class ViT(nn.Module):
     epsilon: float = 1e-6
     fixed_positions: bool = False
     rematerialise: bool = False
+    adaptation: Adaptation = Adaptation()
+    levels: int = 1
 
     @nn.compact
     def __call__(
@@ -93,11 +95,19 @@ class ViT(nn.Module):
         if keep is not None:
             patches, positions = jnp.take_along_axis(patches, keep[..., None], 1), positions[keep]
 
-        x = Dense(width, name="patches")(patches, mode) + positions
+        rank = 0 if self.adaptation.frozen_blocks else None
+        x = Dense(width, rank=rank, name="patches")(patches, mode) + positions
         class_token = self.param("class_token", small_normal, (width,))
         x = jnp.concatenate([jnp.broadcast_to(class_token, (batch, 1, width)), x], axis=1)
         return Transformer(
-            self.depth or depth, heads, self.epsilon, layer_scale, self.rematerialise, name="blocks"
+            self.depth or depth,
+            heads,
+            self.epsilon,
+            layer_scale,
+            self.rematerialise,
+            self.adaptation,
+            self.levels,
+            name="blocks",
         )(x, mode)
 
 
@@ -118,31 +128,37 @@ class OnViT(nn.Module):
     """Of LayerNorm. Pretrained weights bring their own."""
     rematerialise: bool = False
     """Recompute each block in the backward pass instead of keeping its activations."""
-    decoder_width: int = 512
-    decoder_depth: int = 2
-    decoder_heads: int = 8
 
     def __post_init__(self) -> None:
         check_choice("the encoder", self.encoder, VARIANTS)
         check_choice("encoder_depth", self.encoder_depth, range(VARIANTS[self.encoder].depth + 1))
         if self.patch < 1:
             raise FacadeError(f"patch must be at least 1, not {self.patch}")
-        if self.decoder_heads < 1 or self.decoder_width % (4 * self.decoder_heads):
-            raise FacadeError("decoder_width must be a multiple of 4 times decoder_heads")
         super().__post_init__()
 
     @nn.nowrap
-    def make_encoder(self, fixed_positions: bool = False) -> ViT:
+    def make_encoder(self, **fields: Any) -> ViT:
         return ViT(
             self.encoder,
             self.patch,
             self.window,
             self.encoder_depth,
             self.epsilon,
-            fixed_positions,
-            self.rematerialise,
+            rematerialise=self.rematerialise,
             name="encoder",
+            **fields,
         )
+
+
+class WithTransformerDecoder(OnViT):
+    decoder_width: int = 512
+    decoder_depth: int = 2
+    decoder_heads: int = 8
+
+    def __post_init__(self) -> None:
+        if self.decoder_heads < 1 or self.decoder_width % (4 * self.decoder_heads):
+            raise FacadeError("decoder_width must be a multiple of 4 times decoder_heads")
+        super().__post_init__()
 
     @nn.nowrap
     def make_decoder_blocks(self) -> Transformer:

@@ -1,7 +1,8 @@
 """One convolution function, which picks the fastest form for the device and the kernel.
 
 A form has `prepare`, the work that depends on the kernel alone, and `apply`. Inference prepares
-once; training does both at each step.
+once; training does both at each step. The forms that are slow to trace are jitted, so that layers
+of one shape share a trace.
 """
 
 from functools import partial

@@ -9,7 +9,10 @@ from typing import NamedTuple
 
 import jax.numpy as jnp
 import numpy as np
+from jax import lax
 from jaxtyping import Array, Float
+
+_WHOLE_PIXELS = lax.GatherDimensionNumbers((7,), (0,), (0,))
 
 
 class Terms(NamedTuple):
@@ -37,15 +40,15 @@ def mix(
     """Applies one map down the rows and the other across the columns, in float32."""
     _, planes, batch, height, width, channels = x.shape
     pixels, image, plane = x.reshape(-1, channels), height * width, batch * height * width
-    # The axes: row plane, column plane, image, row, column, row group, column group.
-    first = jnp.arange(batch).reshape(-1, 1, 1, 1, 1) * image
-    down = _placed(rows.plane * planes * plane + rows.place * width, rows.weight, (2, 3, 5, 7))
-    across = _placed(columns.plane * plane + columns.place, columns.weight, (1, 3, 4, 6))
+    # The axes: row plane, column plane, image, row, column, row group, column group, channel.
+    first = jnp.arange(batch).reshape(-1, 1, 1, 1, 1, 1) * image
+    down = _placed(rows.plane * planes * plane + rows.place * width, rows.weight, (2, 3, 5, 7, 8))
+    across = _placed(columns.plane * plane + columns.place, columns.weight, (1, 3, 4, 6, 8))
     terms = []
     for (row, row_weight), (column, column_weight) in itertools.product(down, across):
-        source = pixels.at[first + row + column]
-        values = source.get(mode="promise_in_bounds", wrap_negative_indices=False)
-        terms.append((row_weight * column_weight)[..., None] * values.astype(jnp.float32))
+        sources = first + row + column
+        values = lax.gather(pixels, sources, _WHOLE_PIXELS, (1, channels), mode="promise_in_bounds")
+        terms.append(row_weight * column_weight * values.astype(jnp.float32))
     return sum(terms[1:], terms[0])
 
 

@@ -21,6 +21,7 @@ def prepare(kernel: Array, conv: Convolution) -> Array:
     return _for_block(kernel, conv).astype(conv.dtype)
 
 
+@jax.jit(static_argnums=2)
 def apply(x: Array, prepared: Array, conv: Convolution) -> Array:
     (tall, wide), (height, width) = _block(conv), conv.output_size(x)
     patches = _patches(x, conv)
@@ -31,6 +32,7 @@ def apply(x: Array, prepared: Array, conv: Convolution) -> Array:
     return y.reshape(batch, rows * tall, columns * wide, -1)[:, :height, :width]
 
 
+@jax.jit(static_argnums=2)
 def kernel_gradient(x: Array, dy: Array, conv: Convolution) -> Array:
     (tall, wide), (_, height, width, _) = _block(conv), dy.shape
     patches = _patches(x, conv)

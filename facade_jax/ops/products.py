@@ -1,6 +1,7 @@
 """Matrix products in the layouts that XLA hands to its fast CPU kernels."""
 
 from functools import partial
+from typing import Any
 
 import jax
 import jax.numpy as jnp
@@ -9,6 +10,8 @@ from jax.typing import DTypeLike
 from jaxtyping import Array, Float
 
 from facade_jax import devices
+
+LowRank = tuple[Float[Array, "inputs rank"], Float[Array, "rank outputs"]]
 
 
 def materialise(x: Array) -> Array:
@@ -41,31 +44,49 @@ def product_over_rows(a: Array, b: Array) -> Array:
     return product(transposed(a), b)
 
 
+def merged(kernel: Array, update: LowRank | None, dtype: DTypeLike) -> Array:
+    """The kernel with its update added, rounded to `dtype`."""
+    return (kernel + product(*(x.astype(dtype) for x in update)) if update else kernel).astype(
+        dtype
+    )
+
+
 def matmul(
-    x: Float[Array, "*batch inputs"], kernel: Float[Array, "inputs outputs"], dtype: DTypeLike
+    x: Float[Array, "*batch inputs"],
+    kernel: Float[Array, "inputs outputs"],
+    dtype: DTypeLike,
+    update: LowRank | None = None,
 ) -> Float[Array, "*batch outputs"]:
     """x @ kernel with both rounded to `dtype`, in the backward pass as well."""
     if not devices.on_cpu():
-        return (x.astype(dtype) @ kernel.astype(dtype)).astype(jnp.float32)
+        return (x.astype(dtype) @ merged(kernel, update, dtype)).astype(jnp.float32)
     rows = x.reshape(-1, x.shape[-1])
-    return _matmul(rows, kernel, dtype).reshape(*x.shape[:-1], -1)
+    return _matmul(rows, kernel, update, dtype).reshape(*x.shape[:-1], -1)
 
 
-@partial(jax.custom_vjp, nondiff_argnums=(2,))
-def _matmul(x: Array, kernel: Array, dtype: DTypeLike) -> Array:
-    return product(x.astype(dtype), kernel.astype(dtype))
+@partial(jax.custom_vjp, nondiff_argnums=(3,))
+def _matmul(x: Array, kernel: Array, update: LowRank | None, dtype: DTypeLike) -> Array:
+    return product(x.astype(dtype), merged(kernel, update, dtype))
 
 
-def _forward(x: Array, kernel: Array, dtype: DTypeLike) -> tuple[Array, tuple[Array, Array]]:
-    return _matmul(x, kernel, dtype), (x, kernel)
+def _forward(x: Array, kernel: Array, update: LowRank | None, dtype: DTypeLike) -> tuple[Any, Any]:
+    return _matmul(x, kernel, update, dtype), (x, kernel, update)
 
 
-def _backward(dtype: DTypeLike, saved: tuple[Array, Array], dy: Array) -> tuple[Array, Array]:
+def _backward(dtype: DTypeLike, saved: Any, dy: Array) -> tuple[Array, Array, LowRank | None]:
     # Left to itself, JAX would multiply the float32 cotangent at the float32 rate.
-    x, kernel = saved
+    x, kernel, update = saved
     dy = materialise(dy.astype(dtype))
-    dx = product_over_columns(dy, kernel.astype(dtype))
-    return dx.astype(x.dtype), product_over_rows(x.astype(dtype), dy).astype(kernel.dtype)
+    dx = product_over_columns(dy, merged(kernel, update, dtype)).astype(x.dtype)
+    x = x.astype(dtype)
+    if update:
+        # These thin products spare the kernel's whole gradient, which nothing then reads.
+        down, up = (factor.astype(dtype) for factor in update)
+        update = (
+            product_over_rows(x, product_over_columns(dy, up).astype(dtype)),
+            product_over_rows(product(x, down).astype(dtype), dy),
+        )
+    return dx, product_over_rows(x, dy).astype(kernel.dtype), update
 
 
 _matmul.defvjp(_forward, _backward)

@@ -53,7 +53,7 @@ _stretch.defvjp(lambda x, *static: (_stretch(x, *static), None), _stretch_backwa
 
 
 def _weights(factor: int) -> np.ndarray:
-    """(3, factor): what each new pixel takes from the old one before, its own, and the one after."""
+    """(3, factor): what a new pixel takes from the old one before, its own, and the one after."""
     offset = (np.arange(factor, dtype=np.float32) + 0.5) / factor - 0.5
     return np.stack([np.maximum(-offset, 0), 1 - abs(offset), np.maximum(offset, 0)])
 

@@ -6,6 +6,7 @@ cut into groups of 3 taps, and a dilated one is a plain one on each of its inter
 
 from typing import NamedTuple
 
+import jax
 import jax.numpy as jnp
 import numpy as np
 from jaxtyping import Array
@@ -66,6 +67,7 @@ def prepare(kernel: Array, conv: Convolution) -> Array:
     return planes.reshape(len(planes), -1, conv.outputs)
 
 
+@jax.jit(static_argnums=2)
 def apply(x: Array, prepared: Array, conv: Convolution) -> Array:
     (rows, columns), (_, height, width, _) = _axes(conv), x.shape
     tiles = _transformed(x, rows.from_input(height), columns.from_input(width), conv)
@@ -73,6 +75,7 @@ def apply(x: Array, prepared: Array, conv: Convolution) -> Array:
     return mix(products, rows.to_output(height), columns.to_output(width))[0, 0, ..., 0, 0, :]
 
 
+@jax.jit(static_argnums=2)
 def kernel_gradient(x: Array, dy: Array, conv: Convolution) -> Array:
     (rows, columns), (_, height, width, _) = _axes(conv), x.shape
     inputs = _transformed(x, rows.from_input(height), columns.from_input(width), conv)

@@ -20,6 +20,7 @@ def base_config(architecture: str) -> ConfigDict:
     config.epochs = 0
     config.batch_size = 2
     config.accumulate = 1
+    config.overlap_loss = 0.0
     config.precision = "auto"
     config.devices = 0
     config.log_every = 20
@@ -37,10 +38,16 @@ def base_config(architecture: str) -> ConfigDict:
     data.validation = 0
     data.height = 0
     data.crop = (512, 512)
+    data.window = (0, 0)
+    data.opening_size = 0
     data.scale = (0.5, 2.0)
     data.flip = True
     data.colour = 0.0
     data.occluder_probability = 0.0
+    data.stretch = 0.0
+    data.oblique_probability = 0.0
+    data.dusk_probability = 0.0
+    data.min_labelled = 0.0
 
     config.optimizer = optimizer = ConfigDict()
     optimizer.name = "adam"
@@ -59,13 +66,18 @@ _LOWEST = {
     "epochs": 0,
     "batch_size": 1,
     "accumulate": 1,
+    "overlap_loss": 0,
     "devices": 0,
     "log_every": 1,
     "checkpoint_every": 1,
     "evaluate_every": 1,
     "data.height": 0,
+    "data.opening_size": 0,
     "model.encoder_width": 1,
     "model.features": 4,
+    "model.context_features": 4,
+    "model.rank": 0,
+    "model.frozen_blocks": 0,
     "model.decoder_width": 4,
     "model.decoder_depth": 0,
     "optimizer.learning_rate": 0,

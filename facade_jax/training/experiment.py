@@ -3,6 +3,7 @@
 import dataclasses
 import math
 from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 from ml_collections import ConfigDict
@@ -46,7 +47,10 @@ class Experiment:
         self.schedule = make_schedule(config.optimizer, self.steps)
         self.optimizer = make_optimizer(config.optimizer, self.steps)
 
-        model = build_model(config.model.to_dict(), photos.classes, data.crop)
+        self.window = data.window if any(data.window) else data.crop
+        if len(self.window) != 2 or min(self.window) < 1:
+            raise FacadeError(f"window must be a positive height and width, not {self.window}")
+        model = build_model(config.model.to_dict(), photos.classes, self.window)
         self._start = Pretrained(model, {}, Normalisation())
         if config.pretrained:
             self._start = load_pretrained(model, config.pretrained)
@@ -57,9 +61,12 @@ class Experiment:
         return State.start(variables, self.optimizer)
 
     def parallel_step(self) -> Callable[..., Any]:
+        parsing = partial(
+            parsing_objective, unions=self.split.train.unions, overlap=self.config.overlap_loss
+        )
         step = make_step(
             self.model,
-            reconstruction_objective if self.is_pretraining else parsing_objective,
+            reconstruction_objective if self.is_pretraining else parsing,
             self.optimizer,
             self.normalisation,
             self.dtype,
@@ -75,9 +82,11 @@ class Experiment:
             "batch_size": self.config.batch_size,
             "photos": photos.stems,
         }
-        window = self.config.data.crop
+        opening_size = self.config.data.opening_size
+        # A model that chooses its own scale takes its first look in one row of windows.
+        heights = (self.window[0], self.window[0]) if opening_size else self.loader.heights
         return SavedModel(
-            self.model, variables, self.normalisation, window, self.loader.heights, training
+            self.model, variables, self.normalisation, self.window, heights, training, opening_size
         )
 
 

@@ -1,6 +1,6 @@
 """What each task minimises: pure functions from a model and a batch to named losses."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import Any, cast
 
 import flax.linen as nn
@@ -9,14 +9,15 @@ import jax.numpy as jnp
 import numpy as np
 from jaxtyping import Array
 
-from facade_jax import ops
 from facade_jax.data.example import IGNORE
 from facade_jax.data.loader import Batch
 from facade_jax.models.architectures import Variables
 from facade_jax.models.fusion import pattern_channels
 from facade_jax.models.layers import Mode
 from facade_jax.models.mae import Reconstruction
+from facade_jax.models.rpcnet import PATTERN_CLASSES
 from facade_jax.models.vit import patch_grid
+from facade_jax.training.losses import allowed_classes, cross_entropy, overlap_loss
 
 Losses = dict[str, Array]
 Objective = Callable[[nn.Module, Variables, Array, Batch, Mode], tuple[Losses, Variables]]
@@ -24,22 +25,35 @@ Objective = Callable[[nn.Module, Variables, Array, Batch, Mode], tuple[Losses, V
 
 
 def parsing_objective(
-    model: nn.Module, variables: Variables, images: Array, batch: Batch, mode: Mode
+    model: nn.Module,
+    variables: Variables,
+    images: Array,
+    batch: Batch,
+    mode: Mode,
+    unions: Sequence[Sequence[str]] = (),
+    overlap: float = 0.0,
 ) -> tuple[Losses, Variables]:
     """Cross-entropy on the segmentation, the occlusion mask and the pattern (RPCNet's Equation 1).
 
-    A model without the last two is trained on the first alone.
+    A model without the last two is trained on the first alone. `unions` are the dataset's, and
+    `overlap` is the weight of `overlap_loss`.
     """
     parsing: Any
     parsing, statistics = model.apply(variables, images, mode, mutable=["batch_stats"])
-    losses = {"segmentation": cross_entropy(parsing.logits, batch.labels, batch.labelled_share)}
+    allowed = allowed_classes(batch.labels, model.classes, unions)
+    losses = {"segmentation": cross_entropy(parsing.logits, allowed, batch.labelled_share)}
+    if overlap:
+        is_exact = batch.labels < len(model.classes)
+        losses["overlap"] = overlap * overlap_loss(parsing.logits, allowed, is_exact)
     if parsing.occlusion_logits is not None:
-        logits = parsing.occlusion_logits
-        losses["occlusion"] = cross_entropy(logits, batch.occlusion, batch.occlusion_share)
+        allowed = allowed_classes(batch.occlusion, ("visible", "hidden"))
+        losses["occlusion"] = cross_entropy(
+            parsing.occlusion_logits, allowed, batch.occlusion_share
+        )
     if parsing.pattern_logits is not None:
         channels = np.full(256, IGNORE, np.uint8)
         channels[: len(model.classes)] = pattern_channels(model.classes)
-        pattern = jnp.asarray(channels)[batch.labels]
+        pattern = allowed_classes(jnp.asarray(channels)[batch.labels], ("", *PATTERN_CLASSES))
         losses["pattern"] = cross_entropy(parsing.pattern_logits, pattern, batch.labelled_share)
     return losses, dict(statistics)
 
@@ -64,11 +78,3 @@ def reconstruct(
 def masked_error(reconstruction: Reconstruction) -> Array:
     predicted, target, masked = reconstruction
     return jnp.square(predicted - target).mean(axis=-1).mean(where=masked)
-
-
-def cross_entropy(logits: Array, labels: Any, labelled_share: Any) -> Array:
-    """The mean over labelled pixels, and over any axis of iterations before the batch's."""
-    # An ignored label matches no class, so its pixel adds nothing.
-    is_true_class = labels[..., None] == jnp.arange(logits.shape[-1], dtype=labels.dtype)
-    surprise = jnp.where(is_true_class, ops.log_sum_exp(logits)[..., None] - logits, 0)
-    return surprise.mean() * logits.shape[-1] / labelled_share[0]

@@ -1,19 +1,21 @@
 """The optimiser and its learning-rate schedule."""
 
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import jax
 import jax.numpy as jnp
 import optax
-from ml_collections import ConfigDict
 
 from facade_jax.ops.products import materialise
+
+if TYPE_CHECKING:  # The GPU benchmark runs without it.
+    from ml_collections import ConfigDict
 
 POLY_POWER = 0.9
 BETA1, EPSILON = 0.9, 1e-8
 
 
-def make_schedule(settings: ConfigDict, steps: int) -> optax.Schedule:
+def make_schedule(settings: "ConfigDict", steps: int) -> optax.Schedule:
     peak, warmup = settings.learning_rate, int(settings.warmup * steps)
     if settings.schedule == "poly":
         decay = optax.polynomial_schedule(peak, 0.0, POLY_POWER, steps - warmup)
@@ -23,7 +25,7 @@ def make_schedule(settings: ConfigDict, steps: int) -> optax.Schedule:
     return optax.join_schedules([ramp, decay], [warmup])
 
 
-def make_optimizer(settings: ConfigDict, steps: int) -> optax.GradientTransformation:
+def make_optimizer(settings: "ConfigDict", steps: int) -> optax.GradientTransformation:
     """Adam with an L2 penalty, as in the RPCNet paper, or AdamW. Only kernels decay."""
     adam = _scale_by_adam(settings.beta2)
     decay = optax.add_decayed_weights(settings.weight_decay, mask=_is_kernel)

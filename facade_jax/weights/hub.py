@@ -28,7 +28,10 @@ def weights_folder(source: str) -> Path:
         return folder
     if not re.fullmatch(r"\w[\w.-]*/[\w.-]+", source) or folder.parent.is_dir():
         raise FacadeError(f"{source}: no such folder of weights")
+    return hub_folder(source)
 
+
+def hub_folder(source: str) -> Path:
     from huggingface_hub import snapshot_download, try_to_load_from_cache
 
     revision = REVISIONS.get(source)

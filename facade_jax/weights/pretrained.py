@@ -1,22 +1,30 @@
 """Starting a model from pretrained weights."""
 
 import dataclasses
-import re
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
 import flax.linen as nn
+import numpy as np
 from flax.traverse_util import flatten_dict, unflatten_dict
 
 from facade_jax.errors import FacadeError
 from facade_jax.files import read_json
 from facade_jax.models.architectures import Variables, variable_shapes
+from facade_jax.models.detail import DetailParser
 from facade_jax.models.mae import MaskedAutoencoder
 from facade_jax.models.vit import OnViT
 from facade_jax.weights.hub import weights_folder
 from facade_jax.weights.normalisation import Normalisation
 from facade_jax.weights.resnet import convert_resnet
-from facade_jax.weights.saved_model import WEIGHTS_FILE, find_saved_model, read_saved_model
+from facade_jax.weights.saved_model import (
+    BUNDLED,
+    WEIGHTS_FILE,
+    find_saved_model,
+    model_folder,
+    read_saved_model,
+)
 from facade_jax.weights.tensors import Tensors, check_shapes, read_tensors
 from facade_jax.weights.vit import convert_vit, fit_to_shape
 
@@ -50,13 +58,15 @@ class Pretrained:
 def load_pretrained(model: nn.Module, source: str = "default") -> Pretrained:
     """The encoder of `source`, fitted to the model. An MAE takes an MAE's decoder too.
 
-    `source` is "default", a hub repository, a folder of its files, or a saved model.
+    `source` is "default", a hub repository, a folder of its files, a saved model, or "facade",
+    the bundled one. A detail model takes the decoder of another too.
     """
     source = DEFAULT_SOURCES[model.encoder] if source == "default" else source
-    folder = weights_folder(source)
+    folder = model_folder(source) if source == BUNDLED else weights_folder(source)
     if find_saved_model(folder):
         saved = read_saved_model(folder)
         tensors, normalisation = flatten_dict(saved.variables, sep="/"), saved.normalisation
+        tensors = _for_classes(tensors, saved.classes, model.classes) if saved.classes else tensors
         epsilon = getattr(saved.model, "epsilon", None)
     else:
         convert = convert_vit if isinstance(model, OnViT) else convert_resnet
@@ -69,24 +79,45 @@ def load_pretrained(model: nn.Module, source: str = "default") -> Pretrained:
 
 
 def _fitted(tensors: Tensors, model: nn.Module, source: str) -> Tensors:
-    both_mae = isinstance(model, MaskedAutoencoder) and "params/decoder/mask_token" in tensors
-    shared = re.compile(r"\w+/(encoder|decoder)/" if both_mae else r"\w+/encoder/")
+    """Matched by path, so that a kernel may be frozen on one side and not on the other."""
+    given = {_path(name): tensor for name, tensor in tensors.items()}
+    both_mae = isinstance(model, MaskedAutoencoder) and "decoder/mask_token" in given
+    both_detail = isinstance(model, DetailParser) and "decoder/within/kernel" in given
+    shared = ("encoder/", "decoder/") if both_mae or both_detail else ("encoder/",)
     shapes = flatten_dict(variable_shapes(model), sep="/")
-    expected = {name: shape for name, shape in shapes.items() if shared.match(name)}
+    expected = {name: shape for name, shape in shapes.items() if _path(name).startswith(shared)}
+    if not both_detail:  # Low-rank updates then start from zero.
+        expected = {name: x for name, x in expected.items() if not name.endswith(("/down", "/up"))}
     fitted = {
-        name: fit_to_shape(name, tensors[name], wanted.shape)
+        name: fit_to_shape(name, given[_path(name)], wanted.shape)
         for name, wanted in expected.items()
-        if name in tensors
+        if _path(name) in given
     }
     check_shapes(fitted, expected, source)
 
     # ResNet-34's weights hold all of ResNet-18's shapes, and DINOv2's hold all of a ViT's.
-    unused = [name for name in tensors if shared.match(name) and name not in expected]
+    used = set(map(_path, expected))
+    unused = [path for path in given if path.startswith(shared) and path not in used]
     if getattr(model, "encoder_depth", 0):
         unused = [name for name in unused if "/block1/" in name]
     if unused:
         raise FacadeError(f"{source}: is not a {model.encoder}, since it also has {min(unused)}")
     return fitted
+
+
+def _path(name: str) -> str:
+    """A tensor's name without its collection."""
+    return name.partition("/")[2]
+
+
+def _for_classes(tensors: Tensors, old: Sequence[str], new: Sequence[str]) -> Tensors:
+    """A class that keeps its name keeps its classifier. Any other starts as the average one."""
+    same = np.array([[a.casefold() == b.casefold() for b in new] for a in old], np.float32)
+    mixing = np.where(same.any(axis=0), same, np.float32(1 / len(old)))
+    return {
+        name: x @ mixing if name.startswith("params/decoder/classifier/") else x
+        for name, x in tensors.items()
+    }
 
 
 def _published_normalisation(folder: Path) -> Normalisation:

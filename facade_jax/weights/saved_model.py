@@ -13,11 +13,17 @@ from facade_jax.cache import remembered
 from facade_jax.errors import FacadeError
 from facade_jax.files import read_json, replacing, write_json
 from facade_jax.models.architectures import Variables, build_model, describe_model, variable_shapes
+from facade_jax.models.layers import FROZEN
+from facade_jax.weights.base import read_base
 from facade_jax.weights.normalisation import Normalisation
 from facade_jax.weights.tensors import check_shapes, read_tensors
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
+"""Version 2 may name a `base`, which holds the frozen kernels, and may choose its own scale."""
+BUNDLED = "facade"
+"""The name of the model that ships with the package."""
 WEIGHTS_FILE, DESCRIPTION_FILE = "model.safetensors", "model.json"
+BUNDLED_FOLDER = Path(__file__).parent / "bundled"
 
 
 @dataclasses.dataclass(frozen=True)
@@ -31,13 +37,18 @@ class SavedModel:
     """The lowest and the highest photo that it was trained on."""
     training: dict[str, Any] = dataclasses.field(default_factory=dict)
     """The dataset, the photos and the steps."""
+    opening_size: float = 0
+    """If set, a photo is scaled so that a facade's windows are about this many pixels across."""
 
     @property
     def classes(self) -> tuple[str, ...]:
         return self.model.classes
 
-    def write(self, folder: Path) -> None:
+    def write(self, folder: Path, base: str | None = None) -> None:
+        """Given the `base` of the frozen kernels, writes only the rest, in half precision."""
         tensors = flatten_dict(self.variables, sep="/")
+        if base:
+            tensors = {k: x.astype(np.float16) for k, x in tensors.items() if not _is_frozen(k)}
         with replacing(folder / WEIGHTS_FILE) as draft:
             draft.write_bytes(save({name: np.ascontiguousarray(x) for name, x in tensors.items()}))
         description = {
@@ -47,6 +58,8 @@ class SavedModel:
             "normalisation": self.normalisation._asdict(),
             "window": self.window,
             "heights": self.heights,
+            "opening_size": self.opening_size,
+            "base": base,
             "training": self.training,
         }
         write_json(folder / DESCRIPTION_FILE, description)
@@ -57,9 +70,20 @@ def find_saved_model(folder: Path) -> Path | None:
     return next((f for f in (folder, folder / "model") if (f / DESCRIPTION_FILE).is_file()), None)
 
 
-def read_saved_model(folder: Path | str, **settings: Any) -> SavedModel:
-    """`settings` replace those of the model's fields that its weights do not depend on."""
-    found = find_saved_model(Path(folder).expanduser())
+def model_folder(name: Path | str) -> Path:
+    """BUNDLED names the bundled model, unless a saved model is in a folder of that name."""
+    folder = Path(name).expanduser()
+    return BUNDLED_FOLDER if str(name) == BUNDLED and not find_saved_model(folder) else folder
+
+
+def read_saved_model(
+    folder: Path | str, base: Path | str | None = None, **settings: Any
+) -> SavedModel:
+    """`settings` replace those of the model's fields that its weights do not depend on.
+
+    `base` is a folder to take the frozen kernels from, for a model that was saved without them.
+    """
+    found = find_saved_model(model_folder(folder))
     if found is None:
         raise FacadeError(
             f"{folder}: not a saved model, since there is no {DESCRIPTION_FILE} in it"
@@ -74,12 +98,25 @@ def read_saved_model(folder: Path | str, **settings: Any) -> SavedModel:
         (height, width), (lowest, highest) = description["window"], description["heights"]
         model = build_model(description["model"] | settings, classes, (height, width))
         training = dict(description["training"])
+        opening_size, stated_base = (
+            float(description.get("opening_size", 0)),
+            description.get("base"),
+        )
     except (KeyError, TypeError, ValueError) as error:
         raise FacadeError(f"{path}: damaged ({type(error).__name__}: {error})") from error
 
     tensors = read_tensors(found / WEIGHTS_FILE)
     shapes = remembered(("shapes", model), lambda: flatten_dict(variable_shapes(model), sep="/"))
+    if stated_base:
+        frozen = {name: shape for name, shape in shapes.items() if _is_frozen(name)}
+        tensors |= read_base(str(stated_base), base, frozen)
     check_shapes(tensors, shapes, found)
     variables = unflatten_dict(tensors, sep="/")
     normalisation = Normalisation(mean, deviation)
-    return SavedModel(model, variables, normalisation, (height, width), (lowest, highest), training)
+    return SavedModel(
+        model, variables, normalisation, (height, width), (lowest, highest), training, opening_size
+    )
+
+
+def _is_frozen(name: str) -> bool:
+    return name.startswith(f"{FROZEN}/")

@@ -32,7 +32,7 @@ _RENAMES = [
     (r"norm\.weight$", "norm.scale"),
     (r"\.weight$", ".kernel"),
 ]
-_PATCHES = "params/encoder/patches/kernel"
+_PATCHES = "/encoder/patches/kernel"
 
 
 def convert_vit(tensors: Tensors) -> Tensors:
@@ -71,12 +71,19 @@ def fit_to_shape(name: str, tensor: np.ndarray, shape: tuple[int, ...]) -> np.nd
         return tensor
     if name.endswith("positions/grid"):
         return np.asarray(ops.resize_grid(jax.numpy.asarray(tensor), (shape[0], shape[1])))
-    if name == _PATCHES:
+    if name.endswith(_PATCHES):
         # FlexiViT's pseudo-inverse: a resized patch gets the embedding that the original had.
         old, new = math.isqrt(len(tensor) // 3), math.isqrt(shape[0] // 3)
-        inverse = np.linalg.pinv(jax.image.resize(np.eye(old), (old, new), "bilinear"))
+        inverse = np.linalg.pinv(_bilinear_matrix(old, new)).astype(np.float32)
         kernel = tensor.reshape(old, old, -1)
         return np.einsum("ir,jc,rcd->ijd", inverse, inverse, kernel, optimize=True).reshape(
             shape[0], -1
         )
     return tensor
+
+
+def _bilinear_matrix(old: int, new: int) -> np.ndarray:
+    """`jax.image.resize` of an identity matrix, with nothing to compile."""
+    centres = (np.arange(new) + 0.5) * old / new - 0.5
+    weights = np.maximum(0, 1 - abs(np.arange(old)[:, None] - centres) / max(1, old / new))
+    return weights / weights.sum(axis=0)

@@ -66,8 +66,7 @@ def _score_model(
     from facade_jax.inference.parser import load  # Scoring masks does not need JAX.
 
     parser = load(model, **options)
-    training = parser.saved.training
-    seen = set(training.get("photos", ())) if training.get("dataset") == whole.name else set()
+    seen = _trained_on(parser.saved.training, whole.name)
     if test is None:
         test = whole.subset(stem for stem in whole.stems if stem not in seen)
         if test and (trained_on := sorted(seen.intersection(whole.stems))):
@@ -79,6 +78,14 @@ def _score_model(
     _name_missing_classes(parser.classes, whole)
     say(f"Scoring {len(test)} photos of {whole.name} on {parser}")
     return evaluate_parser(parser, test, report)
+
+
+def _trained_on(training: dict[str, Any], dataset: str) -> set[str]:
+    """A model that was trained on several sets lists each photo as SET/STEM."""
+    stems, prefix = training.get("photos", ()), f"{dataset}/"
+    if training.get("dataset") == dataset:
+        return set(stems)
+    return {stem.removeprefix(prefix) for stem in stems if stem.startswith(prefix)}
 
 
 def _score_masks(

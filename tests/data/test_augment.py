@@ -82,3 +82,34 @@ def test_colour_jitter_and_flips_vary_from_draw_to_draw():
 def test_bad_settings_are_named(bad):
     with pytest.raises(FacadeError, match=next(iter(bad))):
         Augmentation(**{"crop": (8, 8), **bad})
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_labels_follow_a_stretched_and_oblique_photo(seed):
+    squares = (np.indices((200, 200)) // 20).sum(0) % 2
+    settings = Augmentation((96, 96), (1, 1), stretch=0.4, oblique_probability=1)
+    result = augment(grey(255 * squares, squares), settings, np.random.default_rng(seed))
+    known = result.labels != IGNORE
+    assert 0.5 < known.mean() < 1
+    assert ((result.photo[..., 0] > 127) == result.labels)[known].mean() > 0.97
+
+
+def test_dusk_darkens_only_a_bright_photo():
+    settings, labels = Augmentation((8, 8), (1, 1), dusk_probability=1), np.zeros((8, 8))
+    bright, dark = (
+        augment(grey(labels + x, labels), settings, np.random.default_rng(0)) for x in (200, 40)
+    )
+    assert 60 < bright.photo.mean() < 180 and dark.photo.mean() == 40
+
+
+def test_unlabelled_crops_are_drawn_again():
+    labels = np.where(np.indices((16, 200))[1] < 100, 0, IGNORE)
+
+    def labelled_share(least):
+        settings = Augmentation((16, 16), (1, 1), min_labelled=least)
+        crops = [
+            augment(grey(labels, labels), settings, np.random.default_rng(s)) for s in range(40)
+        ]
+        return np.mean([crop.labels != IGNORE for crop in crops])
+
+    assert labelled_share(0) < 0.7 and labelled_share(0.5) > 0.85

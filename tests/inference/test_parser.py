@@ -1,8 +1,11 @@
+import dataclasses
+
 import numpy as np
 import pytest
 from PIL import Image
 
 import facade_jax
+from facade_jax import Parser
 from facade_jax.data.synthesis import CLASSES, render_facade
 
 
@@ -38,6 +41,10 @@ def test_a_large_photo_parses_like_a_small_one(parser):
     np.testing.assert_array_equal(parser(large).probabilities, parser(photo).probabilities)
 
 
-def test_there_is_no_bundled_model():
-    with pytest.raises(facade_jax.FacadeError, match="no model was given"):
-        facade_jax.load()
+def test_a_model_that_chooses_its_scale_looks_closer_at_small_windows(parser):
+    zooming = Parser(dataclasses.replace(parser.saved, opening_size=1000), refine="none")
+    photo = render_facade(2, (192, 144)).photo
+    assert parser(photo).probabilities.shape[:2] == (96, 72)
+    closer = zooming(photo).probabilities
+    assert closer.shape[:2] == (288, 216)
+    np.testing.assert_allclose(closer.sum(-1), 1, atol=0.02)

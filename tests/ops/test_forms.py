@@ -94,6 +94,16 @@ def test_batch_norm():
     assert_same_function(lambda *a: ops.batch_norm(*a, 1e-5, None)[0], plain, *arguments)
 
 
+@pytest.mark.parametrize(("dtype", "tolerance"), [(jnp.float32, 1e-5), (jnp.bfloat16, 2e-2)])
+def test_a_product_with_a_low_rank_update(dtype, tolerance):
+    assert_same_function(
+        lambda x, kernel, down, up: ops.matmul(x, kernel, dtype, (down, up)),
+        lambda x, kernel, down, up: x @ (kernel + down @ up),
+        *(normal(*shape, seed=i) for i, shape in enumerate([(2, 5, 12), (12, 9), (12, 3), (3, 9)])),
+        tolerance=tolerance,
+    )
+
+
 def test_layer_norm():
     def plain(x, scale, bias):
         return jax.nn.standardize(x, epsilon=1e-6) * scale + bias

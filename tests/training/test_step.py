@@ -48,3 +48,12 @@ def test_accumulation_and_rematerialisation_change_nothing():
     assert_trees_close(frugal[0], plain[0], 1e-5)
     assert_trees_close(frugal[1], plain[1], 1e-4)
     assert all(np.any(gradient) for gradient in jax.tree.leaves(plain[1]))
+
+
+def test_only_the_updates_of_unfrozen_blocks_and_the_decoder_learn():
+    ((_, gradients, kept),) = first_steps("detail")
+    assert_trees_close(kept["frozen"], saved_model("detail").variables["frozen"], 0)
+    blocks = gradients["encoder"]["blocks"]
+    assert not any(np.any(x) for x in jax.tree.leaves(blocks["block1"]))
+    assert set(blocks["block2"]["qkv"]) == {"down", "up", "bias"}
+    assert all(np.any(x) for x in jax.tree.leaves((blocks["block2"], gradients["decoder"])))

@@ -7,11 +7,19 @@ from facade_jax.data.datasets import artdeco, cfp, cmp, ecp, ruemonge, yolo
 from facade_jax.data.datasets.dataset import Dataset
 from facade_jax.data.datasets.synthetic import open_synthetic
 from facade_jax.data.datasets.unlabelled import join_photos, open_photos
+from facade_jax.data.datasets.user_folder import open_folder
 from facade_jax.errors import FacadeError
 
 __all__ = ["DATASET_NAMES", "Dataset", "dataset_classes", "join_photos", "open_dataset"]
 
-_READERS: dict[str, Callable[[Path], Dataset]] = {
+
+def _open_facades(root: Path, *sets: str) -> Dataset:
+    from facade_jax.data.datasets import facades  # It splits datasets, which needs this module.
+
+    return facades.open_facades(root, sets or tuple(facades.SOURCES))
+
+
+_READERS: dict[str, Callable[..., Dataset]] = {
     "ecp": ecp.open_ecp,
     "artdeco": artdeco.open_artdeco,
     "ruemonge": ruemonge.open_ruemonge,
@@ -19,7 +27,9 @@ _READERS: dict[str, Callable[[Path], Dataset]] = {
     "cfp": cfp.open_cfp,
     "hslu": yolo.open_hslu,
     "yolo": yolo.open_yolo,
+    "folder": open_folder,
     "photos": open_photos,
+    "facades": _open_facades,
 }
 _CLASSES = {
     "ecp": ecp.CLASSES,
@@ -50,7 +60,8 @@ def open_dataset(name: str, root: Path | str | None = None, with_labels: bool = 
     folder = Path(root).expanduser()
     if not folder.is_dir():
         raise FacadeError(f"{folder}: no such folder")
-    dataset = _READERS[name](folder)
+    name, _, sets = name.partition(":")
+    dataset = _READERS[name](folder, *filter(None, sets.split("+")))
     if not dataset.stems:
         raise FacadeError(f"{folder}: holds no photos of the {name} dataset")
     return dataset
@@ -67,7 +78,7 @@ def dataset_classes(name: str) -> tuple[str, ...]:
 
 
 def _check_name(name: str) -> None:
-    if name not in DATASET_NAMES and not name.startswith(_TFDS_PREFIX):
+    if name not in DATASET_NAMES and not name.startswith((_TFDS_PREFIX, "facades:")):
         raise FacadeError(
             f"unknown dataset {name!r}; choose from {', '.join(DATASET_NAMES)} or tfds:NAME"
         )

@@ -24,6 +24,12 @@ class Dataset:
     """The dataset's own split, if it has one: the stems of "train" and of each other part."""
     photo_files: Mapping[str, Path] = dataclasses.field(default_factory=dict)
     """Where each photo is, for those that are files."""
+    unions: tuple[tuple[str, ...], ...] = ()
+    """The labels after the classes' own. Each says that a pixel is one of these classes."""
+    repeats: Mapping[str, int] = dataclasses.field(default_factory=dict)
+    """How often an epoch visits a photo, if not once."""
+    cutouts: Callable[[np.random.Generator], np.ndarray] | None = None
+    """Draws an occluder to paste, if the dataset brings its own."""
 
     def __len__(self) -> int:
         return len(self.stems)

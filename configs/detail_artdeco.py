@@ -1,0 +1,19 @@
+"""The detail architecture on split 1 or 2 of Art-deco, from `facade_start`.
+
+    python -m facade_jax.train --config detail_artdeco --config.data.root=ARTDECO
+
+`facade_start` has seen the test photos of the other splits. For those, start from one that is
+trained with --config.data.dataset=facades:cmp+hslu.
+"""
+
+from ml_collections import ConfigDict
+
+from facade_jax import load_config
+
+
+def get_config() -> ConfigDict:
+    config = load_config("detail_ecp")
+    config.data.dataset = "artdeco"
+    config.data.split_file = "artdeco_rpcnet"
+    config.data.occluder_probability = 0.25
+    return config

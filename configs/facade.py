@@ -1,0 +1,22 @@
+"""The default model: `facade_start`, continued on all five public sets.
+
+    python -m facade_jax.train --config facade_start --config.data.root=SETS
+    python -m facade_jax.train --config facade --config.data.root=SETS
+    scripts/bundle runs/facade
+
+docs/model_card.md describes SETS, and has the times and scores.
+"""
+
+from ml_collections import ConfigDict
+
+from facade_jax import load_config
+
+
+def get_config() -> ConfigDict:
+    config = load_config("facade_start")
+    config.pretrained = "runs/facade_start"
+    config.seed = 1
+    config.optimizer.learning_rate = 7e-4
+    config.data.dataset = "facades"
+    config.data.opening_size = 40
+    return config

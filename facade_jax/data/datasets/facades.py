@@ -1,0 +1,126 @@
+"""Several public sets as one, in the default model's classes and without any held-out photo.
+
+A set may merge classes or leave them unlabelled, so a label here can be a union of classes.
+"""
+
+from collections.abc import Callable, Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+import cv2
+import numpy as np
+
+from facade_jax.data.cutouts import cutouts_of
+from facade_jax.data.datasets import artdeco, cmp, ecp, ruemonge, yolo
+from facade_jax.data.datasets.dataset import Dataset
+from facade_jax.data.example import IGNORE, Example
+from facade_jax.data.occluders import presumed_occlusion
+from facade_jax.data.splits import split_dataset
+from facade_jax.errors import FacadeError, check_choice
+
+CLASSES = ("other", "wall", "window", "door", "balcony", "shop", "roof", "sky")
+UNIONS = ("wall window", "wall door roof", "roof sky", "other sky", "other wall roof sky")
+_LABELS = (*CLASSES, *UNIONS)
+KERB = 0.12
+"""The share of a photo's height, at its foot, where unlabelled cars may stand."""
+
+_ORNAMENTS = dict.fromkeys(("facade", "cornice", "sill", "deco", "molding", "pillar"), "wall")
+_IN_THE_STREET = ("fence", "non-building-infrastructure", "traffic-infrastructure")
+
+
+class Source(NamedTuple):
+    folders: tuple[str, ...]
+    open: Callable[[Path], Dataset]
+    renamed: dict[str, str | None]
+    """Each class that is not one of CLASSES. None is unknown."""
+    test_lists: str = ""
+    """The split file whose lists 1 and 2 are held out; otherwise the set's own test part is."""
+    repeats: int = 1
+
+
+SOURCES = {
+    "ecp": Source(("ecp", "ECP"), ecp.open_ecp, {"chimney": "roof"}, "ecp_pflnet", repeats=3),
+    "artdeco": Source(("artdeco",), artdeco.open_artdeco, {}, "artdeco_rpcnet", repeats=2),
+    "ruemonge": Source(("ruemonge", "ruemonge2014"), ruemonge.open_ruemonge, {}),
+    "cmp": Source(
+        ("cmp",), cmp.open_cmp, _ORNAMENTS | {"blind": "wall window", "background": None}
+    ),
+    "hslu": Source(
+        ("hslu",),
+        yolo.open_hslu,
+        {
+            "facade": "wall door roof",
+            "balcony-fence": "balcony",
+            "background": "other wall roof sky",
+            "vegetation": "other sky",
+            "car": "other",
+            **dict.fromkeys(("street", *_IN_THE_STREET), "other"),
+        },
+    ),
+}
+
+
+def open_facades(root: Path, names: Sequence[str] = tuple(SOURCES)) -> Dataset:
+    """`root` holds a folder for each named set. A stem is `SET/STEM`."""
+    sets = {name: _training_photos(root, name) for name in names}
+
+    def read_example(joined_stem: str) -> Example:
+        name, _, stem = joined_stem.partition("/")
+        return _relabelled(sets[name].example(stem), sets[name].classes, name)
+
+    repeats = {f"{name}/{s}": SOURCES[name].repeats for name in sets for s in sets[name].stems}
+    return Dataset(
+        "facades",
+        CLASSES,
+        tuple(repeats),
+        read_example,
+        parts={"train": tuple(repeats)},
+        unions=tuple(tuple(union.split()) for union in UNIONS),
+        repeats=repeats,
+        cutouts=cutouts_of(sets["hslu"]) if "hslu" in sets else None,
+    )
+
+
+def open_source(root: Path, name: str) -> Dataset:
+    """One of the sets, whole and with its own labels."""
+    check_choice("a set of the facades dataset", name, SOURCES)
+    folders = SOURCES[name].folders
+    folder = next((root / f for f in folders if (root / f).is_dir()), None)
+    if folder is None:
+        raise FacadeError(f"{root}: has no folder {' or '.join(folders)}")
+    return SOURCES[name].open(folder)
+
+
+def _training_photos(root: Path, name: str) -> Dataset:
+    dataset, source = open_source(root, name), SOURCES[name]
+    splits = ("1", "2") if source.test_lists else (None,)
+    held = {s for n in splits for s in split_dataset(dataset, source.test_lists, n).test.stems}
+    return dataset.subset(stem for stem in dataset.stems if stem not in held)
+
+
+def _relabelled(example: Example, classes: Sequence[str], name: str) -> Example:
+    table = np.full(256, IGNORE, np.uint8)
+    for index, old in enumerate(classes):
+        if new := SOURCES[name].renamed.get(old, old):
+            table[index] = _LABELS.index(new)
+    labels = table.take(example.labels)
+    if name == "hslu":
+        _use_street_geometry(labels, example.labels, classes)
+        return example._replace(labels=labels)
+    occlusion = presumed_occlusion(example, classes)
+    occlusion[int(len(occlusion) * (1 - KERB)) :] = IGNORE
+    return Example(example.photo, labels, occlusion)
+
+
+def _use_street_geometry(labels: np.ndarray, own: np.ndarray, classes: Sequence[str]) -> None:
+    """HSLU labels no sky, and nothing behind an occluder. Position narrows both down."""
+
+    def is_any(*names: str) -> np.ndarray:
+        return np.isin(own, [classes.index(name) for name in names])
+
+    labels[np.logical_and.accumulate(is_any("background"), axis=0)] = _LABELS.index("roof sky")
+    outline = np.zeros_like(labels)
+    building = cv2.findNonZero(is_any("facade", "window", "shop", "balcony-fence").view(np.uint8))
+    if building is not None:
+        cv2.fillConvexPoly(outline, cv2.convexHull(building), (1,))
+    labels[outline.view(bool) & is_any("vegetation", "car", *_IN_THE_STREET)] = IGNORE

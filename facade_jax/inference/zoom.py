@@ -1,0 +1,27 @@
+"""Choosing a photo's working scale from the size of the windows that a first look finds."""
+
+import math
+
+import cv2
+import numpy as np
+
+LEAST, USUAL_MOST = 1.2, 1.75
+"""A smaller zoom is not worth a second pass. The larger turns one row of model windows into two."""
+PIXELS = 1_200_000
+"""A narrow photo may be zoomed further, up to this size."""
+BEYOND_PHOTO = 1.5
+"""Enlarging a photo by more than this shows nothing new."""
+SPECK = 12
+"""In pixels."""
+
+
+def zoom_for(windows: np.ndarray, photo_height: int, wanted: float) -> float:
+    """The factor, from 1, that brings windows to `wanted` pixels, given their probability."""
+    _, _, boxes, _ = cv2.connectedComponentsWithStats((windows > 0.5).astype(np.uint8))
+    areas = boxes[1:, cv2.CC_STAT_AREA]
+    areas = areas[areas > SPECK]
+    # Finding none may mean that they are too small to see.
+    needed = wanted / math.sqrt(np.median(areas)) if areas.size else math.inf
+    affordable = max(USUAL_MOST, math.sqrt(PIXELS / windows.size))
+    zoom = min(needed, affordable, BEYOND_PHOTO * photo_height / len(windows))
+    return zoom if zoom >= LEAST else 1

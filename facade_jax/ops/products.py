@@ -20,7 +20,9 @@ def materialise(x: Array) -> Array:
     On a CPU, XLA otherwise recomputes an elementwise result inside each consumer, however
     scattered that consumer's reads are. It drops `optimization_barrier` before it fuses.
     """
-    return with_layout_constraint(x, Layout(tuple(range(x.ndim)))) if devices.on_cpu() else x
+    if not devices.on_cpu():
+        return x
+    return with_layout_constraint(jnp.asarray(x), Layout(tuple(range(x.ndim))))
 
 
 def transposed(x: Array) -> Array:

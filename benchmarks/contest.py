@@ -188,4 +188,7 @@ def _check(entries: list[Entry]) -> None:
             difference = agreement.difference(entry.output, reference.output)
             entry.facts |= {"difference": difference, "checked_against": reference.name}
             if not difference <= agreement.TOLERANCES[entry.case.task]:
-                entry.drop(f"its output differs from that of {reference.name} by {difference:.2g}")
+                entry.drop(
+                    f"it took {entry.facts.get('ms', math.nan):,.0f} ms, but its output differs "
+                    f"from that of {reference.name} by {difference:.2g}"
+                )

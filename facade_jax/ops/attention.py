@@ -45,7 +45,7 @@ def _forward(qkv: Array) -> tuple[Array, Saved]:
 def _attend(qkv: Array) -> tuple[Array, Array]:
     query, key, value = qkv
     scale = query.shape[-1] ** -0.5
-    scores = product_over_columns(query, key)
+    scores = materialise(product_over_columns(query, key))
     highest = scores.max(axis=-1, keepdims=True)
     weights = _exp((scores - highest) * scale, qkv.dtype)
     total = weights.sum(axis=-1, keepdims=True, dtype=jnp.float32)

@@ -18,7 +18,7 @@ def get_config() -> ConfigDict:
 
     config.optimizer.name = "adamw"
     config.optimizer.learning_rate = 1e-3
-    config.optimizer.encoder_rate_factor = 0.8
+    config.optimizer.encoder_rate_factor = 0.04
     config.optimizer.warmup = 0.05
     config.optimizer.weight_decay = 0.02
     config.optimizer.beta2 = 0.99

@@ -12,8 +12,8 @@ from facade_jax import load_config
 
 def get_config() -> ConfigDict:
     config = load_config("detail")
-    config.steps = 3500
-    config.evaluate_every = 2000
+    config.steps = 2800
+    config.evaluate_every = 5000
 
     data = config.data
     data.dataset = "facades:cmp+hslu+artdeco"

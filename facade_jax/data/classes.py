@@ -33,6 +33,7 @@ _NAMED_COLOURS: dict[str, Colour] = ECP_COLOURS | {
     "building": (255, 255, 128),
     "car": (0, 128, 255),
     "facade": (255, 192, 64),
+    "other": (64, 64, 128),
     "people": (255, 0, 255),
     "street": (128, 64, 128),
     "traffic-infrastructure": (0, 255, 255),

@@ -19,7 +19,7 @@ from facade_jax.data.splits import split_dataset
 from facade_jax.errors import FacadeError, check_choice
 
 CLASSES = ("other", "wall", "window", "door", "balcony", "shop", "roof", "sky")
-UNIONS = ("wall window", "wall door roof", "roof sky", "other sky", "other wall roof sky")
+UNIONS = ("wall window", "wall door roof", "other sky", "other wall roof sky")
 _LABELS = (*CLASSES, *UNIONS)
 KERB = 0.12
 """The share of a photo's height, at its foot, where unlabelled cars may stand."""
@@ -118,7 +118,7 @@ def _use_street_geometry(labels: np.ndarray, own: np.ndarray, classes: Sequence[
     def is_any(*names: str) -> np.ndarray:
         return np.isin(own, [classes.index(name) for name in names])
 
-    labels[np.logical_and.accumulate(is_any("background"), axis=0)] = _LABELS.index("roof sky")
+    labels[np.logical_and.accumulate(is_any("background"), axis=0)] = _LABELS.index("sky")
     outline = np.zeros_like(labels)
     building = cv2.findNonZero(is_any("facade", "window", "shop", "balcony-fence").view(np.uint8))
     if building is not None:

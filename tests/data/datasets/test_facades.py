@@ -33,7 +33,7 @@ def test_a_street_says_no_more_than_is_known():
     labels = facades._relabelled(street(), HSLU, "hslu").labels
     names = dict(enumerate((*facades.CLASSES, *facades.UNIONS))) | {IGNORE: "unknown"}
     found = [names[labels[place]] for place in [(5, 5), (30, 5), (50, 30), (85, 80), (95, 5)]]
-    assert found == ["roof sky", "wall door roof", "unknown", "other", "other"]
+    assert found == ["sky", "wall door roof", "unknown", "other", "other"]
 
 
 def test_cars_and_leafy_plants_are_cut_out_but_bare_trees_are_not():

@@ -12,11 +12,9 @@ from facade_jax import load_config
 
 def get_config() -> ConfigDict:
     config = load_config("detail_ecp")
-    config.steps = 600
+    config.steps = 400
     config.data.dataset = "ruemonge"
     config.data.split_file = ""
     config.data.split = "val"
-    config.data.height = 704
-    config.data.crop = (704, 192)
     config.data.min_labelled = 0.5
     return config

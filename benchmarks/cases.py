@@ -14,6 +14,8 @@ class Case:
     task: Literal["inference", "iteration", "train", "photo"] = "inference"
     rival: str | None = None
     """The case whose peers this one is timed against, if it has none of its own."""
+    window: tuple[int, int] | None = None
+    """If given, the square is covered with these windows and blended, as the parser does it."""
     batch: int = 1
     photo: tuple[int, int] = (1440, 2560)
     stride: float | None = None
@@ -36,7 +38,13 @@ CASES = {
     for case in [
         Case("rpcnet_r50_512", RPCNET, 512),
         Case("segmenter_b16_448", SEGMENTER, 448),
-        Case("default_512", {"architecture": "detail"}, 512, rival="rpcnet_r50_512"),
+        Case(
+            "default_512",
+            {"architecture": "detail"},
+            512,
+            rival="rpcnet_r50_512",
+            window=(512, 256),
+        ),
         Case("rpcnet_r50_512_b2", RPCNET, 512, "train", batch=2),
         Case("segmenter_b16_448_b2", SEGMENTER, 448, "train", batch=2),
         Case("rpcnet_per_iteration", RPCNET, 512, "iteration"),
@@ -60,4 +68,4 @@ def named(task: str) -> list[str]:
 def shrunk(case: Case) -> Case:
     """The case at a size that tries out the benchmark and measures nothing of interest."""
     settings = case.settings | _SMALLEST.get(case.settings["architecture"], {})
-    return dataclasses.replace(case, settings=settings, side=64, photo=(96, 160))
+    return dataclasses.replace(case, settings=settings, side=64, window=None, photo=(96, 160))

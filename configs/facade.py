@@ -20,5 +20,9 @@ def get_config() -> ConfigDict:
     config.optimizer.learning_rate = 7e-4
     config.optimizer.encoder_rate_factor = 0.06
     config.data.dataset = "facades"
-    config.data.opening_size = 40
+    config.data.height = 768
+    config.data.scale = (0.6, 1.45)
+    # The network does best on the shape that it was trained on.
+    config.data.window = config.data.crop
+    config.data.opening_size = 60
     return config

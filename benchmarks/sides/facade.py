@@ -1,8 +1,9 @@
 """Our side of each task."""
 
+import dataclasses
 from collections import Counter
 from contextlib import ExitStack
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
 from types import SimpleNamespace
 from typing import Any
@@ -51,6 +52,9 @@ def build(case: Case, folder: Path, backend: str, precision: str, choices: dict[
         passes = Passes(stride=case.stride) if case.stride else None
         parser = Parser(saved, precision=precision, passes=passes)
         work = photo_files.file_to_file(lambda photo: parser(photo).revision, case, folder)
+    elif case.window:
+        parser = Parser(dataclasses.replace(saved, window=case.window), precision=precision)
+        work = Work(partial(parser.predict, inputs["photos"][0]), np.asarray)
     else:
         work = inference(saved, inputs["photos"], precision)
 

@@ -7,7 +7,7 @@ import numpy as np
 
 LEAST, USUAL_MOST = 1.2, 1.75
 """A smaller zoom is not worth a second pass. The larger turns one row of model windows into two."""
-PIXELS = 1_200_000
+PIXELS = 1_000_000
 """A narrow photo may be zoomed further, up to this size."""
 BEYOND_PHOTO = 1.5
 """Enlarging a photo by more than this shows nothing new."""

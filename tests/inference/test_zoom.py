@@ -18,11 +18,11 @@ def windows_of(side, width=683):
         (windows_of(25), 3000, 1.6),
         (windows_of(36), 3000, 1),
         (windows_of(90), 3000, 1),
-        (windows_of(10), 3000, 1.85),
+        (windows_of(10, width=384), 3000, 2.26),
         (windows_of(10, width=3000), 3000, 1.75),
         (windows_of(10), 512, 1.5),
         (windows_of(10), 300, 1),
-        (np.zeros((512, 683)), 3000, 1.85),
+        (np.zeros((512, 683)), 3000, 1.75),
     ],
 )
 def test_small_windows_are_enlarged_as_far_as_is_useful_and_affordable(plane, photo_height, zoom):

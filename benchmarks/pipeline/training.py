@@ -1,6 +1,5 @@
 """The training loop and its loader, on files in ECP's layout."""
 
-import itertools
 import time
 from argparse import Namespace
 from collections.abc import Iterator
@@ -9,6 +8,7 @@ from typing import Any
 from unittest import mock
 
 import cv2
+import numpy as np
 from ml_collections import ConfigDict
 from timing import Row
 
@@ -23,30 +23,32 @@ from facade_jax.training.experiment import Experiment
 from facade_jax.training.loop import train
 
 RENDERED, RENDERED_SIZE = 32, (640, 400)
-PERIOD, WARM_STEPS, TIMED_STEPS = 25, 30, 50
-"""The first evaluation, which compiles, falls among the warm steps, and two among the timed."""
-LAST_STEPS = 5
-"""Untimed, so that neither end of the timing depends on how far the loop reads ahead."""
+BLOCK, WARM_BLOCKS, TIMED_BLOCKS = 20, 4, 12
+"""In steps. The warm blocks decode the photos, render the trees and compile the evaluation."""
+REVIEWED_BLOCKS = 3
 LOADER_BATCHES = 100
 
 
 def loop(scratch: Path, args: Namespace) -> list[Row]:
     """The quickstart's network, whose steps are short enough for any stall to show."""
-    steps = WARM_STEPS + TIMED_STEPS + LAST_STEPS
-    plain = {"steps": steps, "checkpoint_every": steps, "evaluate_every": steps}
-    reviewed = plain | {"checkpoint_every": PERIOD, "evaluate_every": PERIOD, "data.validation": 4}
 
-    def step_ms(name: str, changes: dict[str, Any], constant: bool = False) -> float:
-        return _step_ms(_config("quickstart", scratch, args, changes), scratch / name, constant)
+    def blocks(name: str, count: int, period: int, alternate: bool) -> np.ndarray:
+        steps = BLOCK * (WARM_BLOCKS + count) + 1
+        changes = {"steps": steps, "checkpoint_every": period, "evaluate_every": period}
+        config = _config("quickstart", scratch, args, changes | {"data.validation": 4})
+        return _step_ms(config, scratch / name, alternate).reshape(-1, BLOCK)[WARM_BLOCKS:]
 
-    constant = step_ms("constant", plain, constant=True)
-    real, stalled = step_ms("real", plain), step_ms("reviewed", reviewed)
-    rows = [Row(case="training_constant_batch", ms=constant, peers={})]
-    for case, ms in ("training_real_batches", real), ("training_with_reviews", stalled):
-        figures = {"% of the constant batch's rate": 100 * constant / ms}
-        rows.append(Row(case=case, ms=ms, peers={}, figures=figures))
-    figures["ms for a checkpoint and an evaluation of 4 photos"] = (stalled - real) * PERIOD
-    return rows
+    # Real and constant blocks take turns in one run, so that a busy spell slows both.
+    means = blocks("alternating", TIMED_BLOCKS, 10**6, alternate=True).mean(axis=1)
+    real, constant = (float(np.median(means[first::2])) for first in (0, 1))
+    reviewed = blocks("reviewed", REVIEWED_BLOCKS, BLOCK, alternate=False)
+    rate = {"% of the constant batch's rate": 100 * constant / real}
+    longest = {"ms for the longest step": float(reviewed.max())}
+    return [
+        Row(case="training_constant_batch", ms=constant, peers={}),
+        Row(case="training_real_batches", ms=real, peers={}, figures=rate),
+        Row(case="training_with_reviews", ms=float(reviewed.mean()), peers={}, figures=longest),
+    ]
 
 
 def loader(scratch: Path, args: Namespace) -> list[Row]:
@@ -64,19 +66,20 @@ def loader(scratch: Path, args: Namespace) -> list[Row]:
     return [Row(case="loader_512", ms=1000 * seconds, peers={}, figures=figures)]
 
 
-def _step_ms(config: ConfigDict, workdir: Path, constant: bool) -> float:
-    """By the moments at which the loop asks for its batches."""
+def _step_ms(config: ConfigDict, workdir: Path, alternate: bool) -> np.ndarray:
+    """By the moments at which the loop asks for its batches. Odd blocks may repeat one batch."""
     asked, real_batches = [], Loader.batches
 
     def batches(self: Loader, start: int, stop: int) -> Iterator[Batch]:
-        same = itertools.repeat(self.batch(0), stop - start)
-        for batch in same if constant else real_batches(self, start, stop):
+        same, real = self.batch(0), real_batches(self, start, stop)
+        for step in range(start, stop):
+            is_constant = alternate and step // BLOCK % 2 and step // BLOCK > WARM_BLOCKS
             asked.append(time.perf_counter())
-            yield batch
+            yield same if is_constant else next(real)
 
     with mock.patch.object(Loader, "batches", batches):
         train(config, workdir)
-    return 1000 * (asked[WARM_STEPS + TIMED_STEPS] - asked[WARM_STEPS]) / TIMED_STEPS
+    return 1000 * np.diff(asked)
 
 
 def _config(name: str, scratch: Path, args: Namespace, changes: dict[str, Any]) -> ConfigDict:

@@ -20,6 +20,6 @@ def get_config() -> ConfigDict:
     data.dataset = "folder"
     data.validation = 0
     data.oblique_probability = data.dusk_probability = 0.0
-    # A pasted tree keeps the label of what it hides, which would undo a class of trees.
-    data.occluder_probability = 0.0
+    # Without any, the occlusion head would slowly forget its job.
+    data.occluder_probability = 0.15
     return config

@@ -10,7 +10,7 @@ import numpy as np
 from facade_jax.data.augment import Augmentation, augment
 from facade_jax.data.datasets import Dataset
 from facade_jax.data.example import IGNORE, Example
-from facade_jax.data.occluders import presumed_occlusion, procedural_tree
+from facade_jax.data.occluders import presumed_occlusion, procedural_tree, without_labels_behind
 from facade_jax.data.scaling import resize_example, working_size
 from facade_jax.threads import map_ahead
 
@@ -60,7 +60,8 @@ class Loader:
         epoch, position = divmod(place, len(self._stems))
         example = self._example(self._stems[self._order(epoch)[position]])
         rng = np.random.default_rng([self.seed, 1, place])
-        return augment(example, self.augmentation, rng, self.dataset.cutouts or procedural_tree)
+        crop = augment(example, self.augmentation, rng, self.dataset.cutouts or procedural_tree)
+        return without_labels_behind(crop, self.dataset.classes)
 
     def _shuffle(self, epoch: int) -> np.ndarray:
         return np.random.default_rng([self.seed, 0, epoch]).permutation(len(self._stems))

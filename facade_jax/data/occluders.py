@@ -1,12 +1,12 @@
 """Occlusion masks for training: HIDDEN from pasted cut-outs, VISIBLE where no real tree can be."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
 from functools import cache
 
 import cv2
 import numpy as np
 
-from facade_jax.data.example import HIDDEN, IGNORE, VISIBLE, Example
+from facade_jax.data.example import HIDDEN, IGNORE, OCCLUDER_CLASSES, VISIBLE, Example
 from facade_jax.data.scaling import resize_mask, scaled_size
 from facade_jax.data.synthesis.compositing import COVERED, overlay, recolour, resample
 from facade_jax.data.synthesis.trees import render_tree
@@ -17,7 +17,6 @@ CutoutSource = Callable[[np.random.Generator], np.ndarray]
 BANK_SIZE = 96
 BANK_TREE_HEIGHT = 320
 
-OCCLUDER_CLASSES = ("tree", "vegetation", "car", "people")
 ORNATE_CLASSES = ("balcony", "balcony-fence", "fence", "deco")
 """Classes whose own ironwork or carving looks like twigs."""
 
@@ -70,6 +69,16 @@ def paste_occluders(
     return Example(photo, example.labels, occlusion)
 
 
+def without_labels_behind(example: Example, classes: Sequence[str]) -> Example:
+    """Where trees or cars are a class, a pasted one must not be taught as the wall behind it."""
+    if not any(name.lower() in OCCLUDER_CLASSES for name in classes):
+        return example
+    pasted = (example.occlusion == HIDDEN) & (
+        _is_any(example.labels, classes, OCCLUDER_CLASSES) == 0
+    )
+    return example._replace(labels=np.where(pasted, np.uint8(IGNORE), example.labels))
+
+
 def _vary(cutout: np.ndarray, height: float, rng: np.random.Generator) -> np.ndarray:
     """The cut-out premultiplied, and at random flipped, recoloured and made wider or narrower."""
     width = height * cutout.shape[1] / cutout.shape[0] * rng.uniform(0.85, 1.2)
@@ -99,7 +108,7 @@ def presumed_occlusion(example: Example, classes: Sequence[str]) -> np.ndarray:
     return np.where(unsafe, np.uint8(IGNORE), np.uint8(VISIBLE))
 
 
-def _is_any(labels: np.ndarray, classes: Sequence[str], wanted: Sequence[str]) -> np.ndarray:
+def _is_any(labels: np.ndarray, classes: Sequence[str], wanted: Collection[str]) -> np.ndarray:
     table = np.zeros(256, np.uint8)
     table[: len(classes)] = [name.lower() in wanted for name in classes]
     return cv2.LUT(labels, table)

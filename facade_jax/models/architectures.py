@@ -40,7 +40,8 @@ def build_model(
     fields = {k: tuple(v) if isinstance(v, list) else v for k, v in settings.items()}
     architecture = str(fields.pop("architecture", ""))
     if unknown := set(fields) - set(default_settings(architecture)):
-        raise FacadeError(f"{architecture} has no setting {', '.join(sorted(unknown))}")
+        names = ", ".join(sorted(unknown))
+        raise FacadeError(f"a model of the {architecture} architecture has no setting {names}")
     constructor: Any = ARCHITECTURES[architecture]
     if hasattr(constructor, "window"):
         fields["window"] = window

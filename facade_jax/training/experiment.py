@@ -12,6 +12,7 @@ from facade_jax import devices
 from facade_jax.data.augment import Augmentation
 from facade_jax.data.loader import Loader, height_range
 from facade_jax.errors import FacadeError
+from facade_jax.lafr.roles import WINDOWS, classes_among
 from facade_jax.models.architectures import Variables, build_model, initial_variables
 from facade_jax.training.config import check_config
 from facade_jax.training.datasets import labelled_split, unlabelled_split
@@ -82,7 +83,10 @@ class Experiment:
             "batch_size": self.config.batch_size,
             "photos": photos.stems,
         }
-        opening_size = self.config.data.opening_size
+        # The scale is chosen by the size of the windows, which takes a class of that name.
+        opening_size = (
+            self.config.data.opening_size if classes_among(WINDOWS, photos.classes) else 0
+        )
         # A model that chooses its own scale takes its first look in one row of windows.
         heights = (self.window[0], self.window[0]) if opening_size else self.loader.heights
         return SavedModel(

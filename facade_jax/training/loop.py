@@ -89,12 +89,14 @@ def _run_steps(experiment: Experiment, state: State, checkpoints: Checkpoints, l
         state = jax.device_get(snapshot)
         if not all(np.isfinite(x).all() for x in jax.tree.leaves(state)):
             raise _diverged(step, checkpoints)
-        if reviewing:
-            with stage("review"):
-                review(experiment, experiment.saved_model(state.variables), step, log)
-        if saving:
-            with stage("checkpoint"):
-                checkpoints.save(step, state)
+        try:
+            if reviewing:
+                with stage("review"):
+                    review(experiment, experiment.saved_model(state.variables), step, log)
+        finally:  # A bad validation photo must not cost the steps.
+            if saving:
+                with stage("checkpoint"):
+                    checkpoints.save(step, state)
 
     say("Compiling the step")
     with stop_request() as stop, in_background() as background:

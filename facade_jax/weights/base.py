@@ -27,6 +27,10 @@ def read_base(repository: str, folder: Path | str | None, shapes: Mapping[str, A
             f"the model needs {repository}, which could not be downloaded; save {address} "
             f"in a folder, and set {FOLDER_VARIABLE} to that folder"
         ) from error
+    if folder and not (found / FILES[0]).is_file():
+        raise FacadeError(
+            f"{found}: not a folder with the {FILES[0]} of {repository}; check {FOLDER_VARIABLE}"
+        )
     tensors = convert_vit(read_tensors(found / FILES[0]))
     stored = {name: "params/" + name.partition("/")[2] for name in shapes}
     fitted = {
@@ -34,5 +38,5 @@ def read_base(repository: str, folder: Path | str | None, shapes: Mapping[str, A
         for name, wanted in shapes.items()
         if stored[name] in tensors
     }
-    check_shapes(fitted, shapes, found)
+    check_shapes(fitted, shapes, f"{found}, which should hold {repository}")
     return fitted

@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 
 from facade_jax.data.example import HIDDEN, IGNORE, VISIBLE, Example
-from facade_jax.data.occluders import paste_occluders, presumed_occlusion
+from facade_jax.data.occluders import paste_occluders, presumed_occlusion, without_labels_behind
 from facade_jax.data.synthesis import CLASSES, render_facade
 
 
@@ -90,3 +90,10 @@ def test_little_real_vegetation_is_presumed_visible(real_data):
         total += vegetation.sum()
     print(f"{leaked / total:.1%} of vegetation pixels are presumed visible")
     assert leaked / total < 0.03
+
+
+def test_a_pasted_tree_is_unlabelled_only_where_trees_are_a_class():
+    labels, occlusion = np.uint8([[0, 0, 1]]), np.uint8([[VISIBLE, HIDDEN, HIDDEN]])
+    example = Example(np.zeros((1, 3, 3), np.uint8), labels, occlusion)
+    assert without_labels_behind(example, ("wall", "Tree")).labels.tolist() == [[0, IGNORE, 1]]
+    assert without_labels_behind(example, ("wall", "door")).labels.tolist() == [[0, 0, 1]]

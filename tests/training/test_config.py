@@ -1,3 +1,5 @@
+import dataclasses
+
 import pytest
 
 from facade_jax import FacadeError, load_config
@@ -58,3 +60,13 @@ def test_pretraining_joins_folders_and_leaves_out_test_photos(tmp_path):
     Image.new("RGB", (8, 8)).save(tmp_path / "one.jpg")
     data = config("mae", **{"data.more_photos": f"{tmp_path},synthetic="}).data
     assert len(unlabelled_split(data).train) == (512 - 2) + 1 + (512 - 32)
+
+
+def test_only_a_model_with_a_window_class_chooses_its_scale():
+    experiment = Experiment(config("detail", **{"data.opening_size": 60, "data.height": 96}))
+    saved = experiment.saved_model({})
+    assert (saved.opening_size, saved.heights) == (60, (64, 64))
+    renamed = dataclasses.replace(experiment.split.train, classes=("mur", "fenetre"))
+    experiment.split = experiment.split._replace(train=renamed)
+    saved = experiment.saved_model({})
+    assert (saved.opening_size, saved.heights) == (0, (96, 96))

@@ -7,12 +7,10 @@ from typing import NamedTuple
 import numpy as np
 
 from facade_jax.data.classes import class_key
-from facade_jax.data.example import HIDDEN, IGNORE, VISIBLE
+from facade_jax.data.example import HIDDEN, IGNORE, OCCLUDER_CLASSES, PLANT_CLASSES, VISIBLE
 
 BACKGROUND = "background"
 
-_PLANTS = {"tree", "trees", "vegetation"}
-_OCCLUDERS = _PLANTS | {"car", "cars", "vehicle", "people", "person", "pedestrian"}
 # These may stand before a facade or be fixed to it, and one can often see through them.
 _STREET_FURNITURE = {"fence", "sign", "traffic-infrastructure", "non-building-infrastructure"}
 
@@ -65,7 +63,7 @@ def _fill(labels: np.ndarray, outline: Outline) -> None:
 def depth_layer(name: str) -> int:
     """How far forward a class stands: 0 the facade, 1 its balconies, 2 what is in the street."""
     key = class_key(name)
-    if key in _OCCLUDERS | _STREET_FURNITURE:
+    if key in OCCLUDER_CLASSES | _STREET_FURNITURE:
         return 2
     return 1 if re.match("balcon|railing", key) else 0
 
@@ -88,12 +86,12 @@ def background_index(classes: Sequence[str]) -> int:
 def occlusion_from_labels(labels: np.ndarray, classes: Sequence[str]) -> np.ndarray | None:
     """HIDDEN at trees, cars and people; None if the classes include none of them."""
     keys = [class_key(name) for name in classes]
-    if not _OCCLUDERS.intersection(keys):
+    if not OCCLUDER_CLASSES.intersection(keys):
         return None
     # Where trees have no label, any other pixel may show one.
-    others = VISIBLE if _PLANTS.intersection(keys) else IGNORE
+    others = VISIBLE if PLANT_CLASSES.intersection(keys) else IGNORE
     table = np.full(256, IGNORE, np.uint8)
     for index, key in enumerate(keys):
         if key not in _STREET_FURNITURE:
-            table[index] = HIDDEN if key in _OCCLUDERS else others
+            table[index] = HIDDEN if key in OCCLUDER_CLASSES else others
     return table.take(labels)

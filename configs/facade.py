@@ -21,6 +21,7 @@ def get_config() -> ConfigDict:
     config.data.dataset = "facades"
     config.data.height = 768
     config.data.scale = (0.6, 1.45)
+    config.data.scenery_probability = 0.1
     # The network does best on the shape that it was trained on.
     config.data.window = config.data.crop
     config.data.opening_size = 60

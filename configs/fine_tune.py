@@ -19,7 +19,7 @@ def get_config() -> ConfigDict:
     data = config.data
     data.dataset = "folder"
     data.validation = 0
-    data.oblique_probability = data.dusk_probability = 0.0
+    data.oblique_probability = data.dusk_probability = data.scenery_probability = 0.0
     # Without any, the occlusion head would slowly forget its job.
     data.occluder_probability = 0.15
     return config

@@ -1,5 +1,6 @@
 """The RPCNet paper's random scale, flip and crop, with optional warps, light and occluders."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, fields
 
 import cv2
@@ -13,6 +14,7 @@ from facade_jax.data.occluders import (
     procedural_tree,
 )
 from facade_jax.data.scaling import resize_mask
+from facade_jax.data.scenery import in_scenery
 from facade_jax.data.synthesis.compositing import resample
 from facade_jax.errors import FacadeError
 
@@ -37,6 +39,8 @@ class Augmentation:
     """Of seeing the crop from a random side."""
     dusk_probability: float = 0.0
     """Of a darker, tinted, softer and noisier photo."""
+    scenery_probability: float = 0.0
+    """Of a rendered landscape round the facade, or in its place."""
     min_labelled: float = 0.0
     """A crop with a smaller share of labelled pixels is drawn again, a few times."""
 
@@ -55,6 +59,7 @@ def augment(
     settings: Augmentation,
     rng: np.random.Generator,
     cutouts: CutoutSource = procedural_tree,
+    classes: Sequence[str] = (),
 ) -> Example:
     """A random crop, always with an occlusion mask. The input is not changed."""
     for _ in range(CROP_TRIES):
@@ -64,6 +69,8 @@ def augment(
         piece = _scaled_piece(example, settings.crop, (scale, scale * wider), rng)
         if np.mean(piece.labels[::8, ::8] != IGNORE) >= settings.min_labelled:
             break
+    if settings.scenery_probability and rng.random() < settings.scenery_probability:
+        piece = in_scenery(piece, classes, rng, cutouts)
     if settings.oblique_probability and rng.random() < settings.oblique_probability:
         piece = _seen_obliquely(piece, rng)
     if settings.flip and rng.random() < 0.5:

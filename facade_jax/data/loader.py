@@ -60,7 +60,8 @@ class Loader:
         epoch, position = divmod(place, len(self._stems))
         example = self._example(self._stems[self._order(epoch)[position]])
         rng = np.random.default_rng([self.seed, 1, place])
-        crop = augment(example, self.augmentation, rng, self.dataset.cutouts or procedural_tree)
+        cutouts = self.dataset.cutouts or procedural_tree
+        crop = augment(example, self.augmentation, rng, cutouts, self.dataset.classes)
         return without_labels_behind(crop, self.dataset.classes)
 
     def _shuffle(self, epoch: int) -> np.ndarray:

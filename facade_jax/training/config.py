@@ -47,6 +47,7 @@ def base_config(architecture: str) -> ConfigDict:
     data.stretch = 0.0
     data.oblique_probability = 0.0
     data.dusk_probability = 0.0
+    data.scenery_probability = 0.0
     data.min_labelled = 0.0
 
     config.optimizer = optimizer = ConfigDict()

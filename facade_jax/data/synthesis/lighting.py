@@ -53,12 +53,19 @@ def illuminate(canvas: Canvas, rng: np.random.Generator, light: Light) -> None:
     gain = cv2.resize((gain * 128).astype(np.uint8), size)
     cv2.multiply(canvas.photo, gain, canvas.photo, 1 / 128)
 
-    lowness = np.clip((down[..., None] + 0.5) * 3, 0, 1)
+    sky = draw_sky(rng, light, size[::-1])
+    cv2.copyTo(sky, (canvas.labels == CLASSES.index("sky")).view(np.uint8), canvas.photo)
+
+
+def draw_sky(
+    rng: np.random.Generator, light: Light, size: tuple[int, ...], haze: float = 3
+) -> np.ndarray:
+    """The horizon's colour is reached at 1 / `haze` of the height."""
+    lowness = np.clip(np.linspace(0, haze, 96, dtype=np.float32), 0, 1)[:, None, None]
     clear = (1 - lowness) * light.zenith + lowness * light.horizon
     billows = _noise(rng, 12, 5) + 0.5 * _noise(rng, 30, 14) + 0.2 * _noise(rng, 70, 40)
     cover = np.clip(0.4 * billows + rng.uniform(-0.2, 0.5), 0, 1)[..., None]
-    sky = cv2.resize(((1 - cover) * clear + cover * light.cloud).astype(np.uint8), size)
-    cv2.copyTo(sky, (canvas.labels == CLASSES.index("sky")).view(np.uint8), canvas.photo)
+    return cv2.resize(((1 - cover) * clear + cover * light.cloud).astype(np.uint8), size[::-1])
 
 
 def _noise(rng: np.random.Generator, rows: int, columns: int) -> np.ndarray:

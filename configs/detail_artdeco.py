@@ -1,8 +1,8 @@
-"""The detail architecture on split 1 or 2 of Art-deco, from `facade_start`.
+"""The detail architecture on split 1 or 2 of Art-deco, from the default model.
 
     python -m facade_jax.train --config detail_artdeco --config.data.root=ARTDECO
 
-`facade_start` has seen the test photos of the other splits. For those, start from one that is
+That has seen the test photos of the other splits. For those, start from a `facade_start` that is
 trained with --config.data.dataset=facades:cmp+hslu.
 """
 
@@ -13,6 +13,8 @@ from facade_jax import load_config
 
 def get_config() -> ConfigDict:
     config = load_config("detail_ecp")
+    config.pretrained = "facade"
+    config.steps = 1600
     config.data.dataset = "artdeco"
     config.data.split_file = "artdeco_rpcnet"
     config.data.occluder_probability = 0.25

@@ -13,12 +13,12 @@ from facade_jax import load_config
 def get_config() -> ConfigDict:
     config = load_config("detail")
     config.pretrained = "runs/facade_start"
-    config.steps = 700
+    config.steps = 2000
     config.optimizer.learning_rate = 8e-4
     config.optimizer.encoder_rate_factor = 0.08
-    config.data.height = 672
-    config.data.crop = (672, 208)
-    config.data.scale = (0.85, 1.3)
+    config.data.height = 800
+    config.data.crop = (800, 176)
+    config.data.scale = (0.8, 1.25)
     config.data.dataset = "ecp"
     config.data.split_file = "ecp_pflnet"
     config.data.split = "1"

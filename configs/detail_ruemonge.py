@@ -12,7 +12,7 @@ from facade_jax import load_config
 
 def get_config() -> ConfigDict:
     config = load_config("detail_ecp")
-    config.steps = 400
+    config.steps = 800
     config.data.dataset = "ruemonge"
     config.data.split_file = ""
     config.data.split = "val"

@@ -15,6 +15,7 @@ def get_config() -> ConfigDict:
     config.model.encoder_width = 16
     config.model.features = 64
     config.model.rates = (2, 4, 6)
+    config.model.fusion = "hidden"
     config.model.iterations = 1
     config.steps = 400
     config.batch_size = 4

@@ -1,4 +1,4 @@
-"""The RPCNet paper's joint training on Art-deco. For a GPU or TPU.
+"""The RPCNet paper's three stages on Art-deco. For a GPU or TPU.
 
 python -m facade_jax.train --config rpcnet_artdeco --config.data.root=ARTDECO
 """

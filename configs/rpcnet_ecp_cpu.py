@@ -17,6 +17,7 @@ def get_config() -> ConfigDict:
     config.model.iterations = 2
     config.model.fusion = "hidden"
     config.model.freeze_encoder_statistics = True
+    config.completion.update(pattern_steps=0, label_steps=0, batch_size=4, learning_rate=1e-3)
     config.steps = 1200
     config.checkpoint_every = 200
     config.evaluate_every = 400

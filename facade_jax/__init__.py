@@ -11,10 +11,13 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from facade_jax.errors import FacadeError
+    from facade_jax.inference.completion import complete
     from facade_jax.inference.parser import Parse, Parser, load
     from facade_jax.inference.passes import MULTI_SCALE, Passes
     from facade_jax.training.config_files import load_config
     from facade_jax.workflows.evaluate import evaluate
+    from facade_jax.workflows.example import predict_example
+    from facade_jax.workflows.occlude import occlude
     from facade_jax.workflows.predict import predict
     from facade_jax.workflows.refine import refine
 
@@ -24,10 +27,13 @@ __all__ = [
     "Parse",
     "Parser",
     "Passes",
+    "complete",
     "evaluate",
     "load",
     "load_config",
+    "occlude",
     "predict",
+    "predict_example",
     "refine",
 ]
 
@@ -37,10 +43,13 @@ _MODULES = {
     "Parse": "inference.parser",
     "Parser": "inference.parser",
     "Passes": "inference.passes",
+    "complete": "inference.completion",
     "evaluate": "workflows.evaluate",
     "load": "inference.parser",
     "load_config": "training.config_files",
+    "occlude": "workflows.occlude",
     "predict": "workflows.predict",
+    "predict_example": "workflows.example",
     "refine": "workflows.refine",
 }
 

@@ -58,8 +58,11 @@ def attention_forms(monkeypatch):
     return asked
 
 
-@pytest.mark.parametrize("choices", [ops.Choices(), OTHER_CHOICES], ids=["default", "other"])
-@pytest.mark.parametrize("architecture", ARCHITECTURES)
+@pytest.mark.parametrize(
+    ("architecture", "choices"),
+    [(name, ops.Choices()) for name in ARCHITECTURES]
+    + [(name, OTHER_CHOICES) for name in ("rpcnet", "segmenter")],
+)
 def test_lowers_for_gpus_and_tpus(architecture, choices, attention_forms):
     changes = CHANGES.get(architecture, {})
     experiment = Experiment(config(architecture, precision="bfloat16", **changes))

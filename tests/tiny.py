@@ -8,6 +8,7 @@ import numpy as np
 from facade_jax import load_config
 from facade_jax.data.synthesis import CLASSES
 from facade_jax.models.architectures import build_model, variable_shapes
+from facade_jax.models.rpcnet import CHANNELS
 from facade_jax.weights.normalisation import Normalisation
 from facade_jax.weights.saved_model import SavedModel
 
@@ -19,6 +20,7 @@ _VIT = {
     "decoder_depth": 1,
     "decoder_heads": 2,
 }
+_CONVOLUTIONAL = {"encoder": "resnet18", "encoder_width": 8, "features": 32}
 SETTINGS = {
     "detail": {
         "encoder": "vit_tiny",
@@ -28,17 +30,18 @@ SETTINGS = {
         "rank": 4,
         "frozen_blocks": 1,
     },
-    "rpcnet": {
-        "encoder": "resnet18",
-        "encoder_width": 8,
-        "features": 32,
-        "rates": (2,),
-        "iterations": 1,
-    },
+    "rpcnet": _CONVOLUTIONAL | {"rates": (2,), "iterations": 1},
     "segmenter": _VIT,
     "mae": _VIT,
+    "completion": {"iterations": 1},
+    "fcn": _CONVOLUTIONAL | {"encoder": "vgg16"},
+    "unet": _CONVOLUTIONAL,
+    "pspnet": _CONVOLUTIONAL,
+    "deeplabv3plus": _CONVOLUTIONAL | {"rates": (2,)},
 }
-_CONFIGS = {"detail": "detail", "rpcnet": "quickstart", "segmenter": "rtfp_ecp", "mae": "mae"}
+_CONFIGS = {"rpcnet": "quickstart", "segmenter": "rtfp_ecp"} | {
+    name: f"occluded:{name}" for name in ("fcn", "unet", "pspnet", "deeplabv3plus")
+}
 
 
 def random_variables(model, seed=0):
@@ -56,7 +59,7 @@ def random_variables(model, seed=0):
 
 @functools.cache
 def saved_model(architecture):
-    classes = () if architecture == "mae" else CLASSES
+    classes = {"mae": (), "completion": CHANNELS}.get(architecture, CLASSES)
     model = build_model({"architecture": architecture, **SETTINGS[architecture]}, classes, WINDOW)
     return SavedModel(model, random_variables(model), Normalisation(), WINDOW, (64, 96))
 
@@ -82,7 +85,7 @@ def overrides(architecture):
 
 
 def config(architecture, **changes):
-    return load_config(_CONFIGS[architecture], overrides(architecture) | changes)
+    return load_config(_CONFIGS.get(architecture, architecture), overrides(architecture) | changes)
 
 
 def relative_errors(ours, expected):

@@ -1,22 +1,64 @@
-"""Convert a dataset to another format."""
+"""Make an occluded copy of a dataset, or convert one to another format."""
 
 import argparse
+import re
+import statistics
 from pathlib import Path
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     actions = parser.add_subparsers(dest="action", required=True, metavar="ACTION")
-    about = "build a dataset for tensorflow-datasets, without TensorFlow"
-    tfds = actions.add_parser("tfds", help=about, description=about)
-    tfds.add_argument("--dataset", required=True, metavar="NAME", help="such as ecp, cmp or yolo")
-    tfds.add_argument("--data", type=Path, metavar="DIR", help="the dataset's folder")
-    tfds.add_argument(
-        "--out", type=Path, required=True, metavar="DIR", help="TFDS's data_dir; gets NAME/1.0.0"
+
+    def add_action(name: str, about: str, out: str) -> argparse.ArgumentParser:
+        action = actions.add_parser(name, help=about, description=about)
+        action.add_argument(
+            "--dataset", required=True, metavar="NAME", help="such as ecp or folder"
+        )
+        action.add_argument("--data", type=Path, metavar="DIR", help="the dataset's folder")
+        action.add_argument("--out", type=Path, required=True, metavar="DIR", help=out)
+        return action
+
+    about = "copy a dataset with trees and cars pasted in front"
+    add = add_action("occlude", about, "a new folder for the copy").add_argument
+    about = "percent of each facade to hide, sky not counted (default: 20-60)"
+    add("--share", type=_percents, default=(20, 60), metavar="LOW-HIGH", help=about)
+    about = "trees (the default), a folder of RGBA files, or DATASET=DIR as in cityscapes=DIR"
+    add("--cutouts", default="trees", metavar="SOURCE", help=about)
+    add("--seed", type=int, default=0, help="(default: 0)")
+    add(
+        "--split-file", metavar="FILE", help="lists of test photos, which get cut-outs of their own"
     )
+    add("--split", metavar="N", help="the list or part to test on")
+    add("--only-test", action="store_true", help="leave the other photos out")
+
+    about = "build a dataset for tensorflow-datasets, without TensorFlow"
+    tfds = add_action("tfds", about, "TFDS's data_dir; gets NAME/1.0.0")
     tfds.add_argument("--name", help="the name to give it in TFDS (default: the dataset's)")
 
 
+def _percents(text: str) -> tuple[float, float]:
+    if not (match := re.fullmatch(r"(\d+\.?\d*)%?-(\d+\.?\d*)%?", text)):
+        raise argparse.ArgumentTypeError(f"{text!r} is not a range such as 40-50")
+    if float(match[2]) < 1:
+        raise argparse.ArgumentTypeError(f"{text!r} is under 1%; give percents, such as 40-50")
+    return float(match[1]), float(match[2])
+
+
 def run(args: argparse.Namespace) -> None:
+    (_occlude if args.action == "occlude" else _build_tfds)(args)
+
+
+def _occlude(args: argparse.Namespace) -> None:
+    from facade_jax.workflows.occlude import occlude
+
+    names = ("share", "cutouts", "seed", "split_file", "split", "only_test")
+    shares = occlude(args.dataset, args.data, args.out, **{n: getattr(args, n) for n in names})
+    mean = statistics.fmean(shares.values())
+    print(f"Wrote {len(shares)} photos to {args.out}, with {mean:.1f}% hidden on average")
+    print(f"Read them with --dataset occluded --data {args.out}")
+
+
+def _build_tfds(args: argparse.Namespace) -> None:
     from facade_jax.data.datasets import open_dataset
     from facade_jax.data.tfds.writer import build_tfds
 

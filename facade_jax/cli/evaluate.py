@@ -22,6 +22,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--split", metavar="N", help="the list, fold or part to test on")
     add("--folds", type=int, default=0, metavar="K", help="use a seeded k-fold partition")
     add("--split-seed", type=int, default=0, metavar="SEED", help="of that partition")
+    add("--only-hidden", action="store_true", help="score only the pixels behind occluders")
     add("--out", type=Path, metavar="DIR", help="write scores.json and side-by-side pictures here")
     add("--json", action="store_true", help="print JSON instead of a table")
     options.add_profile(parser)
@@ -40,6 +41,7 @@ def run(args: argparse.Namespace) -> None:
         split=args.split,
         folds=args.folds,
         split_seed=args.split_seed,
+        only_hidden=args.only_hidden,
         out=args.out,
         profile=args.profile,
         **options.inference_options(args),

@@ -30,8 +30,8 @@ def add_inference(parser: argparse.ArgumentParser) -> None:
     add("--flip", action="store_true", help="average with the mirrored photo")
     add("--stride", type=float, help="between windows, as a share of one (default: 0.75)")
     add("--refine", choices=RULES, help="line revision (default: on for a model, off for masks)")
-    add("--iterations", type=int, help="of RPCNet (default: as trained)")
-    add("--fusion", choices=("hidden", "paper"), help="where RPCNet's completion is used")
+    add("--iterations", type=int, help="of the completion; 0 leaves it out")
+    add("--fusion", choices=("blend", "hidden", "paper"), help="how the completion is used")
     add("--precision", choices=("auto", "float32", "bfloat16"), help="(default: auto)")
 
 

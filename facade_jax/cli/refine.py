@@ -1,4 +1,4 @@
-"""Straighten the windows and doors in any model's masks."""
+"""Straighten the windows and doors in any model's masks, and complete hidden ones."""
 
 import argparse
 from pathlib import Path
@@ -12,6 +12,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--masks", required=True, type=Path, metavar="DIR", help="a mask named after each photo")
     add("--classes", metavar="DATASET_OR_JSON", help="needed if the masks have no classes.json")
     add("--occlusion", type=Path, metavar="DIR", help="masks that are white where it is hidden")
+    add("--iterations", type=int, help="of the completion behind those; 0 leaves it out")
+    add("--completion", type=Path, metavar="DIR", help="a completion network of your own")
     add("--rule", choices=options.RULES, default="default", help="none only lists the elements")
     add("--targets", nargs="+", metavar="CLASS", help="the classes to revise")
     add("--stages", action="store_true", help="also draw each step, as STEM.stages.jpg")
@@ -26,6 +28,8 @@ def run(args: argparse.Namespace) -> None:
         args.out,
         args.classes,
         occlusion=args.occlusion,
+        iterations=args.iterations,
+        completion=args.completion,
         rule=args.rule,
         targets=args.targets,
         stages=args.stages,

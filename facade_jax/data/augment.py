@@ -7,6 +7,7 @@ import cv2
 import numpy as np
 
 from facade_jax.data.example import IGNORE, Example
+from facade_jax.data.hiding import hide_share
 from facade_jax.data.occluders import (
     CutoutSource,
     occlusion_or_unknown,
@@ -33,6 +34,8 @@ class Augmentation:
     colour: float = 0.0
     """From 0 to 1: brightness, contrast and saturation each change by up to this share."""
     occluder_probability: float = 0.0
+    hidden_share: tuple[float, float] = (0.0, 0.0)
+    """If set, occluders are blended in until they hide a share of the facade in this range."""
     stretch: float = 0.0
     """From 0 to 1: the width changes against the height by up to this share."""
     oblique_probability: float = 0.0
@@ -49,6 +52,8 @@ class Augmentation:
             raise FacadeError(f"crop must be a positive height and width, not {self.crop}")
         if len(self.scale) != 2 or not 0 < self.scale[0] <= self.scale[1]:
             raise FacadeError(f"scale must be a positive range, lowest first, not {self.scale}")
+        if len(self.hidden_share) != 2 or not 0 <= self.hidden_share[0] <= self.hidden_share[1] < 1:
+            raise FacadeError(f"hidden_share must be a range from 0 to 1, not {self.hidden_share}")
         for name in (field.name for field in fields(self) if field.type is float):
             if not 0 <= getattr(self, name) <= 1:
                 raise FacadeError(f"{name} must be from 0 to 1, not {getattr(self, name)}")
@@ -79,7 +84,10 @@ def augment(
     # Before padding, so that occluders land on the facade, and before the jitter, so that
     # their colour does not give them away.
     if rng.random() < settings.occluder_probability:
-        piece = paste_occluders(piece, rng, cutouts)
+        if any(settings.hidden_share):
+            piece, _ = hide_share(piece, classes, rng, cutouts, settings.hidden_share)
+        else:
+            piece = paste_occluders(piece, rng, cutouts)
     if settings.colour:
         piece = piece._replace(photo=_jitter_colour(piece.photo, settings.colour, rng))
     if settings.dusk_probability and rng.random() < settings.dusk_probability:

@@ -5,9 +5,11 @@ import functools
 import cv2
 import numpy as np
 
+from facade_jax.data.classes import class_key
 from facade_jax.data.datasets.dataset import Dataset
-from facade_jax.data.example import HIDDEN, Example
+from facade_jax.data.example import HIDDEN, OCCLUDER_CLASSES, PLANT_CLASSES, Example
 from facade_jax.data.occluders import CutoutSource, has_leaf_colour, procedural_tree
+from facade_jax.errors import FacadeError
 
 MIN_SHARE = 0.015
 """Of the photo. Smaller occluders would be too blurred once enlarged."""
@@ -16,17 +18,22 @@ MIN_LEAVES = 0.6
 TRIES = 8
 
 
-def cutouts_of(dataset: Dataset) -> CutoutSource:
-    """Draws from the occluders of `dataset`, and a procedural tree as often."""
+def cutouts_of(dataset: Dataset, with_trees: bool = False) -> CutoutSource:
+    """Draws from the occluders of `dataset`, and `with_trees` a procedural tree as often."""
+    if not OCCLUDER_CLASSES.intersection(map(class_key, dataset.classes)):
+        names = ", ".join(sorted(OCCLUDER_CLASSES))
+        raise FacadeError(f"the {dataset.name} dataset has no class to cut out, such as {names}")
 
     @functools.lru_cache(1024)
     def found_in(stem: str) -> list[np.ndarray]:
         return _cut_out(dataset.example(stem), dataset.classes)
 
     def draw(rng: np.random.Generator) -> np.ndarray:
-        for _ in range(TRIES * rng.integers(2)):
+        for _ in range(TRIES * rng.integers(2) if with_trees else TRIES * len(dataset)):
             if found := found_in(dataset.stems[rng.integers(len(dataset))]):
                 return found[rng.integers(len(found))]
+        if not with_trees:
+            raise FacadeError(f"the {dataset.name} dataset shows no large, solid occluder")
         return procedural_tree(rng)
 
     return draw
@@ -44,7 +51,7 @@ def _cut_out(example: Example, classes: tuple[str, ...]) -> list[np.ndarray]:
                 continue
             is_whole = left > 0 and left + width < mask.shape[1]
             is_leafy = has_leaf_colour(photo)[inside].mean() >= MIN_LEAVES
-            if is_whole if classes[label] == "car" else is_leafy:
+            if is_leafy if class_key(classes[label]) in PLANT_CLASSES else is_whole:
                 cutouts.append(_as_cutout(photo, inside))
     return cutouts
 

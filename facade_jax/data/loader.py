@@ -2,7 +2,7 @@
 
 import functools
 import os
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
 import numpy as np
@@ -38,8 +38,10 @@ class Loader:
         batch_size: int,
         seed: int,
         heights: tuple[int, int],
+        finish: Callable[[Example, np.random.Generator], Example] | None = None,
     ) -> None:
-        self.dataset, self.augmentation = dataset, augmentation
+        """`finish` turns each crop into what a task other than parsing learns from."""
+        self.dataset, self.augmentation, self._finish = dataset, augmentation, finish
         self.batch_size, self.seed, self.heights = batch_size, seed, heights
         self._stems = [stem for stem in dataset.stems for _ in range(dataset.repeats.get(stem, 1))]
         typical_bytes = 5 * heights[1] ** 2
@@ -62,7 +64,8 @@ class Loader:
         rng = np.random.default_rng([self.seed, 1, place])
         cutouts = self.dataset.cutouts or procedural_tree
         crop = augment(example, self.augmentation, rng, cutouts, self.dataset.classes)
-        return without_labels_behind(crop, self.dataset.classes)
+        crop = without_labels_behind(crop, self.dataset.classes)
+        return self._finish(crop, rng) if self._finish else crop
 
     def _shuffle(self, epoch: int) -> np.ndarray:
         return np.random.default_rng([self.seed, 0, epoch]).permutation(len(self._stems))

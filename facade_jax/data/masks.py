@@ -35,6 +35,16 @@ def write_mask(path: Path, labels: np.ndarray, classes: Sequence[str]) -> None:
         image.save(draft, "PNG", compress_level=1)
 
 
+def write_hidden(path: Path, hidden: np.ndarray) -> None:
+    """An occlusion mask: white where the facade is hidden."""
+    with replacing(path) as draft:
+        Image.fromarray(hidden.view(np.uint8) * 255).save(draft, "PNG", compress_level=1)
+
+
+def read_hidden(path: Path) -> np.ndarray:
+    return read_mask(path, ("visible", "hidden")) == 1
+
+
 def read_mask(path: Path, classes: Sequence[str], first_id: int = 0) -> np.ndarray:
     """A mask as uint8 (height, width) indices into `classes`, or IGNORE.
 

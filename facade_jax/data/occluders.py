@@ -32,6 +32,23 @@ def procedural_tree(rng: np.random.Generator) -> np.ndarray:
     return _bank_tree(int(rng.integers(BANK_SIZE)))
 
 
+def solid_test_tree(rng: np.random.Generator) -> np.ndarray:
+    """A tree from beyond the bank that training draws on, with no gaps in its crown."""
+    return _solid_tree(BANK_SIZE + int(rng.integers(BANK_SIZE)))
+
+
+@cache
+def _solid_tree(index: int) -> np.ndarray:
+    tree = _bank_tree(index)
+    alpha = cv2.extractChannel(tree, 3)
+    closed = cv2.morphologyEx(
+        alpha, cv2.MORPH_CLOSE, cv2.getStructuringElement(cv2.MORPH_ELLIPSE, (21, 21))
+    )
+    shade = np.multiply(cv2.mean(tree, alpha)[:3], 0.6)
+    colours = shade + alpha[..., None] / 255 * (tree[..., :3] - shade)
+    return np.dstack([colours, 255 * (closed >= COVERED)]).astype(np.uint8)
+
+
 @cache
 def _bank_tree(index: int) -> np.ndarray:
     # A tree depends only on its index, so threads that race here agree on the result.
@@ -59,14 +76,29 @@ def paste_occluders(
     photo = example.photo.copy()
     cover = np.zeros(photo.shape[:2], np.uint8)
     for _ in range(rng.integers(count[0], count[1] + 1)):
-        cutout = _vary(source(rng), rng.uniform(*height) * photo.shape[0], rng)
-        # Most stand low in the picture, but some reach in from above.
-        centre = np.array([rng.triangular(-0.1, 0.75, 1), rng.random()]) * cover.shape
-        top, left = (centre - np.array(cutout.shape[:2]) / 2).astype(int).tolist()
-        overlay(photo, cover, cutout, top, left)
+        paste_at_random(photo, cover, source(rng), rng.uniform(*height), rng)
+    return marked_hidden(example._replace(photo=photo), cover)
+
+
+def paste_at_random(
+    photo: np.ndarray,
+    cover: np.ndarray,
+    cutout: np.ndarray,
+    height: float,
+    rng: np.random.Generator,
+) -> None:
+    """Changes `photo` and `cover`. `height` is a share of theirs."""
+    cutout = _vary(cutout, height * photo.shape[0], rng)
+    # Most stand low in the picture, but some reach in from above.
+    centre = np.array([rng.triangular(-0.1, 0.75, 1), rng.random()]) * cover.shape
+    top, left = (centre - np.array(cutout.shape[:2]) / 2).astype(int).tolist()
+    overlay(photo, cover, cutout, top, left)
+
+
+def marked_hidden(example: Example, cover: np.ndarray) -> Example:
     occlusion = occlusion_or_unknown(example).copy()
     np.putmask(occlusion, cover >= COVERED, HIDDEN)
-    return Example(photo, example.labels, occlusion)
+    return example._replace(occlusion=occlusion)
 
 
 def without_labels_behind(example: Example, classes: Sequence[str]) -> Example:
@@ -74,7 +106,7 @@ def without_labels_behind(example: Example, classes: Sequence[str]) -> Example:
     if not any(name.lower() in OCCLUDER_CLASSES for name in classes):
         return example
     pasted = (example.occlusion == HIDDEN) & (
-        _is_any(example.labels, classes, OCCLUDER_CLASSES) == 0
+        is_any(example.labels, classes, OCCLUDER_CLASSES) == 0
     )
     return example._replace(labels=np.where(pasted, np.uint8(IGNORE), example.labels))
 
@@ -97,18 +129,18 @@ def presumed_occlusion(example: Example, classes: Sequence[str]) -> np.ndarray:
     height, width = example.labels.shape
     size = scaled_size((height, width), WORKING_SIDE / max(height, width))
     photo = resample(example.photo, size)
-    ornate = resize_mask(_is_any(example.labels, classes, ORNATE_CLASSES), size)
+    ornate = resize_mask(is_any(example.labels, classes, ORNATE_CLASSES), size)
     grey = cv2.cvtColor(photo, cv2.COLOR_RGB2GRAY)
 
     suspect = has_leaf_colour(photo) | _has_twig_texture(grey, ornate) | _is_too_dark(grey)
     # A square, because OpenCV dilates by one in constant time a pixel.
     widened = cv2.dilate(suspect.view(np.uint8), np.ones((2 * MARGIN + 1,) * 2, np.uint8))
     unsafe = resize_mask(widened, (height, width))
-    unsafe |= _is_any(example.labels, classes, OCCLUDER_CLASSES) | (example.labels == IGNORE)
+    unsafe |= is_any(example.labels, classes, OCCLUDER_CLASSES) | (example.labels == IGNORE)
     return np.where(unsafe, np.uint8(IGNORE), np.uint8(VISIBLE))
 
 
-def _is_any(labels: np.ndarray, classes: Sequence[str], wanted: Collection[str]) -> np.ndarray:
+def is_any(labels: np.ndarray, classes: Sequence[str], wanted: Collection[str]) -> np.ndarray:
     table = np.zeros(256, np.uint8)
     table[: len(classes)] = [name.lower() in wanted for name in classes]
     return cv2.LUT(labels, table)

@@ -12,12 +12,16 @@ import numpy as np
 from jaxtyping import Array, Float, UInt8
 
 from facade_jax import cache, devices, heap, ops
+from facade_jax.inference.batching import Batcher
 from facade_jax.models.architectures import Variables, prepared_kernels
 from facade_jax.models.layers import Mode
 from facade_jax.ops.choices import chosen
 from facade_jax.ops.products import materialise
 from facade_jax.weights.normalisation import Normalisation
 from facade_jax.weights.saved_model import SavedModel
+
+CPU_BATCH, ACCELERATOR_BATCH = 1, 8
+"""A CPU is saturated by one window, whose arrays then stay in its cache."""
 
 
 class Network:
@@ -34,6 +38,9 @@ class Network:
         self._variables = variables | prepare(variables)
         self._planes: Callable[..., Array] | None = None
         self._compiling = threading.Lock()
+        self.batch_size = CPU_BATCH if devices.on_cpu() else ACCELERATOR_BATCH
+        self.map = Batcher(self.planes, self.batch_size).map
+        """Each window's `planes`, in order. The windows of all threads share batches."""
 
     def probabilities(self, windows: np.ndarray) -> Float[Array, "batch height width channels"]:
         heap.release_stranded_memory()

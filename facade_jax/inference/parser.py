@@ -1,7 +1,7 @@
 """The parser: a photo in, labels out."""
 
 import dataclasses
-from functools import partial
+from functools import cached_property, partial
 from pathlib import Path
 from typing import Any
 
@@ -13,18 +13,20 @@ from facade_jax import devices, lafr
 from facade_jax.data.photos import as_photo
 from facade_jax.data.scaling import resize, scaled_size, working_size
 from facade_jax.errors import FacadeError, check_choice
-from facade_jax.inference.batching import IN_FLIGHT, Batcher
+from facade_jax.inference.batching import IN_FLIGHT
+from facade_jax.inference.completion import Completer
 from facade_jax.inference.enlarging import likelier_than_not, most_probable
 from facade_jax.inference.network import Network
 from facade_jax.inference.passes import Passes, averaged
 from facade_jax.inference.zoom import zoom_for
 from facade_jax.lafr.roles import WINDOWS, classes_among
+from facade_jax.models import fusion
+from facade_jax.models.completer import PatternCompleter
 from facade_jax.models.layers import Mode
+from facade_jax.models.rpcnet import check_iterations
 from facade_jax.profiling import stage
 from facade_jax.weights.saved_model import BUNDLED_FOLDER, SavedModel, read_saved_model
 
-CPU_BATCH, ACCELERATOR_BATCH = 1, 8
-"""A CPU is saturated by one window, whose arrays then stay in its cache."""
 FIRST_LOOK = 0.35
 
 
@@ -60,13 +62,18 @@ class Parser:
         check_choice("refine", refine, lafr.RULES)
         if not saved.classes:
             raise FacadeError("this model has no classes; an MAE is for config.pretrained")
+        if isinstance(saved.model, PatternCompleter):
+            raise FacadeError("this model completes masks; it is for `refine --completion`")
+        self._iterations = saved.plug_in.get("iterations", 0)
+        self._fusion = saved.plug_in.get("fusion", fusion.DEFAULT)
+        check_iterations(self._iterations, lowest=0)
+        check_choice("fusion", self._fusion, fusion.FUSIONS)
+        self._precision = precision
         self.saved, self.classes = saved, saved.classes
         self.passes, self.refine = passes or Passes(), refine
         self.mode = Mode(devices.compute_dtype(precision))
         self._network = Network(saved, self.mode, keep_programs)
-        batch_size = CPU_BATCH if devices.on_cpu() else ACCELERATOR_BATCH
-        self._batcher = Batcher(self._network.planes, batch_size)
-        self.photos_at_once = IN_FLIGHT * batch_size
+        self.photos_at_once = IN_FLIGHT * self._network.batch_size
         """As many as keep the batches full when each photo is one window."""
 
     def __call__(self, photo: np.ndarray | Image.Image | Path | str) -> Parse:
@@ -83,7 +90,7 @@ class Parser:
     def predict(self, photo: np.ndarray) -> np.ndarray:
         """The device's half of a parse: `run_windows`' channels, at the working size."""
         size = working_size(photo.shape, self.saved.heights)
-        look = partial(averaged, self._batcher.map, photo, window=self.saved.window)
+        look = partial(averaged, self._network.map, photo, window=self.saved.window)
         planes = look(size, passes=self.passes)
         windows = classes_among(WINDOWS, self.classes)
         if self.saved.opening_size and windows:
@@ -93,7 +100,14 @@ class Parser:
                 first, planes = planes, look(scaled_size(size, zoom), passes=self.passes)
                 for closer, farther in zip(planes, first, strict=True):
                     closer += FIRST_LOOK * (resize(farther, closer.shape) - closer)
+        if self._iterations and windows and planes[-1].max() > 0.5:
+            with stage("complete"):
+                self._completer.fuse_into(planes, self.classes, self._fusion)
         return np.moveaxis(planes, 0, -1)
+
+    @cached_property
+    def _completer(self) -> Completer:
+        return Completer(None, self._iterations, self._precision)
 
     def finish(self, photo: np.ndarray, predicted: np.ndarray) -> Parse:
         """The host's half, which any thread may run."""

@@ -15,11 +15,14 @@ SPECK = 12
 """In pixels."""
 
 
+def window_areas(mask: np.ndarray) -> np.ndarray:
+    areas = cv2.connectedComponentsWithStats(mask)[2][1:, cv2.CC_STAT_AREA]
+    return areas[areas > SPECK]
+
+
 def zoom_for(windows: np.ndarray, photo_height: int, wanted: float) -> float:
     """The factor, from 1, that brings windows to `wanted` pixels, given their probability."""
-    _, _, boxes, _ = cv2.connectedComponentsWithStats((windows > 0.5).astype(np.uint8))
-    areas = boxes[1:, cv2.CC_STAT_AREA]
-    areas = areas[areas > SPECK]
+    areas = window_areas((windows > 0.5).view(np.uint8))
     # Finding none may mean that they are too small to see.
     needed = wanted / math.sqrt(np.median(areas)) if areas.size else math.inf
     affordable = max(USUAL_MOST, math.sqrt(PIXELS / windows.size))

@@ -11,6 +11,8 @@ from facade_jax.lafr.instances import Instances
 from facade_jax.lafr.sampling import Raster
 
 _SAMPLES = 5
+SEEN_BELOW, INFERRED_FROM = 0.1, 0.8
+"""Of an element's hidden share."""
 
 
 @dataclasses.dataclass(frozen=True, eq=False)
@@ -25,6 +27,14 @@ class Element:
     """
     revised: bool
     """Whether the polygon is a fitted quadrilateral, and not the mask's own outline."""
+    hidden_share: float = 0.0
+    """From 0 to 1: how much of it lies under the occlusion mask."""
+
+    @property
+    def visibility(self) -> str:
+        if self.hidden_share < SEEN_BELOW:
+            return "seen"
+        return "partly hidden" if self.hidden_share < INFERRED_FROM else "inferred"
 
     def as_dict(self) -> dict[str, Any]:
         return {
@@ -32,6 +42,8 @@ class Element:
             "polygon": self.polygon.round(2).tolist(),
             "confidence": round(self.confidence, 4),
             "revised": self.revised,
+            "visibility": self.visibility,
+            "hidden_share": round(self.hidden_share, 4),
         }
 
 
@@ -40,13 +52,18 @@ def describe_elements(
     quadrilaterals: Mapping[int, np.ndarray],
     classes: Sequence[str],
     probabilities: Raster | None,
+    hidden: np.ndarray | None,
     shape: tuple[int, ...],
     stride: int,
 ) -> Iterator[Element]:
     """Each instance as an element. `quadrilaterals` holds the corners of the revised ones."""
     size = np.array(shape[::-1], np.float64)
     if probabilities is not None:
-        confidences = _mean_probabilities(instances, probabilities)
+        confidences = _means(instances, probabilities, instances.labels)
+    hidden_shares = np.zeros(len(instances.labels))
+    if hidden is not None and hidden.any():
+        only_plane = np.zeros_like(instances.labels)
+        hidden_shares = _means(instances, Raster(hidden[..., None]), only_plane)
     for index, label in enumerate(instances.labels.tolist()):
         revised = index in quadrilaterals
         if probabilities is None or not revised:
@@ -59,7 +76,9 @@ def describe_elements(
             quadrilaterals[index] if revised else _simplified(outline) + instances.boxes[index, 0]
         )
         polygon = np.minimum(np.maximum(corners * stride, 0), size)
-        yield Element(classes[label], polygon, float(confidence), revised)
+        yield Element(
+            classes[label], polygon, float(confidence), revised, float(hidden_shares[index])
+        )
 
 
 def _outline(region: np.ndarray) -> np.ndarray:
@@ -76,10 +95,10 @@ def _simplified(outline: np.ndarray) -> np.ndarray:
     return cv2.approxPolyDP(outline, tolerance, True)[:, 0]
 
 
-def _mean_probabilities(instances: Instances, probabilities: Raster) -> np.ndarray:
-    """From a few points of each row of each instance."""
+def _means(instances: Instances, raster: Raster, planes: np.ndarray) -> np.ndarray:
+    """Of each instance's own plane, from a few points of each of its rows."""
     runs = instances.runs
     x = runs.x + runs.lengths * (np.arange(_SAMPLES)[:, None] + 0.5) / _SAMPLES
     points = np.stack(np.broadcast_arrays(x, runs.y + 0.5), axis=-1)
-    values = probabilities.read(points, instances.labels[runs.instances]).mean(axis=0)
+    values = raster.read(points, planes[runs.instances]).mean(axis=0)
     return np.clip(np.bincount(runs.instances, values * runs.lengths) / instances.areas, 0, 1)

@@ -65,7 +65,7 @@ def revise(
         beliefs = Raster(
             probabilities, stride * np.divide(probabilities.shape[:2], labels.shape)[::-1]
         )
-    labels = _checked_labels(labels, len(classes))
+    labels = checked_labels(labels, len(classes))
     if targets is not None:
         chosen = named_targets(targets, classes)
     else:
@@ -73,8 +73,8 @@ def revise(
 
     listed = sorted({*classes_among(ELEMENTS, classes), *chosen})
     elements: list[Element] = []
+    hidden = None if occlusion is None else on_grid(occlusion, stride).astype(bool)
     if rule in _RULES and chosen:
-        hidden = None if occlusion is None else on_grid(occlusion, stride).astype(bool)
         evidence = Evidence(
             photo, stride, on_grid(labels, stride), classes, chosen, beliefs, hidden
         )
@@ -82,13 +82,13 @@ def revise(
         revised, segments = paint(labels, classes, proposal, stride), proposal.segments * stride
         corners = dict(zip(proposal.accepted.tolist(), proposal.quads.corners(), strict=True))
         elements += describe_elements(
-            proposal.instances, corners, classes, beliefs, labels.shape, stride
+            proposal.instances, corners, classes, beliefs, hidden, labels.shape, stride
         )
         listed = [label for label in listed if label not in chosen]
     else:
         revised, segments = labels.copy(), np.zeros((0, 2, 2))
     others = find_instances(on_grid(revised, stride), listed)
-    elements += describe_elements(others, {}, classes, beliefs, labels.shape, stride)
+    elements += describe_elements(others, {}, classes, beliefs, hidden, labels.shape, stride)
     return Revision(revised, tuple(elements), tuple(classes[label] for label in chosen), segments)
 
 
@@ -118,7 +118,7 @@ def _check_probabilities(probabilities: np.ndarray, class_count: int) -> None:
         )
 
 
-def _checked_labels(labels: np.ndarray, class_count: int) -> np.ndarray:
+def checked_labels(labels: np.ndarray, class_count: int) -> np.ndarray:
     if labels.dtype.kind not in "iub":
         raise FacadeError(f"the mask must hold class indices, but is {labels.dtype}")
     lowest, highest = int(labels.min()), int(labels.max())

@@ -9,6 +9,8 @@ import jax
 import jax.numpy as jnp
 
 from facade_jax.errors import FacadeError, check_choice
+from facade_jax.models import baselines
+from facade_jax.models.completer import PatternCompleter
 from facade_jax.models.detail import DetailParser
 from facade_jax.models.layers import FROZEN, PREPARED, Mode
 from facade_jax.models.mae import MaskedAutoencoder
@@ -20,6 +22,11 @@ ARCHITECTURES: dict[str, type[nn.Module]] = {
     "rpcnet": OcclusionParser,
     "segmenter": Segmenter,
     "mae": MaskedAutoencoder,
+    "completion": PatternCompleter,
+    "fcn": baselines.FCN,
+    "unet": baselines.UNet,
+    "pspnet": baselines.PSPNet,
+    "deeplabv3plus": baselines.DeepLabV3Plus,
 }
 
 Variables = dict[str, Any]

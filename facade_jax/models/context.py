@@ -65,3 +65,15 @@ class Decoder(nn.Module):
         for name in ("conv1", "conv2"):
             x = activate(Conv(self.features, (3, 3), norm=True, name=name)(x, mode), mode)
         return ops.upsample(Conv(self.class_count, name="classifier")(x, mode), 4)
+
+
+class PlainHead(nn.Module):
+    """Classifies the stride-8 features with no context of its own, as an FCN does."""
+
+    class_count: int
+    features: int = 256
+
+    @nn.compact
+    def __call__(self, x: Features, mode: Mode) -> Features:
+        x = activate(Conv(self.features, (3, 3), norm=True, name="conv")(x, mode), mode)
+        return ops.upsample(Conv(self.class_count, name="classifier")(x, mode), 8)

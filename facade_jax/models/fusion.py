@@ -2,27 +2,33 @@
 
 from collections.abc import Sequence
 
-import jax.numpy as jnp
 import numpy as np
 from jaxtyping import Array, Float
 
-from facade_jax.models.rpcnet import PATTERN_CLASSES, Occlusion, Pattern
+from facade_jax.models.rpcnet import CHANNELS, Occlusion, Pattern
 
 Probabilities = Float[Array, "batch height width classes"]
 
-FUSIONS = ("hidden", "paper")
+DEFAULT = "blend"
+FUSIONS = (DEFAULT, "hidden", "paper")
+TRUST = 0.7
+"""The completion's weight in a blend. The rest is what the segmentation sees between the leaves."""
 
 
 def pattern_channels(classes: Sequence[str]) -> np.ndarray:
     """Each class's channel in a pattern: 0, the background, for all that do not repeat."""
-    channels = {name: channel for channel, name in enumerate(PATTERN_CLASSES, start=1)}
+    channels = {name: channel for channel, name in enumerate(CHANNELS)}
     return np.array([channels.get(name.casefold(), 0) for name in classes])
+
+
+def _membership(classes: Sequence[str]) -> np.ndarray:
+    """(classes, 3): 1 at each class's channel."""
+    return np.eye(len(CHANNELS), dtype=np.float32)[pattern_channels(classes)]
 
 
 def visible_pattern(coarse: Probabilities, occlusion: Occlusion, classes: Sequence[str]) -> Pattern:
     """The windows and balconies of a segmentation, blanked where they are hidden."""
-    membership = np.eye(1 + len(PATTERN_CLASSES), dtype=np.float32)[pattern_channels(classes)]
-    return (coarse @ membership) * (1 - occlusion)
+    return (coarse @ _membership(classes)) * (1 - occlusion)
 
 
 def fuse(
@@ -34,13 +40,19 @@ def fuse(
 ) -> Probabilities:
     """Class probabilities that take windows and balconies from the completed pattern.
 
-    "paper" does so wherever the completion sees one; "hidden" only behind an occluder.
+    "paper" does so wherever the completion sees one, and "hidden" only behind an occluder. Neither
+    removes a false one, as "blend" does. NumPy's arrays will do as well as JAX's.
     """
-    channels = pattern_channels(classes)
-    spread = (np.arange(completed.shape[-1])[:, None] == channels) & (channels > 0)
-    repetitive = completed @ spread.astype(np.float32)
-    total = repetitive.sum(axis=-1, keepdims=True)
+    membership = _membership(classes)
+    if rule == "blend":
+        # A channel's probability is shared among its classes as the segmentation shares it.
+        shares = coarse + 1e-4
+        spread = (completed @ membership.T) * shares / (shares @ (membership @ membership.T))
+        spread /= spread.sum(axis=-1, keepdims=True).clip(1e-6)
+        return coarse + TRUST * (occlusion > 0.5) * (spread - coarse)
+    repetitive = completed[..., 1:] @ membership[:, 1:].T
     replace = repetitive.max(axis=-1, keepdims=True) > completed[..., :1]
     if rule == "hidden":
         replace &= occlusion > 0.5
-    return jnp.where(replace, repetitive / jnp.maximum(total, 1e-6), coarse)
+    repetitive /= repetitive.sum(axis=-1, keepdims=True).clip(1e-6)
+    return replace * repetitive + ~replace * coarse

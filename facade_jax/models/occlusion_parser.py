@@ -2,16 +2,24 @@
 
 import flax.linen as nn
 import jax
+import jax.numpy as jnp
 from jaxtyping import Array, Float
 
 from facade_jax import ops
-from facade_jax.errors import FacadeError, check_choice
+from facade_jax.errors import check_choice
 from facade_jax.models import fusion
-from facade_jax.models.context import ContextAggregation, Decoder
+from facade_jax.models.context import ContextAggregation, Decoder, PlainHead
+from facade_jax.models.encoders import OnConvNet
 from facade_jax.models.layers import Conv, Features, Mode, pad_to_multiple
 from facade_jax.models.outputs import Parsing
-from facade_jax.models.resnet import VARIANTS, ResidualBlock, ResNet
-from facade_jax.models.rpcnet import SIZE_MULTIPLE, PatternCompletion
+from facade_jax.models.resnet import ResidualBlock
+from facade_jax.models.rpcnet import (
+    SIZE_MULTIPLE,
+    Occlusion,
+    Pattern,
+    PatternCompletion,
+    check_iterations,
+)
 
 
 class OcclusionHead(nn.Module):
@@ -23,36 +31,32 @@ class OcclusionHead(nn.Module):
         return ops.upsample(Conv(2, name="classifier")(x, mode), 8)
 
 
-class OcclusionParser(nn.Module):
-    classes: tuple[str, ...]
-    encoder: str = "resnet50"
-    encoder_width: int = 64
-    features: int = 256
-    """Channels of the context module, the decoder and the occlusion head."""
+class OcclusionParser(OnConvNet):
     rates: tuple[int, ...] = (12, 24, 36)
+    aggregate_context: bool = True
+    """False leaves a plain FCN as the segmentation branch."""
     iterations: int = 5
     """Of RPCNet; 0 leaves the completion out."""
-    fusion: str = "hidden"
-    freeze_encoder_statistics: bool = False
-    """Keep the encoder's running statistics while training."""
+    pattern_stride: int = 1
+    """RPCNet works on the pattern shrunk by this factor."""
+    fusion: str = fusion.DEFAULT
 
     def __post_init__(self) -> None:
-        check_choice("the encoder", self.encoder, VARIANTS)
         check_choice("fusion", self.fusion, fusion.FUSIONS)
-        if not isinstance(self.iterations, int) or self.iterations < 0:
-            raise FacadeError(f"iterations must be a whole number from 0, not {self.iterations}")
+        check_choice("pattern_stride", self.pattern_stride, (1, 2, 4))
+        check_iterations(self.iterations, lowest=0)
         super().__post_init__()
 
     @nn.compact
     def __call__(self, images: Float[Array, "batch height width 3"], mode: Mode) -> Parsing:
         _, height, width, _ = images.shape
-        images = pad_to_multiple(images, SIZE_MULTIPLE)
-
-        encoder = ResNet(self.encoder, self.encoder_width, name="encoder")
-        learn_statistics = mode.train and not self.freeze_encoder_statistics
-        fine, deep = encoder(images, mode._replace(train=learn_statistics))
-        context = ContextAggregation(self.features, self.rates, name="context")(deep, mode)
-        logits = Decoder(len(self.classes), self.features, name="decoder")(context, fine, mode)
+        encoding = self.encode(pad_to_multiple(images, SIZE_MULTIPLE), mode)
+        deep, count = encoding.deep, len(self.classes)
+        if self.aggregate_context:
+            context = ContextAggregation(self.features, self.rates, name="context")(deep, mode)
+            logits = Decoder(count, self.features, name="decoder")(context, encoding.fine, mode)
+        else:
+            logits = PlainHead(count, self.features, name="decoder")(deep, mode)
         occlusion_logits = OcclusionHead(self.features, name="occlusion")(deep, mode)
 
         probabilities, pattern_logits = ops.softmax(logits), None
@@ -60,8 +64,7 @@ class OcclusionParser(nn.Module):
             # The pattern loss would otherwise teach the head that unlabelled trees are visible.
             occlusion = jax.lax.stop_gradient(ops.softmax(occlusion_logits)[..., 1:])
             pattern = fusion.visible_pattern(probabilities, occlusion, self.classes)
-            completion = PatternCompletion(self.iterations, name="completion")
-            pattern_logits = completion(pattern, occlusion, mode)
+            pattern_logits = self._complete(pattern, occlusion, mode)
             completed = ops.softmax(pattern_logits[-1])
             probabilities = fusion.fuse(
                 probabilities, completed, occlusion, self.classes, self.fusion
@@ -69,3 +72,20 @@ class OcclusionParser(nn.Module):
 
         parsing = Parsing(probabilities, logits, occlusion_logits, pattern_logits)
         return jax.tree.map(lambda x: x[..., :height, :width, :], parsing)
+
+    @nn.nowrap
+    def _complete(self, pattern: Pattern, occlusion: Occlusion, mode: Mode) -> Array:
+        completion, stride = (
+            PatternCompletion(self.iterations, name="completion"),
+            self.pattern_stride,
+        )
+        if stride == 1:
+            return completion(pattern, occlusion, mode)
+        batch, height, width, _ = pattern.shape
+        blocks = batch, height // stride, stride, width // stride, stride, -1
+        pattern, occlusion = (
+            pad_to_multiple(x.reshape(blocks).mean(axis=(2, 4)), SIZE_MULTIPLE)
+            for x in (pattern, occlusion)
+        )
+        logits = completion(pattern, occlusion, mode)
+        return jnp.stack([ops.upsample(x, stride)[:, :height, :width] for x in logits])

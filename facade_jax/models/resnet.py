@@ -22,10 +22,17 @@ VARIANTS = {
 
 
 class Encoding(NamedTuple):
-    fine: Features
-    """At stride 4."""
-    deep: Features
-    """At stride 8."""
+    stages: tuple[Features, ...]
+    """From stride 2. Each has twice the stride of the one before, unless it is dilated."""
+
+    @property
+    def fine(self) -> Features:
+        """At stride 4."""
+        return self.stages[1]
+
+    @property
+    def deep(self) -> Features:
+        return self.stages[-1]
 
 
 class ResidualBlock(nn.Module):
@@ -63,8 +70,8 @@ class ResNet(nn.Module):
     def __call__(self, x: Features, mode: Mode) -> Encoding:
         blocks, bottleneck = VARIANTS[self.variant]
         x = Conv(self.width, (7, 7), stride=2, norm=True, name="stem")(x, mode)
-        x = ops.max_pool(activate(x, mode), 3)
-        stages = []
+        stages = [activate(x, mode)]
+        x = ops.max_pool(stages[0], 3)
         dilation = 1
         for stage, count in enumerate(blocks):
             features = self.width * 2**stage * (4 if bottleneck else 1)
@@ -80,4 +87,4 @@ class ResNet(nn.Module):
                     x, mode
                 )
             stages.append(x)
-        return Encoding(fine=stages[0], deep=stages[-1])
+        return Encoding(tuple(stages))

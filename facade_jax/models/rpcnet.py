@@ -5,17 +5,23 @@ import jax.numpy as jnp
 from jaxtyping import Array, Float
 
 from facade_jax import ops
+from facade_jax.errors import FacadeError
 from facade_jax.models.context import LARGE_KERNEL, image_mean
 from facade_jax.models.layers import PREPARED, Conv, Features, Mode, activate
 
-PATTERN_CLASSES = ("window", "balcony")
-"""A pattern has a background channel, and then these."""
+CHANNELS = ("background", "window", "balcony")
+"""Of a pattern."""
 
 WIDTHS = (8, 16, 32, 64, 128)
 SIZE_MULTIPLE = 2 ** len(WIDTHS)
 
 Pattern = Float[Array, "batch height width 3"]
 Occlusion = Float[Array, "batch height width 1"]
+
+
+def check_iterations(iterations: int, lowest: int) -> None:
+    if not isinstance(iterations, int) or iterations < lowest:
+        raise FacadeError(f"iterations must be a whole number from {lowest}, not {iterations}")
 
 
 class GlobalConvolution(nn.Module):

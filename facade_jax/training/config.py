@@ -21,6 +21,7 @@ def base_config(architecture: str) -> ConfigDict:
     config.batch_size = 2
     config.accumulate = 1
     config.overlap_loss = 0.0
+    config.plug_in_completion = False
     config.precision = "auto"
     config.devices = 0
     config.log_every = 20
@@ -44,6 +45,8 @@ def base_config(architecture: str) -> ConfigDict:
     data.flip = True
     data.colour = 0.0
     data.occluder_probability = 0.0
+    data.cutouts = ""
+    data.hidden_share = (0.0, 0.0)
     data.stretch = 0.0
     data.oblique_probability = 0.0
     data.dusk_probability = 0.0
@@ -59,7 +62,24 @@ def base_config(architecture: str) -> ConfigDict:
     optimizer.weight_decay = 1e-4
     optimizer.beta2 = 0.999
     optimizer.clip_norm = 0.0
+
+    if architecture in ("rpcnet", "completion"):
+        config.completion = completion = ConfigDict()
+        completion.start = ""
+        completion.pattern_steps = completion.label_steps = 0
+        completion.batch_size = 4
+        completion.learning_rate = 1e-3
+    if architecture == "completion":
+        _set_completion_recipe(config)
     return config.lock()
+
+
+def _set_completion_recipe(config: ConfigDict) -> None:
+    config.pretrained, config.batch_size = "", config.completion.batch_size
+    config.data.dataset = "patterns"
+    config.data.occluder_probability, config.data.hidden_share = 1.0, (0.1, 0.55)
+    # RPCNet has no normalisation, and its loop makes the odd gradient huge.
+    config.optimizer.update(name="adamw", warmup=0.03, beta2=0.99, clip_norm=1.0)
 
 
 _LOWEST = {
@@ -72,6 +92,10 @@ _LOWEST = {
     "log_every": 1,
     "checkpoint_every": 1,
     "evaluate_every": 1,
+    "completion.pattern_steps": 0,
+    "completion.label_steps": 0,
+    "completion.batch_size": 1,
+    "completion.learning_rate": 0,
     "data.height": 0,
     "data.opening_size": 0,
     "model.encoder_width": 1,
@@ -98,5 +122,14 @@ def check_config(config: ConfigDict) -> None:
     for field in ("optimizer.warmup", "optimizer.beta2"):
         if not 0 <= fields[field] < 1:
             raise FacadeError(f"config.{field} is {fields[field]}, but must be from 0 to below 1")
+    stages = (fields.get(f"completion.{f}") for f in ("start", "pattern_steps", "label_steps"))
+    if any(stages) and not config.model.iterations:
+        raise FacadeError("config.model.iterations is 0, so config.completion has nothing to train")
+    if config.plug_in_completion and config.model.architecture != "detail":
+        raise FacadeError("config.plug_in_completion is for the detail architecture")
+    if config.model.architecture == "completion" and config.pretrained:
+        raise FacadeError(
+            "a completion network starts from config.completion.start, not pretrained"
+        )
     check_choice("config.optimizer.name", config.optimizer.name, ("adam", "adamw"))
     check_choice("config.optimizer.schedule", config.optimizer.schedule, ("poly", "cosine"))

@@ -1,7 +1,10 @@
 """The photos that a config names."""
 
+import dataclasses
+
 from ml_collections import ConfigDict
 
+from facade_jax.data.cutout_sources import open_cutouts
 from facade_jax.data.datasets import Dataset, join_photos, open_dataset
 from facade_jax.data.splits import Split, split_dataset
 from facade_jax.errors import FacadeError
@@ -13,6 +16,8 @@ def labelled_split(data: ConfigDict) -> Split:
     dataset = open_dataset(data.dataset, data.root)
     if not dataset.classes:
         raise FacadeError(f"the {dataset.name} dataset has no labels, so only an MAE can use it")
+    if data.cutouts:
+        dataset = dataclasses.replace(dataset, cutouts=open_cutouts(data.cutouts))
     return _split(dataset, data)
 
 

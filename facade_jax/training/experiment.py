@@ -4,6 +4,7 @@ import dataclasses
 import math
 from collections.abc import Callable
 from functools import partial
+from pathlib import Path
 from typing import Any
 
 from ml_collections import ConfigDict
@@ -11,17 +12,25 @@ from ml_collections import ConfigDict
 from facade_jax import devices
 from facade_jax.data.augment import Augmentation
 from facade_jax.data.loader import Loader, height_range
+from facade_jax.data.patterns import as_pattern
 from facade_jax.errors import FacadeError
+from facade_jax.inference.completion import PLUG_IN
 from facade_jax.lafr.roles import WINDOWS, classes_among
 from facade_jax.models.architectures import Variables, build_model, initial_variables
+from facade_jax.models.rpcnet import CHANNELS
 from facade_jax.training.config import check_config
 from facade_jax.training.datasets import labelled_split, unlabelled_split
-from facade_jax.training.objectives import parsing_objective, reconstruction_objective
+from facade_jax.training.objectives import (
+    channel_table,
+    completion_objective,
+    parsing_objective,
+    reconstruction_objective,
+)
 from facade_jax.training.optimizer import make_optimizer, make_schedule
 from facade_jax.training.step import State, make_step
 from facade_jax.weights.normalisation import Normalisation
-from facade_jax.weights.pretrained import Pretrained, load_pretrained
-from facade_jax.weights.saved_model import SavedModel
+from facade_jax.weights.pretrained import Pretrained, load_completion, load_pretrained
+from facade_jax.weights.saved_model import SavedModel, qualified
 
 
 class Experiment:
@@ -42,7 +51,20 @@ class Experiment:
             **{f.name: data[f.name] for f in dataclasses.fields(Augmentation)}
         )
         heights = (data.height, data.height) if data.height else height_range(photos)
-        self.loader = Loader(photos, augmentation, config.batch_size, config.seed, heights)
+        self.is_completion = config.model.architecture == "completion"
+        classes, finish, normalisation = photos.classes, None, Normalisation()
+        if self.is_completion:
+            classes, normalisation = CHANNELS, Normalisation((0, 0, 0), (1, 1, 1))
+            finish = partial(as_pattern, table=channel_table(photos.classes, photos.unions))
+        self.loader_of = partial(
+            Loader,
+            augmentation=augmentation,
+            batch_size=config.batch_size,
+            seed=config.seed,
+            heights=heights,
+            finish=finish,
+        )
+        self.loader = self.loader_of(photos)
 
         self.steps = config.steps or math.ceil(config.epochs * len(photos) / config.batch_size)
         self.schedule = make_schedule(config.optimizer, self.steps)
@@ -51,11 +73,18 @@ class Experiment:
         self.window = data.window if any(data.window) else data.crop
         if len(self.window) != 2 or min(self.window) < 1:
             raise FacadeError(f"window must be a positive height and width, not {self.window}")
-        model = build_model(config.model.to_dict(), photos.classes, self.window)
-        self._start = Pretrained(model, {}, Normalisation())
+        model = build_model(config.model.to_dict(), classes, self.window)
+        self._start = Pretrained(model, {}, normalisation)
         if config.pretrained:
             self._start = load_pretrained(model, config.pretrained)
         self.model, self.normalisation = self._start.model, self._start.normalisation
+        if "completion" in config and config.completion.start:
+            self.start_completion_from(config.completion.start)
+
+    def start_completion_from(self, source: Path | str) -> None:
+        own, other = self._start, load_completion(source)
+        tensors, seen = own.tensors | other.tensors, own.seen_photos | other.seen_photos
+        self._start = dataclasses.replace(own, tensors=tensors, seen_photos=seen)
 
     def initial_state(self) -> State:
         variables = self._start.fill(initial_variables(self.model, self.config.seed))
@@ -65,9 +94,10 @@ class Experiment:
         parsing = partial(
             parsing_objective, unions=self.split.train.unions, overlap=self.config.overlap_loss
         )
+        others = {"mae": reconstruction_objective, "completion": completion_objective}
         step = make_step(
             self.model,
-            reconstruction_objective if self.is_pretraining else parsing,
+            others.get(self.config.model.architecture, parsing),
             self.optimizer,
             self.normalisation,
             self.dtype,
@@ -81,7 +111,11 @@ class Experiment:
             "dataset": photos.name,
             "steps": self.steps,
             "batch_size": self.config.batch_size,
-            "photos": photos.stems,
+            # Ten thousand names would say nothing.
+            "photos": () if photos.name == "patterns" else photos.stems,
+            "earlier_photos": sorted(
+                self._start.seen_photos - qualified(photos.name, photos.stems)
+            ),
         }
         # The scale is chosen by the size of the windows, which takes a class of that name.
         opening_size = (
@@ -89,8 +123,16 @@ class Experiment:
         )
         # A model that chooses its own scale takes its first look in one row of windows.
         heights = (self.window[0], self.window[0]) if opening_size else self.loader.heights
+        plug_in = PLUG_IN if self.config.plug_in_completion else {}
         return SavedModel(
-            self.model, variables, self.normalisation, self.window, heights, training, opening_size
+            self.model,
+            variables,
+            self.normalisation,
+            self.window,
+            heights,
+            training,
+            opening_size,
+            plug_in,
         )
 
 

@@ -13,12 +13,14 @@ from facade_jax.data.pictures import write_picture
 from facade_jax.files import replacing
 from facade_jax.progress import progress_bar
 
+METRICS_FILE = "metrics.jsonl"
+
 
 class Log:
     def __init__(self, workdir: Path, start: int, steps: int, batch_size: int) -> None:
         from tensorboardX import SummaryWriter
 
-        self._path = workdir / "metrics.jsonl"
+        self._path = workdir / METRICS_FILE
         _forget_after(self._path, start)
         self._board = SummaryWriter(str(workdir / "tensorboard"), purge_step=start + 1)
         self._bar = progress_bar("training", steps, "step", initial=start)

@@ -11,18 +11,21 @@ import numpy as np
 from ml_collections import ConfigDict
 
 from facade_jax import devices
+from facade_jax.data.pictures import write_picture
 from facade_jax.errors import FacadeError
 from facade_jax.evaluation.scores import Scores
 from facade_jax.profiling import recording, stage
 from facade_jax.progress import say
 from facade_jax.threads import in_background
 from facade_jax.training.checkpoints import Checkpoints
+from facade_jax.training.curves import loss_curves
 from facade_jax.training.experiment import Experiment
 from facade_jax.training.logs import Log
 from facade_jax.training.reviews import final_review, review
 from facade_jax.training.signals import stop_request
+from facade_jax.training.stages import earlier_stages
 from facade_jax.training.step import State
-from facade_jax.training.workdir import claim_workdir, earlier_run
+from facade_jax.training.workdir import CURVES_FILE, claim_workdir, earlier_run
 
 
 class Trained(NamedTuple):
@@ -39,6 +42,29 @@ def train(config: ConfigDict, workdir: Path | str, profile: Path | str | None = 
     devices.set_up()
     workdir = Path(workdir).expanduser()
     experiment = Experiment(config)
+    stages = {name: Experiment(own) for name, own in earlier_stages(config).items()}
+    earlier_run(workdir)  # Refuses a stranger's folder before any stage writes into it.
+    start = config.completion.start if stages else ""
+    for number, (name, earlier) in enumerate(stages.items(), start=1):
+        say(f"Stage {number} of {len(stages) + 1}: completion, on {name.replace('_', ' ')}")
+        if start:
+            earlier.start_completion_from(start)
+        start = _train_stage(earlier, workdir / name).model
+    if stages:
+        say(f"Stage {len(stages) + 1} of {len(stages) + 1}")
+        experiment.start_completion_from(start)
+    trained = _train_stage(experiment, workdir, profile)
+    folders = {name.replace("_", " "): workdir / name for name in stages}
+    write_picture(
+        workdir / CURVES_FILE, loss_curves(folders | {config.model.architecture: workdir})
+    )
+    return trained
+
+
+def _train_stage(
+    experiment: Experiment, workdir: Path, profile: Path | str | None = None
+) -> Trained:
+    config = experiment.config
     split, hardware = experiment.split, devices.describe(experiment.dtype, experiment.device_count)
     say(f"Training on {hardware}: {experiment.steps} steps on {len(split.train)} photos")
 

@@ -15,7 +15,7 @@ from facade_jax.models.architectures import Variables
 from facade_jax.models.fusion import pattern_channels
 from facade_jax.models.layers import Mode
 from facade_jax.models.mae import Reconstruction
-from facade_jax.models.rpcnet import PATTERN_CLASSES
+from facade_jax.models.rpcnet import CHANNELS
 from facade_jax.models.vit import patch_grid
 from facade_jax.training.losses import allowed_classes, cross_entropy, overlap_loss
 
@@ -51,11 +51,30 @@ def parsing_objective(
             parsing.occlusion_logits, allowed, batch.occlusion_share
         )
     if parsing.pattern_logits is not None:
-        channels = np.full(256, IGNORE, np.uint8)
-        channels[: len(model.classes)] = pattern_channels(model.classes)
-        pattern = allowed_classes(jnp.asarray(channels)[batch.labels], ("", *PATTERN_CLASSES))
-        losses["pattern"] = cross_entropy(parsing.pattern_logits, pattern, batch.labelled_share)
+        channels = jnp.asarray(channel_table(model.classes, unions))[batch.labels]
+        losses["pattern"] = _pattern_loss(parsing.pattern_logits, channels, batch)
     return losses, dict(statistics)
+
+
+def completion_objective(
+    model: nn.Module, variables: Variables, images: Array, batch: Batch, mode: Mode
+) -> tuple[Losses, Variables]:
+    """The pattern's cross-entropy alone, for a batch whose labels are a pattern's channels."""
+    parsing: Any = model.apply(variables, images, mode)
+    return {"pattern": _pattern_loss(parsing.pattern_logits, batch.labels, batch)}, {}
+
+
+def _pattern_loss(logits: Array, channels: Any, batch: Batch) -> Array:
+    return cross_entropy(logits, allowed_classes(channels, CHANNELS), batch.labelled_share)
+
+
+def channel_table(classes: Sequence[str], unions: Sequence[Sequence[str]] = ()) -> np.ndarray:
+    """uint8 (256,): each label's channel in a pattern, or IGNORE if it may be several."""
+    table = np.full(256, IGNORE, np.uint8)
+    for label, members in enumerate([*([name] for name in classes), *unions]):
+        if len(channels := set(pattern_channels(members))) == 1:
+            table[label] = channels.pop()
+    return table
 
 
 def reconstruction_objective(

@@ -11,15 +11,24 @@ from facade_jax.files import read_json, write_json
 from facade_jax.progress import say
 from facade_jax.training.config_files import flat_fields
 from facade_jax.training.experiment import Experiment
+from facade_jax.training.logs import METRICS_FILE
 from facade_jax.weights.saved_model import find_saved_model
 
-CONFIG_FILE = "config.json"
+CONFIG_FILE, CURVES_FILE = "config.json", "losses.png"
 
 _PHOTOS = "training_photos"
 _ELSEWHERE = "choose another --workdir"
-_WRITTEN = (CONFIG_FILE, "metrics.jsonl", "checkpoints", "model", "evaluation")
+_WRITTEN = (CONFIG_FILE, METRICS_FILE, CURVES_FILE, "checkpoints", "model", "evaluation")
 
-_FREE = ("log_every", "checkpoint_every", "evaluate_every", "devices", "data.root")
+_FREE = (
+    "log_every",
+    "checkpoint_every",
+    "evaluate_every",
+    "devices",
+    "data.root",
+    "data.opening_size",
+    "plug_in_completion",
+)
 """Fields that do not change what is learnt."""
 _LENGTH = ("steps", "epochs")
 _ADJUSTABLE = (*_LENGTH, "batch_size", "accumulate", "precision", "optimizer.")

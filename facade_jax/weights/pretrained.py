@@ -20,12 +20,14 @@ from facade_jax.weights.normalisation import Normalisation
 from facade_jax.weights.resnet import convert_resnet
 from facade_jax.weights.saved_model import (
     BUNDLED,
+    COMPLETION_FOLDER,
     WEIGHTS_FILE,
     find_saved_model,
     model_folder,
     read_saved_model,
 )
 from facade_jax.weights.tensors import Tensors, check_shapes, read_tensors
+from facade_jax.weights.vgg import convert_vgg
 from facade_jax.weights.vit import convert_vit, fit_to_shape
 
 DEFAULT_SOURCES = {
@@ -33,6 +35,7 @@ DEFAULT_SOURCES = {
     "resnet34": "timm/resnet34.tv_in1k",
     "resnet50": "timm/resnet50.tv_in1k",
     "resnet101": "timm/resnet101.tv_in1k",
+    "vgg16": "timm/vgg16.tv_in1k",
     "vit_tiny": "timm/vit_tiny_patch16_224.augreg_in21k_ft_in1k",
     "vit_small": "timm/vit_small_patch16_224.augreg_in21k_ft_in1k",
     "vit_base": "google/vit-base-patch16-224",
@@ -49,6 +52,8 @@ class Pretrained:
     """The model as these weights need it: they may bring their own LayerNorm epsilon."""
     tensors: Tensors
     normalisation: Normalisation
+    seen_photos: frozenset[str] = frozenset()
+    """The facades that the weights have learnt from, as DATASET/STEM."""
 
     def fill(self, variables: Variables) -> Variables:
         """`variables` with the pretrained ones in place of their own."""
@@ -68,14 +73,27 @@ def load_pretrained(model: nn.Module, source: str = "default") -> Pretrained:
         tensors, normalisation = flatten_dict(saved.variables, sep="/"), saved.normalisation
         tensors = _for_classes(tensors, saved.classes, model.classes) if saved.classes else tensors
         epsilon = getattr(saved.model, "epsilon", None)
+        seen = saved.seen_photos
     else:
-        convert = convert_vit if isinstance(model, OnViT) else convert_resnet
+        convolutional = convert_vgg if model.encoder == "vgg16" else convert_resnet
+        convert = convert_vit if isinstance(model, OnViT) else convolutional
         tensors = convert(read_tensors(folder / WEIGHTS_FILE))
         normalisation = _published_normalisation(folder)
         epsilon = _stated(folder / "config.json").get("layer_norm_eps")
+        seen = frozenset()
     if epsilon and isinstance(model, OnViT):
         model = model.clone(epsilon=epsilon)
-    return Pretrained(model, _fitted(tensors, model, source), normalisation)
+    return Pretrained(model, _fitted(tensors, model, source), normalisation, seen)
+
+
+def load_completion(source: Path | str) -> Pretrained:
+    """The completion network of a saved model. "default" is the shipped one."""
+    saved = read_saved_model(COMPLETION_FOLDER if source == "default" else source)
+    tensors = flatten_dict(saved.variables, sep="/")
+    tensors = {name: x for name, x in tensors.items() if name.startswith("params/completion/")}
+    if not tensors:
+        raise FacadeError(f"{source}: this model has no completion network")
+    return Pretrained(saved.model, tensors, saved.normalisation, saved.seen_photos)
 
 
 def _fitted(tensors: Tensors, model: nn.Module, source: str) -> Tensors:

@@ -1,6 +1,7 @@
 """A trained model as a folder: `model.safetensors` and `model.json`."""
 
 import dataclasses
+from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
@@ -19,11 +20,12 @@ from facade_jax.weights.normalisation import Normalisation
 from facade_jax.weights.tensors import check_shapes, read_tensors
 
 FORMAT_VERSION = 2
-"""Version 2 may name a `base`, which holds the frozen kernels, and may choose its own scale."""
+"""Version 2 may name a `base`, which holds the frozen kernels, a scale and a completion."""
 BUNDLED = "facade"
 """The name of the model that ships with the package."""
 WEIGHTS_FILE, DESCRIPTION_FILE = "model.safetensors", "model.json"
 BUNDLED_FOLDER = Path(__file__).parent / "bundled"
+COMPLETION_FOLDER = Path(__file__).parent / "bundled_completion"
 
 
 @dataclasses.dataclass(frozen=True)
@@ -39,16 +41,30 @@ class SavedModel:
     """The dataset, the photos and the steps."""
     opening_size: float = 0
     """If set, a photo is scaled so that a facade's windows are about this many pixels across."""
+    plug_in: dict[str, Any] = dataclasses.field(default_factory=dict)
+    """The `iterations` and `fusion` of the shipped completion, if that is to follow the model."""
 
     @property
     def classes(self) -> tuple[str, ...]:
         return self.model.classes
 
-    def write(self, folder: Path, base: str | None = None) -> None:
-        """Given the `base` of the frozen kernels, writes only the rest, in half precision."""
-        tensors = flatten_dict(self.variables, sep="/")
-        if base:
-            tensors = {k: x.astype(np.float16) for k, x in tensors.items() if not _is_frozen(k)}
+    @property
+    def seen_photos(self) -> frozenset[str]:
+        """Each photo that it, or a model that it started from, was trained on, as DATASET/STEM."""
+        own = qualified(self.training.get("dataset", ""), self.training.get("photos", ()))
+        return own.union(self.training.get("earlier_photos", ()))
+
+    def seen_among(self, dataset: str, stems: Iterable[str]) -> set[str]:
+        seen = self.seen_photos
+        return {stem for stem in stems if qualified(dataset, [stem]) <= seen}
+
+    def write(self, folder: Path, base: str | None = None, half: bool = False) -> None:
+        """Given the `base` of the frozen kernels, writes only the rest. `half` is the precision."""
+        tensors = {
+            name: x.astype(np.float16) if half else x
+            for name, x in flatten_dict(self.variables, sep="/").items()
+            if not (base and _is_frozen(name))
+        }
         with replacing(folder / WEIGHTS_FILE) as draft:
             draft.write_bytes(save({name: np.ascontiguousarray(x) for name, x in tensors.items()}))
         description = {
@@ -59,10 +75,16 @@ class SavedModel:
             "window": self.window,
             "heights": self.heights,
             "opening_size": self.opening_size,
+            "plug_in": self.plug_in,
             "base": base,
             "training": self.training,
         }
         write_json(folder / DESCRIPTION_FILE, description)
+
+
+def qualified(dataset: str, stems: Iterable[str]) -> frozenset[str]:
+    """The stems as DATASET/STEM, which those of the joined dataset already are."""
+    return frozenset(stem if dataset == "facades" else f"{dataset}/{stem}" for stem in stems)
 
 
 def find_saved_model(folder: Path) -> Path | None:
@@ -96,6 +118,7 @@ def read_saved_model(
         classes = tuple(map(str, description["classes"]))
         mean, deviation = (tuple(description["normalisation"][k]) for k in Normalisation._fields)
         (height, width), (lowest, highest) = description["window"], description["heights"]
+        plug_in = {k: settings.pop(k, x) for k, x in dict(description.get("plug_in", {})).items()}
         model = build_model(description["model"] | settings, classes, (height, width))
         training = dict(description["training"])
         opening_size, stated_base = (
@@ -113,9 +136,8 @@ def read_saved_model(
     check_shapes(tensors, shapes, found)
     variables = unflatten_dict(tensors, sep="/")
     normalisation = Normalisation(mean, deviation)
-    return SavedModel(
-        model, variables, normalisation, (height, width), (lowest, highest), training, opening_size
-    )
+    sizes = (height, width), (lowest, highest)
+    return SavedModel(model, variables, normalisation, *sizes, training, opening_size, plug_in)
 
 
 def _is_frozen(name: str) -> bool:

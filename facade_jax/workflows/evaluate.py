@@ -31,6 +31,7 @@ def evaluate(
     split: str | None = None,
     folds: int = 0,
     split_seed: int = 0,
+    only_hidden: bool = False,
     out: Path | str | None = None,
     profile: Path | str | None = None,
     **options: Any,
@@ -39,14 +40,14 @@ def evaluate(
 
     Without a split, predictions are scored on the photos that they cover, and a model on the
     dataset's own test photos or else on all that it was not trained on. `profile` is a folder for a
-    JAX trace of the job's start.
+    JAX trace of the job's start. `only_hidden` scores just the pixels behind occluders.
     """
     if (model is None) == (predictions is None):
         raise FacadeError("give either a model or a folder of predictions")
     whole = open_dataset(dataset, data)
     if not whole.classes:
         raise FacadeError(f"the {whole.name} dataset has no labels to score against")
-    test = None
+    whole, test = whole.only_hidden() if only_hidden else whole, None
     if split_file or split or folds or (model and set(whole.parts) - {"train"}):
         test = split_dataset(whole, split_file, split, folds, split_seed).test
     report = Path(out).expanduser() if out else None
@@ -66,7 +67,7 @@ def _score_model(
     from facade_jax.inference.parser import load  # Scoring masks does not need JAX.
 
     parser = load(model, **options)
-    seen = _trained_on(parser.saved.training, whole.name)
+    seen = parser.saved.seen_among(whole.name, whole.stems)
     if test is None:
         test = whole.subset(stem for stem in whole.stems if stem not in seen)
         if test and (trained_on := sorted(seen.intersection(whole.stems))):
@@ -78,14 +79,6 @@ def _score_model(
     _name_missing_classes(parser.classes, whole)
     say(f"Scoring {len(test)} photos of {whole.name} on {parser}")
     return evaluate_parser(parser, test, report)
-
-
-def _trained_on(training: dict[str, Any], dataset: str) -> set[str]:
-    """A model that was trained on several sets lists each photo as SET/STEM."""
-    stems, prefix = training.get("photos", ()), f"{dataset}/"
-    if training.get("dataset") == dataset:
-        return set(stems)
-    return {stem.removeprefix(prefix) for stem in stems if stem.startswith(prefix)}
 
 
 def _score_masks(

@@ -4,11 +4,9 @@ from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from PIL import Image
-
+from facade_jax.data.masks import write_hidden
 from facade_jax.data.photos import read_photo
 from facade_jax.data.pictures import overlay, write_picture
-from facade_jax.files import replacing
 from facade_jax.profiling import recording, stage
 from facade_jax.progress import say
 from facade_jax.workflows.jobs import Jobs, Outcome, Photos
@@ -47,6 +45,5 @@ def _parse_photo(parser: "Parser", jobs: Jobs, path: Path, name: str) -> None:
     parse = parser(photo)
     with stage("write"):
         write_picture(jobs.file(name, ".overlay.jpg"), overlay(photo, parse.labels, parse.classes))
-        with replacing(jobs.file(name, ".occlusion.png")) as draft:
-            Image.fromarray(parse.occlusion.view("uint8") * 255).save(draft, compress_level=1)
+        write_hidden(jobs.file(name, ".occlusion.png"), parse.occlusion)
         write_revision(jobs.file(name, ".png"), path, parse.revision, parse.classes)

@@ -1,4 +1,4 @@
-"""Revising the masks of any model along the lines of their photos."""
+"""Completing the masks of any model, and revising them along the lines of their photos."""
 
 from collections.abc import Sequence
 from pathlib import Path
@@ -8,11 +8,11 @@ import numpy as np
 from facade_jax import lafr
 from facade_jax.data.classes import read_classes
 from facade_jax.data.datasets import dataset_classes
-from facade_jax.data.masks import CLASSES_FILE, MaskFolder, read_mask
+from facade_jax.data.masks import CLASSES_FILE, MaskFolder, read_hidden
 from facade_jax.data.photos import read_photo
 from facade_jax.data.pictures import write_picture
 from facade_jax.errors import FacadeError, check_choice
-from facade_jax.lafr.roles import named_targets
+from facade_jax.lafr.roles import WINDOWS, classes_among, named_targets
 from facade_jax.workflows.jobs import Jobs, Outcome, Photos
 from facade_jax.workflows.matching import masks_of_photos
 from facade_jax.workflows.results import write_revision
@@ -25,6 +25,8 @@ def refine(
     classes: Sequence[str] | Path | str | None = None,
     *,
     occlusion: Path | str | None = None,
+    iterations: int | None = None,
+    completion: Path | str | None = None,
     rule: str = "default",
     targets: Sequence[str] | None = None,
     stages: bool = False,
@@ -32,7 +34,8 @@ def refine(
     """Writes each photo's revised mask and its elements and, with `stages`, a picture of the steps.
 
     `classes` is a list of names, a JSON file of one, or a dataset's name. A classes.json among
-    the masks takes its place.
+    the masks takes its place. Given a folder of `occlusion` masks, hidden windows and balconies are
+    first completed, by the shipped network or a saved `completion`, unless `iterations` is 0.
     """
     check_choice("the rule", rule, lafr.RULES)
     masks, occlusion = Path(masks).expanduser(), Path(occlusion).expanduser() if occlusion else None
@@ -47,6 +50,13 @@ def refine(
     names = folder.own_classes
     named_targets(targets or (), names)  # Refuses a wrong name once, and not for each photo.
     stems = masks_of_photos(jobs.names, folder.stems)
+    completer = None
+    if not occlusion and (iterations or completion):
+        raise FacadeError("the completion needs to know what is hidden: give --occlusion")
+    if occlusion and iterations != 0 and classes_among(WINDOWS, names):
+        from facade_jax.inference.completion import Completer  # The revision alone needs no JAX.
+
+        completer = Completer(completion, iterations)
 
     def refine_photo(path: Path, name: str) -> None:
         if path not in stems:
@@ -54,6 +64,8 @@ def refine(
         photo, labels = read_photo(path), folder.read_own(stems[path])
         hidden = _read_occlusion(Path(occlusion), stems[path]) if occlusion else None
         try:
+            if completer and hidden is not None:
+                labels = completer.labels(labels, names, hidden)
             revision = lafr.revise(
                 photo, labels, names, occlusion=hidden, rule=rule, targets=targets
             )
@@ -79,4 +91,4 @@ def _class_names(classes: Sequence[str] | Path | str) -> Sequence[str]:
 def _read_occlusion(folder: Path, stem: str) -> np.ndarray:
     as_predicted = folder / f"{stem}.occlusion.png"
     path = as_predicted if as_predicted.exists() else folder / f"{stem}.png"
-    return read_mask(path, ("visible", "hidden")) == 1
+    return read_hidden(path)

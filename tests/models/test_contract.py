@@ -31,7 +31,7 @@ def test_odd_sizes_give_one_result_in_every_form(architecture, monkeypatch):
     plain = run(saved.model, saved.variables)
     assert_trees_close(fast[:2], plain[:2], 1e-4)
     if saved.classes:
-        assert fast.probabilities.shape == (1, 37, 50, len(CLASSES))
+        assert fast.probabilities.shape == (1, 37, 50, len(saved.classes))
         np.testing.assert_allclose(fast.probabilities.sum(-1), 1, atol=1e-5)
 
 
@@ -42,6 +42,18 @@ def test_saves_and_loads(architecture, tmp_path):
     loaded = read_saved_model(tmp_path)
     assert (loaded.model, loaded.window, loaded.heights) == (saved.model, (64, 64), (64, 96))
     assert_trees_close(loaded.variables, saved.variables, 0)
+
+
+@pytest.mark.parametrize("architecture", ["fcn", "unet", "pspnet", "deeplabv3plus", "completion"])
+def test_every_parameter_gets_a_gradient(architecture, monkeypatch):
+    monkeypatch.setattr(devices, "on_cpu", lambda: False)  # The plain forms compile sooner.
+    saved = saved_model(architecture)
+
+    def loss(params):
+        return saved.model.apply(saved.variables | {"params": params}, IMAGES, Mode()).logits.var()
+
+    gradients = jax.jit(jax.grad(loss))(saved.variables["params"])
+    assert all(np.isfinite(x).all() and np.any(x) for x in jax.tree.leaves(gradients))
 
 
 def millions(settings, part):
@@ -56,6 +68,7 @@ def millions(settings, part):
         ("rpcnet", "resnet34", 21.28),
         ("rpcnet", "resnet50", 23.51),
         ("rpcnet", "resnet101", 42.50),
+        ("fcn", "vgg16", 14.71),
         ("segmenter", "vit_tiny", 5.52),
         ("segmenter", "vit_small", 21.67),
         ("segmenter", "vit_base", 85.80),

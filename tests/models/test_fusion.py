@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from facade_jax.models.fusion import fuse, visible_pattern
+from facade_jax.models.fusion import FUSIONS, fuse, visible_pattern
 
 CLASSES = ("balcony", "sky", "wall", "window")
 
@@ -17,6 +17,7 @@ def test_the_pattern_is_found_by_name_and_blank_where_hidden():
     [
         ("paper", ["window", "window", "balcony", "sky"]),
         ("hidden", ["wall", "window", "balcony", "sky"]),
+        ("blend", ["wall", "window", "window", "sky"]),
     ],
 )
 def test_fusion(rule, expected):
@@ -25,6 +26,14 @@ def test_fusion(rule, expected):
     hidden = np.array([[0.0], [1.0], [1.0], [1.0]])
     fused = fuse(coarse, completed, hidden, CLASSES, rule)
     assert [CLASSES[index] for index in fused.argmax(-1)] == expected
+
+
+def test_only_the_blend_removes_a_false_window():
+    coarse, completed = np.array([[0.0, 0.01, 0.19, 0.8]]), np.array([[0.9, 0.1, 0.0]])
+    fused = {rule: fuse(coarse, completed, np.ones((1, 1)), CLASSES, rule) for rule in FUSIONS}
+    winners = {rule: CLASSES[x.argmax()] for rule, x in fused.items()}
+    assert winners == {"blend": "wall", "hidden": "window", "paper": "window"}
+    assert fused["blend"].sum() == pytest.approx(1)
 
 
 def test_a_dataset_without_balconies_gets_none():

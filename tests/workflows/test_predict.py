@@ -11,7 +11,7 @@ from PIL import Image
 
 import facade_jax
 from facade_jax.data.synthesis import render_facade
-from facade_jax.inference import parser
+from facade_jax.inference import network, parser
 from tests.test_profiling import traced_names
 
 COUNTING_PROGRAMS = """
@@ -57,7 +57,7 @@ def test_mixed_sizes_compile_two_programs_and_a_second_process_none(photos, mode
 
 def test_an_accelerators_batches_give_the_same_probabilities(photos, model_folder, monkeypatch):
     single = facade_jax.load(model_folder, precision="float32")
-    monkeypatch.setattr(parser, "CPU_BATCH", 4)
+    monkeypatch.setattr(network, "CPU_BATCH", 4)
     batched = facade_jax.load(model_folder, precision="float32")
     for photo in sorted(photos.iterdir())[:3]:
         expected = single(photo).probabilities

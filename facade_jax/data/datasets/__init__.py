@@ -3,9 +3,10 @@
 from collections.abc import Callable
 from pathlib import Path
 
-from facade_jax.data.datasets import artdeco, cfp, cmp, ecp, ruemonge, yolo
+from facade_jax.data.datasets import artdeco, cfp, cityscapes, cmp, ecp, ruemonge, yolo
 from facade_jax.data.datasets.dataset import Dataset
-from facade_jax.data.datasets.synthetic import open_synthetic
+from facade_jax.data.datasets.occluded import open_occluded
+from facade_jax.data.datasets.synthetic import open_patterns, open_synthetic
 from facade_jax.data.datasets.unlabelled import join_photos, open_photos
 from facade_jax.data.datasets.user_folder import open_folder
 from facade_jax.errors import FacadeError
@@ -27,6 +28,8 @@ _READERS: dict[str, Callable[..., Dataset]] = {
     "cfp": cfp.open_cfp,
     "hslu": yolo.open_hslu,
     "yolo": yolo.open_yolo,
+    "cityscapes": cityscapes.open_cityscapes,
+    "occluded": open_occluded,
     "folder": open_folder,
     "photos": open_photos,
     "facades": _open_facades,
@@ -38,8 +41,10 @@ _CLASSES = {
     "cmp": cmp.CLASSES,
     "cfp": cfp.CLASSES,
     "hslu": yolo.HSLU_CLASSES,
+    "cityscapes": cityscapes.CLASSES,
 }
-DATASET_NAMES = ["synthetic", *_READERS]
+_RENDERED = {"synthetic": open_synthetic, "patterns": open_patterns}
+DATASET_NAMES = [*_RENDERED, *_READERS]
 _TFDS_PREFIX = "tfds:"
 
 
@@ -49,8 +54,8 @@ def open_dataset(name: str, root: Path | str | None = None, with_labels: bool = 
     A caller that needs only photos can say so; a TFDS dataset's masks are then never examined.
     """
     _check_name(name)
-    if name == "synthetic":
-        return open_synthetic()
+    if name in _RENDERED:
+        return _RENDERED[name]()
     if name.startswith(_TFDS_PREFIX):
         from facade_jax.data.tfds.reader import open_tfds
 
@@ -70,8 +75,8 @@ def open_dataset(name: str, root: Path | str | None = None, with_labels: bool = 
 def dataset_classes(name: str) -> tuple[str, ...]:
     """The classes of a dataset, without its files."""
     _check_name(name)
-    if name == "synthetic":
-        return open_synthetic().classes
+    if name in _RENDERED:
+        return _RENDERED[name]().classes
     if name not in _CLASSES:
         raise FacadeError(f"{name} has no fixed classes; give them as a JSON list of names")
     return _CLASSES[name]

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import numpy as np
 
-from facade_jax.data.example import Example
+from facade_jax.data.example import HIDDEN, IGNORE, Example
 from facade_jax.data.photos import read_photo
 from facade_jax.errors import FacadeError
 
@@ -63,6 +63,18 @@ class Dataset:
             for part, members in self.parts.items()
         }
         return dataclasses.replace(self, stems=tuple(kept), parts=parts)
+
+    def only_hidden(self) -> "Dataset":
+        """The same dataset, unlabelled wherever the facade is not known to be hidden."""
+
+        def read_example(stem: str) -> Example:
+            example = self.read_example(stem)
+            if example.occlusion is None:
+                raise FacadeError(f"the {self.name} dataset does not say what is hidden")
+            labels = np.where(example.occlusion == HIDDEN, example.labels, np.uint8(IGNORE))
+            return example._replace(labels=labels)
+
+        return dataclasses.replace(self, read_example=read_example, read_labels=None)
 
     @cached_property
     def _stem_set(self) -> frozenset[str]:

@@ -77,18 +77,23 @@ def open_facades(root: Path, names: Sequence[str] = tuple(SOURCES)) -> Dataset:
         parts={"train": tuple(repeats)},
         unions=tuple(tuple(union.split()) for union in UNIONS),
         repeats=repeats,
-        cutouts=cutouts_of(sets["hslu"]) if "hslu" in sets else None,
+        cutouts=cutouts_of(sets["hslu"], with_trees=True) if "hslu" in sets else None,
     )
 
 
 def open_source(root: Path, name: str) -> Dataset:
     """One of the sets, whole and with its own labels."""
+    folder = source_folder(root, name)
+    return SOURCES[name].open(folder)
+
+
+def source_folder(root: Path, name: str) -> Path:
     check_choice("a set of the facades dataset", name, SOURCES)
     folders = SOURCES[name].folders
     folder = next((root / f for f in folders if (root / f).is_dir()), None)
     if folder is None:
         raise FacadeError(f"{root}: has no folder {' or '.join(folders)}")
-    return SOURCES[name].open(folder)
+    return folder
 
 
 def _training_photos(root: Path, name: str) -> Dataset:

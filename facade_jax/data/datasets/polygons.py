@@ -1,5 +1,6 @@
 """Painting annotators' outlines into labels, and the occlusion that those labels imply."""
 
+import dataclasses
 import re
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
@@ -7,7 +8,15 @@ from typing import NamedTuple
 import numpy as np
 
 from facade_jax.data.classes import class_key
-from facade_jax.data.example import HIDDEN, IGNORE, OCCLUDER_CLASSES, PLANT_CLASSES, VISIBLE
+from facade_jax.data.datasets.dataset import Dataset
+from facade_jax.data.example import (
+    HIDDEN,
+    IGNORE,
+    OCCLUDER_CLASSES,
+    PLANT_CLASSES,
+    VISIBLE,
+    Example,
+)
 
 BACKGROUND = "background"
 
@@ -95,3 +104,13 @@ def occlusion_from_labels(labels: np.ndarray, classes: Sequence[str]) -> np.ndar
         if key not in _STREET_FURNITURE:
             table[index] = HIDDEN if key in OCCLUDER_CLASSES else others
     return table.take(labels)
+
+
+def with_occlusion(dataset: Dataset) -> Dataset:
+    """The dataset, with the occlusion masks that its labels imply."""
+
+    def read_example(stem: str) -> Example:
+        photo, labels, _ = dataset.read_example(stem)
+        return Example(photo, labels, occlusion_from_labels(labels, dataset.classes))
+
+    return dataclasses.replace(dataset, read_example=read_example)

@@ -16,9 +16,8 @@ from facade_jax.data.datasets.labelme import (
     labelme_dataset,
     read_labelme,
 )
-from facade_jax.data.datasets.polygons import back_to_front, occlusion_from_labels, with_background
+from facade_jax.data.datasets.polygons import back_to_front, with_background, with_occlusion
 from facade_jax.data.datasets.user_layout import Layout, survey_folder
-from facade_jax.data.example import Example
 from facade_jax.data.masks import CLASSES_FILE, read_mask
 from facade_jax.errors import FacadeError
 
@@ -41,13 +40,7 @@ def _open_masks(root: Path, layout: Layout) -> Dataset:
     if len(classes) < 2:
         raise FacadeError(f"{root}: its {CLASSES_FILE} names one class; name every id from 0")
     pairs = pair_files(layout.photos, layout.masks)
-    dataset = mask_dataset(_NAME, classes, pairs, partial(read_mask, classes=classes))
-
-    def read_example(stem: str) -> Example:
-        photo, labels, _ = dataset.read_example(stem)
-        return Example(photo, labels, occlusion_from_labels(labels, classes))
-
-    return dataclasses.replace(dataset, read_example=read_example)
+    return with_occlusion(mask_dataset(_NAME, classes, pairs, partial(read_mask, classes=classes)))
 
 
 def _open_labelme(root: Path, layout: Layout) -> Dataset:

@@ -29,9 +29,9 @@ def render_landscape(
 
 def _fractal(rng: np.random.Generator, size: tuple[int, int], roughness: float) -> np.ndarray:
     """Noise at every scale. Each octave is `roughness` times as strong as the one before."""
-    total = np.zeros((1, 1), np.float32)
+    total: np.ndarray = np.zeros((1, 1), np.float32)
     for octave, cell in enumerate((128, 64, 32, 16, 8, 4, 2)):
         shape = -(-size[0] // cell), -(-size[1] // cell)
         total = cv2.resize(total, shape[::-1])
-        total += roughness**octave * rng.standard_normal(shape, np.float32)
+        total = total + roughness**octave * rng.standard_normal(shape, np.float32)
     return cv2.resize(total, size[::-1])

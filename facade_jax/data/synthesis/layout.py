@@ -54,13 +54,13 @@ def plan_building(rng: np.random.Generator) -> Layout:
             bay.grown((width - bay.width) / 2, 0).between(level + sill, level + head)
             for bay, width in zip(bays, window_widths, strict=True)
         ]
-        spans = _balcony_spans(rng, pick(rng, balcony_kinds), column_count)
+        spans = balcony_spans(rng, pick(rng, balcony_kinds), column_count)
         floors.append(_plan_floor(wall.between(level, level + floor_height), openings, spans))
     roof, ground_floor = wall.between(eaves, ridge), wall.between(0, ground_height)
     return Layout(wall, roof, ground_floor, bays, floors, window_widths)
 
 
-def _balcony_spans(rng: np.random.Generator, kind: str, count: int) -> list[range]:
+def balcony_spans(rng: np.random.Generator, kind: str, count: int) -> list[range]:
     """The columns that each balcony of one floor serves."""
     singles = [range(column, column + 1) for column in range(count)]
     if kind == "single":

@@ -1,0 +1,64 @@
+"""What the shipped completion recovers on ECP-occluded, from true label maps and from photos.
+
+    python benchmarks/completion_quality.py SETS [--model DIR]
+
+docs/model_card.md describes SETS.
+"""
+
+import argparse
+import functools
+import tempfile
+from pathlib import Path
+
+import numpy as np
+from study.test_sets import MIXED, SHARES, ecp_occluded
+from tables import markdown
+
+import facade_jax
+from facade_jax.data.datasets import Dataset
+from facade_jax.data.datasets.facades import open_source
+from facade_jax.data.example import HIDDEN, IGNORE, Example
+from facade_jax.evaluation.protocol import evaluate_parser, score
+
+
+def on_label_maps(photos: Dataset) -> str:
+    def window_iou(iterations: int) -> str:
+        def completed(stem: str, _: Example) -> np.ndarray:
+            _, labels, occlusion = photos.example(stem)
+            hidden = occlusion == HIDDEN
+            given = np.where(hidden, np.uint8(IGNORE), labels)
+            return facade_jax.complete(given, photos.classes, hidden, iterations=iterations)
+
+        return f"{score(completed, photos.only_hidden()).iou['window']:.1f}"
+
+    counts = range(1, 6)
+    return markdown(["Iterations", *map(str, counts)], [["Window IoU", *map(window_iou, counts)]])
+
+
+def on_photos(model: Path | None, occluded: Dataset, clean: Dataset) -> str:
+    def line(title: str, **settings: int | str) -> list[str]:
+        parser = facade_jax.load(model, **settings)
+        hidden, whole = (evaluate_parser(parser, x) for x in (occluded.only_hidden(), clean))
+        known = np.mean([iou for name, iou in whole.iou.items() if name in parser.classes])
+        return [title, *(f"{x:.2f}" for x in (hidden.iou["window"], hidden.iou["balcony"], known))]
+
+    lines = [line("None", iterations=0), *(line(f"`{x}`", fusion=x) for x in ("blend", "paper"))]
+    return markdown(["Completion", "Hidden windows", "Hidden balconies", "Clean photos"], lines)
+
+
+def main() -> None:
+    arguments = argparse.ArgumentParser(
+        description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
+    )
+    arguments.add_argument("sets", type=Path, metavar="SETS")
+    arguments.add_argument("--model", type=Path, metavar="DIR", help="in place of the default one")
+    args = arguments.parse_args()
+    with tempfile.TemporaryDirectory() as scratch:
+        occluded = functools.partial(ecp_occluded, args.sets, Path(scratch))
+        print(on_label_maps(occluded(SHARES[2])), end="\n\n", flush=True)
+        mixed = occluded(MIXED)
+        print(on_photos(args.model, mixed, open_source(args.sets, "ecp").subset(mixed.stems)))
+
+
+if __name__ == "__main__":
+    main()

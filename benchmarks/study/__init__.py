@@ -1,0 +1,1 @@
+"""The RPCNet paper's study of occlusion, and the quality of the shipped completion."""

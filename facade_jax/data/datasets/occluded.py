@@ -1,0 +1,47 @@
+"""The occluded copy of a dataset that `data occlude` writes."""
+
+import dataclasses
+from functools import partial
+from pathlib import Path
+
+import numpy as np
+
+from facade_jax.data.classes import read_classes
+from facade_jax.data.datasets.dataset import Dataset
+from facade_jax.data.datasets.folders import check_same_size, locate, mask_dataset
+from facade_jax.data.example import HIDDEN, Example
+from facade_jax.data.masks import CLASSES_FILE, read_hidden, read_mask
+from facade_jax.data.occluders import presumed_occlusion
+from facade_jax.errors import FacadeError
+from facade_jax.files import read_json
+
+DESCRIPTION_FILE = "occluded.json"
+PHOTOS, MASKS, OCCLUSION, CLEAN = "images", "masks", "occlusion", "clean"
+
+
+def layer_file(root: Path, layer: str, stem: str) -> Path:
+    return root / layer / f"{stem}.png"
+
+
+def open_occluded(root: Path) -> Dataset:
+    """It keeps the name of its source, so a model's training photos are still recognised."""
+    path = locate(root, [DESCRIPTION_FILE]) / DESCRIPTION_FILE
+    description, classes = read_json(path), read_classes(root / CLASSES_FILE)
+    try:
+        name = str(description["dataset"])
+        parts = {part: tuple(shares) for part, shares in description["hidden_shares"].items()}
+    except (KeyError, TypeError, AttributeError) as error:
+        raise FacadeError(f"{path}: damaged or unfinished; run `data occlude` again") from error
+    stems = [stem for members in parts.values() for stem in members]
+    pairs = {s: (layer_file(root, PHOTOS, s), layer_file(root, MASKS, s)) for s in stems}
+    dataset = mask_dataset(name, classes, pairs, partial(read_mask, classes=classes), parts)
+
+    def read_example(stem: str) -> Example:
+        example, file = dataset.read_example(stem), layer_file(root, OCCLUSION, stem)
+        hidden = read_hidden(file)
+        check_same_size(pairs[stem][0], example.photo.shape, file, hidden.shape)
+        # The photo may show real trees too, which the mask does not.
+        occlusion = np.where(hidden, np.uint8(HIDDEN), presumed_occlusion(example, classes))
+        return example._replace(occlusion=occlusion)
+
+    return dataclasses.replace(dataset, read_example=read_example)

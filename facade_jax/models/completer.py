@@ -1,0 +1,30 @@
+"""RPCNet on its own, so that it can be trained first and then plugged into any parser."""
+
+import flax.linen as nn
+import jax.numpy as jnp
+
+from facade_jax import ops
+from facade_jax.models.layers import Features, Mode, pad_to_multiple
+from facade_jax.models.outputs import Parsing
+from facade_jax.models.rpcnet import SIZE_MULTIPLE, PatternCompletion, check_iterations
+
+
+class PatternCompleter(nn.Module):
+    """Its images are from 0 to 1: red for windows, green for balconies and blue where hidden."""
+
+    classes: tuple[str, ...]
+    iterations: int = 5
+
+    def __post_init__(self) -> None:
+        check_iterations(self.iterations, lowest=1)
+        super().__post_init__()
+
+    @nn.compact
+    def __call__(self, images: Features, mode: Mode) -> Parsing:
+        _, height, width, _ = images.shape
+        images = pad_to_multiple(images, SIZE_MULTIPLE)
+        background = 1 - images.sum(axis=-1, keepdims=True)
+        pattern = jnp.concatenate([background, images[..., :2]], axis=-1)
+        completion = PatternCompletion(self.iterations, name="completion")
+        logits = completion(pattern, images[..., 2:], mode)[..., :height, :width, :]
+        return Parsing(ops.softmax(logits[-1]), logits[-1], pattern_logits=logits)

@@ -1,6 +1,8 @@
 """Multi-head self-attention."""
 
 import math
+from collections.abc import Callable
+from typing import Any
 
 import jax
 import jax.numpy as jnp
@@ -37,8 +39,20 @@ def _by_head(qkv: Float[Array, "heads 3 tokens depth"]) -> Array:
     return _forward(qkv)[0]
 
 
+def _for_each_head(function: Callable[..., Any], *arrays: Array) -> Any:
+    """In two loops, which XLA runs side by side.
+
+    With one, the cores share each small product, and spend longer on passing its result between
+    their caches than they save.
+    """
+    loops = math.gcd(len(arrays[0]), 2)
+    parts = zip(*(jnp.split(x, loops) for x in arrays), strict=True)
+    results = [lax.map(lambda head: function(*head), part) for part in parts]
+    return jax.tree.map(lambda *pieces: jnp.concatenate(pieces), *results)
+
+
 def _forward(qkv: Array) -> tuple[Array, Saved]:
-    y, log_total = lax.map(_attend, qkv)
+    y, log_total = _for_each_head(_attend, qkv)
     return y, (qkv, y, log_total)
 
 
@@ -56,7 +70,7 @@ def _backward(saved: Saved, dy: Array) -> tuple[Array]:
     qkv, y, log_total = saved
     expected = (dy * y).sum(axis=-1)
     heads = qkv, materialise(dy.astype(qkv.dtype)), log_total[..., 0], expected
-    gradients = lax.map(lambda head: _attend_backward(*head), heads)
+    gradients = _for_each_head(_attend_backward, *heads)
     return (jnp.stack(gradients, axis=1).astype(qkv.dtype),)
 
 

@@ -3,11 +3,13 @@
 import jax
 import numpy as np
 import pytest
+from safetensors.numpy import save_file
 
 from facade_jax.data.synthesis import render_facade
 from facade_jax.models.architectures import build_model
 from facade_jax.models.layers import Mode
 from facade_jax.models.resnet import ResNet
+from facade_jax.models.vgg import VGG16
 from facade_jax.training.objectives import masked_error
 from facade_jax.weights.hub import weights_folder
 from facade_jax.weights.pretrained import load_pretrained
@@ -38,6 +40,26 @@ def assert_matches(ours, theirs):
     np.testing.assert_allclose(ours, theirs.numpy(), rtol=1e-4, atol=1e-4)
 
 
+def test_vgg16(tmp_path):
+    """torchvision's layers, narrowed and with random weights: the published file is 550 MB."""
+    torch.manual_seed(0)
+    layers, inputs = [], 3
+    for count, outputs in ((2, 4), (2, 8), (3, 16), (3, 32), (3, 32)):
+        for _ in range(count):
+            layers += [torch.nn.Conv2d(inputs, outputs, 3, padding=1), torch.nn.ReLU()]
+            torch.nn.init.kaiming_normal_(layers[-2].weight)
+            inputs = outputs
+        layers.append(torch.nn.MaxPool2d(2))
+    theirs = torch.nn.Sequential(*layers[:-1])
+    tensors = {f"features.{name}": x.numpy() for name, x in theirs.state_dict().items()}
+    save_file(tensors, tmp_path / "model.safetensors")
+    settings = {"architecture": "fcn", "encoder": "vgg16", "encoder_width": 4}
+    _, variables, images, pixels = ours_from(str(tmp_path), (64, 48), **settings)
+    apply = jax.jit(VGG16(4, dilated=False).apply, static_argnums=2)
+    ours = apply(encoder_only(variables), images, Mode()).deep
+    assert_matches(ours, theirs(pixels).permute(0, 2, 3, 1))
+
+
 @pytest.mark.parametrize(("dilated", "step"), [(False, 1), (True, 4)])
 def test_resnet50(dilated, step):
     """At output stride 8, every fourth feature is the classifier's own."""
@@ -46,7 +68,8 @@ def test_resnet50(dilated, step):
         source, (128, 160), architecture="rpcnet", iterations=0
     )
     encoder = ResNet("resnet50", dilated=dilated)
-    fine, deep = jax.jit(encoder.apply, static_argnums=2)(encoder_only(variables), images, Mode())
+    ours = jax.jit(encoder.apply, static_argnums=2)(encoder_only(variables), images, Mode())
+    fine, deep = ours.fine, ours.deep
     theirs = transformers.ResNetModel.from_pretrained(weights_folder(source))
     stages = theirs(pixels, output_hidden_states=True).hidden_states
     assert_matches(fine, stages[1].permute(0, 2, 3, 1))

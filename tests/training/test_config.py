@@ -3,7 +3,7 @@ import dataclasses
 import pytest
 
 from facade_jax import FacadeError, load_config
-from facade_jax.models.architectures import build_model
+from facade_jax.models.architectures import build_model, describe_model
 from facade_jax.training.config import check_config
 from facade_jax.training.config_files import SHIPPED
 from facade_jax.training.datasets import unlabelled_split
@@ -16,7 +16,7 @@ def test_shipped_configs_describe_a_model(name):
     shipped = load_config(name)
     check_config(shipped)
     model = build_model(shipped.model.to_dict(), CLASSES, shipped.data.crop)
-    assert model.encoder == shipped.model.encoder
+    assert describe_model(model) == shipped.model.to_dict()
 
 
 def test_overrides_take_the_type_of_their_field():

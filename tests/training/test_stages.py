@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 from safetensors.numpy import load_file
 
-from facade_jax import FacadeError
+from facade_jax import FacadeError, devices
 from facade_jax.training.loop import train
 from facade_jax.training.objectives import channel_table
 from tests.tiny import config
@@ -18,6 +18,7 @@ def completion_weights(workdir):
 
 
 def test_three_stages_hand_their_weights_on_and_resume(tmp_path, monkeypatch):
+    monkeypatch.setattr(devices, "on_cpu", lambda: False)  # The plain forms compile sooner.
     changes = {
         "steps": 2,
         "completion.pattern_steps": 2,

@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from facade_jax.errors import FacadeError
+    from facade_jax.facade.layout import read_layout
     from facade_jax.inference.completion import complete
     from facade_jax.inference.parser import Parse, Parser, load
     from facade_jax.inference.passes import MULTI_SCALE, Passes
@@ -20,6 +21,7 @@ if TYPE_CHECKING:
     from facade_jax.workflows.occlude import occlude
     from facade_jax.workflows.predict import predict
     from facade_jax.workflows.refine import refine
+    from facade_jax.workflows.survey import survey
 
 __all__ = [
     "MULTI_SCALE",
@@ -34,7 +36,9 @@ __all__ = [
     "occlude",
     "predict",
     "predict_example",
+    "read_layout",
     "refine",
+    "survey",
 ]
 
 _MODULES = {
@@ -50,7 +54,9 @@ _MODULES = {
     "occlude": "workflows.occlude",
     "predict": "workflows.predict",
     "predict_example": "workflows.example",
+    "read_layout": "facade.layout",
     "refine": "workflows.refine",
+    "survey": "workflows.survey",
 }
 
 

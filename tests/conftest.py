@@ -31,3 +31,13 @@ def model_folder(tmp_path_factory):
     folder = tmp_path_factory.mktemp("model")
     saved_model("rpcnet").write(folder)
     return folder
+
+
+@pytest.fixture
+def colour_parser(monkeypatch):
+    """Takes the place of any model that a workflow loads."""
+    from tests.facade.streets import ColourParser
+
+    parser = ColourParser()
+    monkeypatch.setattr("facade_jax.inference.parser.load", lambda *_, **__: parser)
+    return parser

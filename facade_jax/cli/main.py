@@ -5,12 +5,13 @@ import sys
 from collections.abc import Sequence
 from typing import NoReturn
 
-from facade_jax.cli import data, evaluate, predict, refine, train
+from facade_jax.cli import data, evaluate, predict, refine, survey, train
 from facade_jax.errors import FacadeError
 
 COMMANDS = {
     "train": train,
     "predict": predict,
+    "survey": survey,
     "evaluate": evaluate,
     "refine": refine,
     "data": data,

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from facade_jax.workflows.jobs import Outcome
+    from facade_jax.workflows.survey import Survey
 
 RULES = ("default", "paper", "none")
 
@@ -16,6 +17,11 @@ def add_photos(parser: argparse.ArgumentParser, required: bool = True) -> None:
     count = "+" if required else "*"
     parser.add_argument("photos", nargs=count, type=Path, metavar="PHOTOS", help="files or folders")
     parser.add_argument("--out", required=True, type=Path, metavar="DIR", help="for the results")
+
+
+def add_model(parser: argparse.ArgumentParser) -> None:
+    about = "a saved model (default: the bundled one)"
+    parser.add_argument("--model", type=Path, metavar="DIR", help=about)
 
 
 def add_profile(parser: argparse.ArgumentParser) -> None:
@@ -53,7 +59,7 @@ def inference_options(args: argparse.Namespace) -> dict[str, Any]:
     return options
 
 
-def finish(outcome: "Outcome", out: Path) -> None:
+def finish(outcome: "Outcome | Survey", out: Path) -> None:
     done, failed = len(outcome.done), len(outcome.failed)
     if failed:
         sys.exit(f"facade-jax: {failed} of {done + failed} photos failed; {done} are in {out}")

@@ -1,7 +1,6 @@
 """Parse photos into masks, overlays, occlusion masks and elements."""
 
 import argparse
-from pathlib import Path
 
 from facade_jax.cli import options
 from facade_jax.errors import FacadeError
@@ -11,9 +10,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     options.add_photos(parser, required=False)
     about = "instead of PHOTOS, render a facade behind trees and parse that"
     parser.add_argument("--example", action="store_true", help=about)
-    parser.add_argument(
-        "--model", type=Path, metavar="DIR", help="a saved model (default: the bundled one)"
-    )
+    options.add_model(parser)
     options.add_profile(parser)
     options.add_inference(parser)
 

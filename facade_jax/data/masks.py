@@ -5,6 +5,7 @@ from pathlib import Path
 
 import numpy as np
 from PIL import Image, ImageOps
+from PIL.PngImagePlugin import PngInfo
 
 from facade_jax.data.classes import (
     ECP_COLOURS,
@@ -17,28 +18,40 @@ from facade_jax.data.classes import (
 )
 from facade_jax.data.colour_masks import match_colours
 from facade_jax.data.example import IGNORE
-from facade_jax.data.photos import images_under, open_image
+from facade_jax.data.photos import images_under, open_image, write_image
 from facade_jax.errors import FacadeError
-from facade_jax.files import replacing
 
 CLASSES_FILE = "classes.json"
 
-NOT_MASKS = (".overlay.jpg", ".occlusion.png", ".stages.jpg", ".comparison.jpg")
+NOT_MASKS = (
+    *(".overlay.jpg", ".occlusion.png", ".stages.jpg", ".comparison.jpg"),
+    *(".preview.jpg", ".view.jpg", ".layout.json", ".coco.json"),
+)
+_STAMP = "facade-jax stamp"
 _ADD_CLASSES_FILE = f"put a {CLASSES_FILE} that lists a name for each id from 0 beside it"
 
 
-def write_mask(path: Path, labels: np.ndarray, classes: Sequence[str]) -> None:
+def write_mask(path: Path, labels: np.ndarray, classes: Sequence[str], stamp: str = "") -> None:
     """Writes a PNG whose pixels are class indices and whose palette shows their colours."""
     image = Image.fromarray(np.asarray(labels, np.uint8))
     image.putpalette(colour_table(classes).tobytes())
-    with replacing(Path(path)) as draft:
-        image.save(draft, "PNG", compress_level=1)
+    notes = PngInfo()
+    if stamp:
+        notes.add_text(_STAMP, stamp)
+    write_image(Path(path), image, compress_level=1, pnginfo=notes)
+
+
+def stamp_of(mask: Path) -> str | None:
+    try:
+        with open_image(mask) as image:
+            return image.info.get(_STAMP)
+    except FacadeError:
+        return None
 
 
 def write_hidden(path: Path, hidden: np.ndarray) -> None:
     """An occlusion mask: white where the facade is hidden."""
-    with replacing(path) as draft:
-        Image.fromarray(hidden.view(np.uint8) * 255).save(draft, "PNG", compress_level=1)
+    write_image(path, Image.fromarray(hidden.view(np.uint8) * 255), compress_level=1)
 
 
 def read_hidden(path: Path) -> np.ndarray:

@@ -6,11 +6,13 @@ import warnings
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 from PIL import Image, ImageOps, UnidentifiedImageError
 
 from facade_jax.errors import FacadeError
+from facade_jax.files import write_bytes
 
 MAX_MEGAPIXELS = 120
 _STRIP_PIXELS = 1 << 18
@@ -58,6 +60,13 @@ def read_photo(path: Path | str, data: bytes | None = None) -> np.ndarray:
     with open_image(Path(path), data) as image:
         ImageOps.exif_transpose(image, in_place=True)
         return _to_rgb(image, str(path))
+
+
+def write_image(path: Path, image: Image.Image, **options: Any) -> None:
+    """Encodes it first, so that even the hidden draft is unfinished for only an instant."""
+    encoded = io.BytesIO()
+    image.save(encoded, Image.registered_extensions()[path.suffix.lower()], **options)
+    write_bytes(path, encoded.getvalue())
 
 
 def as_photo(photo: np.ndarray | Image.Image | Path | str) -> np.ndarray:

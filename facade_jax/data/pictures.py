@@ -8,8 +8,8 @@ import numpy as np
 from PIL import Image, ImageDraw, ImageFont
 
 from facade_jax.data.classes import colour_table, palette
+from facade_jax.data.photos import write_image
 from facade_jax.data.scaling import resize, resize_mask, scaled_size
-from facade_jax.files import replacing
 
 LONGEST_SIDE = 2048
 """Larger photos are shown smaller; their masks are not."""
@@ -18,8 +18,7 @@ _MAX_KEY_SHARE = 0.08
 
 
 def write_picture(path: Path, picture: np.ndarray) -> None:
-    with replacing(path) as draft:
-        Image.fromarray(picture).save(draft, quality=90, subsampling=0)
+    write_image(path, Image.fromarray(picture), quality=90, subsampling=0)
 
 
 def coloured(labels: np.ndarray, classes: Sequence[str]) -> np.ndarray:

@@ -1,10 +1,13 @@
 """The parser: a photo in, labels out."""
 
 import dataclasses
+import importlib.metadata
+import zlib
 from functools import cached_property, partial
 from pathlib import Path
 from typing import Any
 
+import jax
 import numpy as np
 from jaxtyping import Array
 from PIL import Image
@@ -82,6 +85,15 @@ class Parser:
 
     def __str__(self) -> str:
         return f"{devices.describe(self.mode.dtype)}; {self.passes}; revision: {self.refine}"
+
+    def fingerprint(self) -> str:
+        """Changes with the weights, with any setting, and with the package's version."""
+        checksum = 0
+        for weights in jax.tree.leaves(self.saved.variables):
+            checksum = zlib.crc32(np.ascontiguousarray(weights).data, checksum)
+        settings = dataclasses.replace(self.saved, variables={}, training={})
+        version = importlib.metadata.version("facade-jax")
+        return repr((checksum, settings, self.passes, self.refine, self.mode, version))
 
     def run_windows(self, windows: np.ndarray) -> Array:
         """The network on a uint8 batch: each class's probability, then that of being hidden."""

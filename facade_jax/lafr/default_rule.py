@@ -43,8 +43,7 @@ def propose(evidence: Evidence) -> Proposal:
     outlines = trace_outlines(instances, evidence.labels)
     paintable = surface_table(evidence.classes, evidence.targets, outlines.outside)
     exposed = paintable[outlines.outside]
-    factor = stride_for(evidence.photo.shape, _LINE_PIXELS)
-    grey = Raster(shrunk_grey(evidence.photo, factor)[..., None], evidence.stride / factor)
+    grey = _grey(evidence.photo, evidence.stride)
     segments = _segments(grey, evidence.hidden) if len(instances.boxes) else np.zeros((0, 2, 2))
 
     vanishing = vanishing_points(segments, instances.boxes)
@@ -72,6 +71,16 @@ def propose(evidence: Evidence) -> Proposal:
     redrawn = (shapes.worst[regular] > _STRAIGHT) & (moved.depths().min(axis=1) > 1)
     final = fitted._replace(positions=np.where(redrawn[:, None], moved.positions, fitted.positions))
     return Proposal(instances, chosen[regular], final, redrawn, paintable, segments)
+
+
+def photo_segments(photo: np.ndarray, hidden: np.ndarray) -> np.ndarray:
+    """The lines that the rule would find, for a caller that has no revision to take them from."""
+    return _segments(_grey(photo, 1), hidden)
+
+
+def _grey(photo: np.ndarray, stride: int) -> Raster:
+    factor = stride_for(photo.shape, _LINE_PIXELS)
+    return Raster(shrunk_grey(photo, factor)[..., None], stride / factor)
 
 
 def _segments(grey: Raster, hidden: np.ndarray | None) -> np.ndarray:

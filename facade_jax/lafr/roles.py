@@ -11,7 +11,8 @@ from facade_jax.errors import FacadeError
 WINDOWS = frozenset({"window", "windows"})
 DOORS = frozenset({"door", "doors"})
 BALCONIES = frozenset({"balcony", "balconies", "balcony-fence"})
-ELEMENTS = WINDOWS | DOORS | BALCONIES | {"shop", "shops"}
+SHOPS = frozenset({"shop", "shops"})
+ELEMENTS = WINDOWS | DOORS | BALCONIES | SHOPS
 
 _WALLS = frozenset({"wall", "walls", "facade", "façade", "building", "buildings"})
 _SURFACES = _WALLS | {"roof", "roofs"}

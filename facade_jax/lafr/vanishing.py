@@ -7,7 +7,7 @@ import numpy as np
 
 from facade_jax.lafr.lines import lengths_of, overlapping_pairs
 
-_AT_INFINITY = np.array([[0.0, 1.0, 0.0], [1.0, 0.0, 0.0]])
+UPRIGHT, LEVEL = np.array([[0.0, 1.0, 0.0], [1.0, 0.0, 0.0]])
 """Where upright lines, and level lines, meet in a rectified photo."""
 _MAX_SLOPES = (0.45, 1.2)
 """The steepest lean of an upright line, and tilt of a level one."""
@@ -15,7 +15,7 @@ _MAX_SLOPES = (0.45, 1.2)
 _MAX_MISS = 0.05
 """The angle, in radians, by which a segment may miss its vanishing point."""
 _SEEDS, _VOTERS = 32, 400
-_MIN_VOTES = 4
+MIN_VOTES = 4
 _MAX_FACADES = 3
 _RECTIFIED_SHARE = 0.85
 """A photo counts as rectified if that explains this share of what the best point does."""
@@ -27,23 +27,31 @@ def vanishing_points(segments: np.ndarray, boxes: np.ndarray) -> np.ndarray:
     A photo has one vertical direction, but each facade in it has its own horizontal one: an
     element takes the one that most of the segments around it follow.
     """
-    run, rise = abs(segments[:, 1] - segments[:, 0]).T
-    upright = segments[run < _MAX_SLOPES[0] * rise]
-    level = segments[rise < _MAX_SLOPES[1] * run]
+    upright, level = upright_and_level(segments)
     points = np.empty((len(boxes), 2, 3))
-    points[:, 0] = _strongest_point(upright, _AT_INFINITY[0])
-
-    candidates, remaining = [], level
-    for _ in range(_MAX_FACADES):
-        candidates.append(_strongest_point(remaining, _AT_INFINITY[1]))
-        remaining = remaining[_agreement(remaining, candidates[-1][None])[0] < 0.1]
-    votes = _agreement(level, np.array(candidates)) * lengths_of(level)
+    points[:, 0] = strongest_point(upright, UPRIGHT)
+    candidates = level_points(level)
+    votes = agreement(level, np.array(candidates)) * lengths_of(level)
     margin = 0.5 * (boxes[:, 1] - boxes[:, 0]).max(axis=1)
     box, near = overlapping_pairs(boxes + margin[:, None, None] * [[-1], [1]], level)
     support = np.array([np.bincount(box, row[near], len(boxes)) for row in votes], np.float64)
     # The main facade wins unless the lines nearby clearly say otherwise.
     support[0] = 1.5 * support[0] + margin
     points[:, 1] = np.array(candidates)[support.argmax(axis=0)]
+    return points
+
+
+def upright_and_level(segments: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    run, rise = abs(segments[:, 1] - segments[:, 0]).T
+    return segments[run < _MAX_SLOPES[0] * rise], segments[rise < _MAX_SLOPES[1] * run]
+
+
+def level_points(level: np.ndarray) -> list[np.ndarray]:
+    """The strongest point of the level segments, and then those of the ones that it leaves."""
+    points = []
+    for _ in range(_MAX_FACADES):
+        points.append(strongest_point(level, LEVEL))
+        level = level[agreement(level, points[-1][None])[0] < 0.1]
     return points
 
 
@@ -62,39 +70,50 @@ def bounded_slopes(slopes: np.ndarray) -> np.ndarray:
     return np.clip(slopes, -limits, limits)
 
 
-def _strongest_point(segments: np.ndarray, rectified: np.ndarray) -> np.ndarray:
+def strongest_point(segments: np.ndarray, rectified: np.ndarray) -> np.ndarray:
     """Tries every crossing of the longest segments, so that the result needs no random draw."""
-    if len(segments) < _MIN_VOTES:
+    if len(segments) < MIN_VOTES:
         return rectified
     segments = segments[np.argsort(-lengths_of(segments), kind="stable")[:_VOTERS]]
     weights = lengths_of(segments)
-    ends = np.concatenate([segments, np.ones((len(segments), 2, 1))], axis=2)
-    lines = np.cross(ends[:, 0], ends[:, 1]) / weights[:, None]
+    lines = _lines(segments)
     first, second = np.triu_indices(min(_SEEDS, len(segments)), 1)
     crossings = np.vstack([rectified, np.cross(lines[first], lines[second])])
-    votes = (_agreement(segments, crossings) * weights).sum(axis=1)
+    votes = (agreement(segments, crossings) * weights).sum(axis=1)
     if votes[0] >= _RECTIFIED_SHARE * votes.max():
         return rectified
     point = crossings[votes.argmax()]
-    if _agreement(segments, point[None]).sum() < _MIN_VOTES:
+    if agreement(segments, point[None]).sum() < MIN_VOTES:
         return rectified
-    # Least squares on the angles of the segments that agree, with w in the units of x and y.
-    units = np.array([1, 1, 1 / segments.max()])
+    return fitted_point(segments, point)
+
+
+def fitted_point(
+    segments: np.ndarray, point: np.ndarray, tolerance: float = _MAX_MISS
+) -> np.ndarray:
+    """Least squares on the angles of the segments that agree with `point`."""
+    lines, weights = _lines(segments), lengths_of(segments)
+    units = np.array([1, 1, 1 / segments.max()])  # which put w in those of x and y
     for _ in range(3):
         distance = np.linalg.norm(point[:2] - point[2] * segments.mean(axis=1), axis=1)
-        trust = np.sqrt(_agreement(segments, point[None])[0] * weights)
+        trust = np.sqrt(agreement(segments, point[None], tolerance)[0] * weights)
         rows = lines * units * (trust / np.maximum(distance, 0.1 * distance.mean()))[:, None]
         point = np.linalg.eigh(rows.T @ rows)[1][:, 0] * units
     return point
 
 
-def _agreement(segments: np.ndarray, points: np.ndarray) -> np.ndarray:
+def _lines(segments: np.ndarray) -> np.ndarray:
+    ends = np.concatenate([segments, np.ones((len(segments), 2, 1))], axis=2)
+    return np.cross(ends[:, 0], ends[:, 1]) / lengths_of(segments)[:, None]
+
+
+def agreement(segments: np.ndarray, points: np.ndarray, tolerance: float = _MAX_MISS) -> np.ndarray:
     """(points, segments): 1 where a segment aims at a point, falling to 0 as it misses."""
     middle = segments.mean(axis=1)
     direction = (segments[:, 1] - segments[:, 0]) / lengths_of(segments)[:, None]
     x = points[:, 0, None] - points[:, 2, None] * middle[:, 0]
     y = points[:, 1, None] - points[:, 2, None] * middle[:, 1]
     squared_miss = (x * direction[:, 1] - y * direction[:, 0]) ** 2
-    allowed = (x * x + y * y) * _MAX_MISS**2
+    allowed = (x * x + y * y) * tolerance**2
     miss = np.divide(squared_miss, allowed, out=np.ones_like(x), where=allowed > 0)
     return np.maximum(1 - miss, 0) ** 2

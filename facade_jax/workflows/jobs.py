@@ -11,11 +11,11 @@ from facade_jax.data.masks import CLASSES_FILE
 from facade_jax.data.photos import find_photos
 from facade_jax.data.results import is_result
 from facade_jax.errors import FacadeError
-from facade_jax.files import write_json
+from facade_jax.files import remove_drafts, write_json
 from facade_jax.inference.batching import photo_threads
 from facade_jax.progress import progress_bar, say
 from facade_jax.threads import map_ahead
-from facade_jax.workflows.names import result_names
+from facade_jax.workflows.names import result_names, titles
 
 Photos = Path | str | Iterable[Path | str]
 """Files or folders."""
@@ -39,8 +39,13 @@ class Jobs:
     """Making one finds the photos, and refuses an output folder in which anything could be lost."""
 
     def __init__(
-        self, photos: Photos, out: Path | str, is_mask: Callable[[Path], bool] = lambda _: False
+        self,
+        photos: Photos,
+        out: Path | str,
+        is_mask: Callable[[Path], bool] = lambda _: False,
+        within: str = "",
     ) -> None:
+        """`within` is the subfolder of `out` for each photo's own files."""
         given = [photos] if isinstance(photos, Path | str) else photos
         inputs = [Path(path).expanduser() for path in given]
         self.out = Path(out).expanduser()
@@ -51,7 +56,8 @@ class Jobs:
         if not found:
             raise FacadeError(f"only masks and earlier results are in {name_some(inputs)}")
         self.keep_out_of(found)
-        self.names = result_names(found, inputs)
+        self.out /= within
+        self.names, self.titles = result_names(found, inputs), titles(found, inputs)
         for name in self.names.values():
             for ending in (".png", ".json"):
                 check_replaceable(self.file(name, ending))
@@ -73,6 +79,7 @@ class Jobs:
         if listed.exists() and read_classes(listed) != tuple(classes):
             raise FacadeError(f"{self.out}: holds masks with other classes; {_ELSEWHERE}")
         write_json(listed, list(classes), indent=None)
+        remove_drafts(self.out)
 
         def attempt(photo: Path) -> tuple[Path, str | None]:
             try:

@@ -30,6 +30,14 @@ def result_names(photos: Sequence[Path], inputs: Sequence[Path]) -> dict[Path, s
     return names
 
 
+def titles(photos: Sequence[Path], inputs: Sequence[Path]) -> dict[Path, str]:
+    """What to call each photo in a table: its path within its input folder, if that is unique."""
+    folders = [given for given in inputs if given.is_dir()]
+    short = {photo: _within(photo, folders).as_posix() for photo in photos}
+    claims = Counter(short.values())
+    return {photo: x if claims[x] == 1 else photo.as_posix() for photo, x in short.items()}
+
+
 def _within(photo: Path, folders: Sequence[Path]) -> Path:
     return photo.relative_to(next((f for f in folders if photo.is_relative_to(f)), photo.parent))
 

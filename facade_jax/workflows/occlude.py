@@ -12,10 +12,10 @@ from facade_jax.data.example import HIDDEN
 from facade_jax.data.hiding import facade_pixels, hide_share
 from facade_jax.data.masks import CLASSES_FILE, write_hidden, write_mask
 from facade_jax.data.occluders import occlusion_or_unknown
-from facade_jax.data.photos import is_clutter
+from facade_jax.data.photos import is_clutter, write_image
 from facade_jax.data.splits import split_dataset
 from facade_jax.errors import FacadeError
-from facade_jax.files import read_json, replacing, write_json
+from facade_jax.files import read_json, write_json
 from facade_jax.inference.batching import photo_threads
 from facade_jax.progress import progress_bar
 from facade_jax.threads import map_ahead
@@ -67,8 +67,8 @@ def occlude(
         if reached < wanted[0] and facade_pixels(clean.labels, whole.classes).any():
             raise FacadeError(f"{stem}: these cut-outs hid only {reached:.0%}; give denser ones")
         for layer, photo in ((occluded.PHOTOS, example.photo), (occluded.CLEAN, clean.photo)):
-            with replacing(occluded.layer_file(folder, layer, stem)) as draft:
-                Image.fromarray(photo).save(draft, compress_level=1)
+            file = occluded.layer_file(folder, layer, stem)
+            write_image(file, Image.fromarray(photo), compress_level=1)
         write_mask(occluded.layer_file(folder, occluded.MASKS, stem), clean.labels, whole.classes)
         hidden = occlusion_or_unknown(example) == HIDDEN
         write_hidden(occluded.layer_file(folder, occluded.OCCLUSION, stem), hidden)

@@ -1,19 +1,11 @@
 """Parsing folders of photos."""
 
-from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
-from facade_jax.data.masks import write_hidden
-from facade_jax.data.photos import read_photo
-from facade_jax.data.pictures import overlay, write_picture
-from facade_jax.profiling import recording, stage
-from facade_jax.progress import say
+from facade_jax.profiling import recording
 from facade_jax.workflows.jobs import Jobs, Outcome, Photos
-from facade_jax.workflows.results import write_revision
-
-if TYPE_CHECKING:
-    from facade_jax.inference.parser import Parser
+from facade_jax.workflows.parsing import Parsing
 
 
 def predict(
@@ -33,17 +25,4 @@ def predict(
     from facade_jax.inference.parser import load  # Bad paths are refused before JAX starts.
 
     with recording(profile):
-        parser = load(model, **options)
-        say(f"Parsing on {parser}")
-        job = partial(_parse_photo, parser, jobs)
-        return jobs.run(job, parser.classes, "parsing", parser.photos_at_once)
-
-
-def _parse_photo(parser: "Parser", jobs: Jobs, path: Path, name: str) -> None:
-    with stage("decode"):
-        photo = read_photo(path)
-    parse = parser(photo)
-    with stage("write"):
-        write_picture(jobs.file(name, ".overlay.jpg"), overlay(photo, parse.labels, parse.classes))
-        write_hidden(jobs.file(name, ".occlusion.png"), parse.occlusion)
-        write_revision(jobs.file(name, ".png"), path, parse.revision, parse.classes)
+        return Parsing(jobs, load(model, **options)).run()

@@ -10,11 +10,11 @@ from facade_jax.files import write_json
 
 
 def write_revision(
-    mask: Path, photo: Path, revision: lafr.Revision, classes: Sequence[str]
+    mask: Path, photo: Path, revision: lafr.Revision, classes: Sequence[str], stamp: str = ""
 ) -> None:
     """The elements and then the mask, whose presence so shows that the photo is finished."""
     height, width = revision.labels.shape
     described = {"generator": GENERATOR, "photo": photo.name, "width": width, "height": height}
     elements = [element.as_dict() for element in revision.elements]
     write_json(mask.with_suffix(".json"), described | {"elements": elements}, indent=None)
-    write_mask(mask, revision.labels, classes)
+    write_mask(mask, revision.labels, classes, stamp)

@@ -1,3 +1,4 @@
+import dataclasses
 import json
 import os
 import shutil
@@ -13,6 +14,7 @@ import facade_jax
 from facade_jax.data.synthesis import render_facade
 from facade_jax.inference import network, parser
 from tests.test_profiling import traced_names
+from tests.tiny import random_variables, saved_model
 
 COUNTING_PROGRAMS = """
 import json, sys, jax, facade_jax.devices
@@ -83,3 +85,18 @@ def test_a_finished_photo_leaves_no_arrays_behind(model_folder, tmp_path, monkey
 def test_a_profile_names_the_stages(photos, model_folder, tmp_path):
     facade_jax.predict(photos / "0.jpg", tmp_path / "out", model_folder, profile=tmp_path / "trace")
     assert traced_names(tmp_path / "trace") >= {"load", "decode", "model", "revise", "write"}
+
+
+def test_a_rerun_keeps_results_until_the_weights_or_a_setting_change(
+    photos, model_folder, tmp_path
+):
+    def written(model, **options):
+        (mask,) = facade_jax.predict(
+            photos / "0.jpg", tmp_path / "out", model, **options
+        ).done.values()
+        return mask.stat().st_mtime_ns
+
+    saved = saved_model("rpcnet")
+    dataclasses.replace(saved, variables=random_variables(saved.model, 1)).write(tmp_path / "other")
+    first, again = written(model_folder), written(model_folder)
+    assert first == again < written(tmp_path / "other") < written(tmp_path / "other", refine="none")

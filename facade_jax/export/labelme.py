@@ -1,0 +1,87 @@
+"""A LabelMe file of a parse, for people to correct and to train on."""
+
+import json
+import os
+import zlib
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from typing import Any
+
+import cv2
+import numpy as np
+
+from facade_jax import lafr
+from facade_jax.errors import FacadeError
+from facade_jax.files import read_json, write_json
+from facade_jax.lafr.instances import on_grid, stride_for
+from facade_jax.lafr.roles import ELEMENTS, classes_among
+
+OUTLINE_PIXELS = 1 << 19
+SMALLEST = 0.0005
+"""Of the photo. A smaller region is not worth a shape."""
+_CHECKSUM = "facade_jax_checksum"
+
+
+def write_labelme(path: Path, photo: Path, revision: lafr.Revision, classes: Sequence[str]) -> None:
+    """A file that someone has corrected is left as it is."""
+    if path.exists() and _is_corrected(path):
+        return
+    polygons = [*_surfaces(revision.labels, classes)]
+    polygons += [(element.class_name, element.polygon) for element in revision.elements]
+    shapes = [
+        {"label": name, "points": points.round(1).tolist(), "group_id": None}
+        | {"shape_type": "polygon", "flags": {}}
+        for name, points in polygons
+        if len(points) >= 3
+    ]
+    height, width = revision.labels.shape
+    document = {"version": "5.5.0", "flags": {}, "shapes": shapes, "imageData": None}
+    document |= {
+        "imagePath": _way_to(photo, path.parent),
+        "imageHeight": height,
+        "imageWidth": width,
+    }
+    write_json(path, document | {_CHECKSUM: _checksum(shapes)}, indent=None)
+
+
+def _surfaces(labels: np.ndarray, classes: Sequence[str]) -> list[tuple[str, np.ndarray]]:
+    """Outer outlines, the largest first, so that each smaller shape fills a hole."""
+    stride = stride_for(labels.shape, OUTLINE_PIXELS)
+    coarse, found = on_grid(labels, stride), []
+    for label in set(range(len(classes))) - set(classes_among(ELEMENTS, classes)):
+        for outline in _outlines(coarse == label):
+            points = ((outline[:, 0] + 0.5) * stride).clip(0, labels.shape[::-1])
+            found.append((cv2.contourArea(outline), classes[label], points))
+    return [(name, points) for _, name, points in sorted(found, key=lambda x: -x[0])]
+
+
+def _outlines(mask: np.ndarray) -> Iterator[np.ndarray]:
+    # A pixel larger all round, so that no gap opens between two simplified neighbours.
+    grown = cv2.dilate(np.pad(mask.view(np.uint8), 1), np.ones((3, 3), np.uint8))
+    contours, tree = cv2.findContours(
+        grown, cv2.RETR_CCOMP, cv2.CHAIN_APPROX_SIMPLE, offset=(-1, -1)
+    )
+    for index, contour in enumerate(contours):
+        if tree[0, index, 3] < 0 and cv2.contourArea(contour) >= SMALLEST * mask.size:
+            yield cv2.approxPolyDP(contour, 1, True)
+
+
+def _way_to(photo: Path, folder: Path) -> str:
+    try:
+        return Path(
+            os.path.relpath(photo.absolute().parent.resolve() / photo.name, folder.resolve())
+        ).as_posix()
+    except ValueError:  # On another drive.
+        return str(photo.absolute())
+
+
+def _is_corrected(path: Path) -> bool:
+    try:
+        document = read_json(path)
+        return document[_CHECKSUM] != _checksum(document["shapes"])
+    except (FacadeError, KeyError, TypeError):
+        return True
+
+
+def _checksum(shapes: Any) -> int:
+    return zlib.crc32(json.dumps(shapes).encode())

@@ -1,0 +1,39 @@
+"""The rows of a survey as CSV, and those that have a position as GeoJSON."""
+
+import csv
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+from facade_jax.facade.measures import Row
+from facade_jax.files import replacing, write_json
+
+
+def write_csv(path: Path, rows: Sequence[Row], columns: Sequence[str]) -> None:
+    with (
+        replacing(path) as draft,
+        draft.open("w", newline="", encoding="utf-8", errors="backslashreplace") as file,
+    ):
+        writer = csv.writer(file)
+        writer.writerow(columns)
+        writer.writerows([_as_text(row[column]) for column in columns] for row in rows)
+
+
+def _as_text(cell: Any) -> Any:
+    """A spreadsheet would run a file name that starts like a formula."""
+    is_formula = isinstance(cell, str) and cell.lstrip().startswith(("=", "+", "-", "@"))
+    return f"'{cell}" if is_formula else cell
+
+
+def write_geojson(path: Path, rows: Sequence[Row], columns: Sequence[str]) -> None:
+    """Each point is where the camera stood."""
+    features = [
+        {
+            "type": "Feature",
+            "geometry": {"type": "Point", "coordinates": [row["longitude"], row["latitude"]]},
+            "properties": {column: row[column] for column in columns},
+        }
+        for row in rows
+        if row["latitude"] is not None
+    ]
+    write_json(path, {"type": "FeatureCollection", "features": features}, indent=None)

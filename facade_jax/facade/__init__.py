@@ -1,0 +1,1 @@
+"""From a parse to facades: their planes, their elements and their measures."""

@@ -1,0 +1,203 @@
+"""From a photo and its parse to its facades."""
+
+import dataclasses
+from collections.abc import Callable, Sequence
+from typing import TYPE_CHECKING, NamedTuple
+
+import cv2
+import numpy as np
+
+from facade_jax import lafr
+from facade_jax.data.scaling import resize_mask
+from facade_jax.facade import kinds
+from facade_jax.facade.camera import project
+from facade_jax.facade.layout import Areas, Box, Element, Facade
+from facade_jax.facade.quality import quality_flags
+from facade_jax.facade.rectification import View, find_views, view_within
+from facade_jax.facade.structure import arranged, without_specks
+from facade_jax.facade.terraces import building_spans, may_be_row
+from facade_jax.lafr.default_rule import photo_segments
+from facade_jax.lafr.instances import on_grid, stride_for
+from facade_jax.profiling import stage
+
+if TYPE_CHECKING:
+    from facade_jax.inference.parser import Parse
+
+PARSE_AGAIN_FROM = 25
+"""In degrees of obliqueness."""
+BLACK = 3
+MIN_SHARE = 0.1
+"""Of the largest facade's area in the photo."""
+
+
+class Found(NamedTuple):
+    facade: Facade
+    picture: np.ndarray
+    """The rectified photo."""
+
+
+class _Frontal(NamedTuple):
+    """A parse in a view's coordinates."""
+
+    view: View
+    picture: np.ndarray
+    surfaces: np.ndarray
+    hidden: np.ndarray
+    elements: list[lafr.Element]
+
+    def between(self, left: int, right: int) -> "_Frontal":
+        picture, surfaces, hidden = (
+            x[:, left:right] for x in (self.picture, self.surfaces, self.hidden)
+        )
+        shifted = [dataclasses.replace(x, polygon=x.polygon - (left, 0)) for x in self.elements]
+        return _Frontal(self.view.between(left, right), picture, surfaces, hidden, shifted)
+
+
+def find_facades(
+    photo: np.ndarray,
+    parse: "Parse",
+    parser: Callable[[np.ndarray], "Parse"] | None = None,
+    lens: float | None = None,
+    corners: Sequence[float] | None = None,
+) -> list[Found]:
+    """The facades that have windows, the largest first.
+
+    Args:
+        parser: Parses the oblique ones again, in their rectified views.
+        lens: The focal length in millimetres, on a full frame.
+        corners: x and y of the four corners of the one facade to take.
+    """
+    table = kinds.surface_table(parse.classes)
+    with stage("rectify"):
+        surfaces = cv2.LUT(parse.labels, table)
+        _mark_blank_margins(surfaces, photo)
+        if corners is not None:
+            views = [view_within(corners, (photo.shape[0], photo.shape[1]), lens)]
+        else:
+            segments = parse.revision.segments
+            segments = segments if len(segments) else photo_segments(photo, parse.occlusion)
+            views = find_views(segments, kinds.is_gross(surfaces), lens)
+        frontals = [_warped(view, photo, surfaces, parse) for view in views]
+
+    found = []
+    for frontal in frontals:
+        if parser and frontal.view.obliqueness >= PARSE_AGAIN_FROM:
+            frontal = _parsed_again(frontal, parser(frontal.picture), table)
+        with stage("structure"):
+            parts = [frontal]
+            if corners is None:
+                windows = _windows(_elements(frontal))
+                spans = building_spans(kinds.is_gross(frontal.surfaces), windows)
+                parts = [frontal.between(*span) for span in spans]
+            for part in parts:
+                if facade := _describe(part, fills_view=corners is not None):
+                    is_plain, windows = part.surfaces == kinds.WALL, _windows(facade.elements)
+                    is_row = corners is None and may_be_row(part.picture, is_plain, windows)
+                    facade.flags.extend(quality_flags(facade, photo.shape, is_row))
+                    found.append(Found(facade, part.picture))
+    found.sort(key=_area_in_photo, reverse=True)
+    return [x for x in found if _area_in_photo(x) >= MIN_SHARE * _area_in_photo(found[0])]
+
+
+def _mark_blank_margins(surfaces: np.ndarray, photo: np.ndarray) -> None:
+    """Other tools leave black corners where they straighten a photo. Those are no wall."""
+    is_black = cv2.inRange(on_grid(photo, stride_for(photo.shape, 1 << 18)), (0,) * 3, (BLACK,) * 3)
+    is_black = np.pad(
+        cv2.morphologyEx(is_black, cv2.MORPH_OPEN, np.ones((5, 5))), 1, constant_values=255
+    )
+    _, regions = cv2.connectedComponents(is_black)
+    margin = (regions == regions[0, 0])[1:-1, 1:-1].view(np.uint8)
+    if margin.any():
+        np.putmask(surfaces, resize_mask(margin, (photo.shape[0], photo.shape[1])), kinds.OUTSIDE)
+
+
+def _warped(view: View, photo: np.ndarray, surfaces: np.ndarray, parse: "Parse") -> _Frontal:
+    depths = view.from_photo[2]
+    elements = [
+        dataclasses.replace(x, polygon=project(view.from_photo, x.polygon))
+        for x in parse.elements
+        if (x.polygon @ depths[:2] + depths[2] > 0).all()
+    ]
+    hidden = view.of_mask(parse.occlusion.view(np.uint8), 0).view(bool)
+    surfaces = view.of_mask(surfaces, kinds.OUTSIDE)
+    return _Frontal(view, view.of_photo(photo), surfaces, hidden, elements)
+
+
+def _parsed_again(first: _Frontal, parse: "Parse", table: np.ndarray) -> _Frontal:
+    """The first parse still says where the building is, since it saw its surroundings."""
+    surfaces = np.where(
+        kinds.is_gross(first.surfaces), cv2.LUT(parse.labels, table), first.surfaces
+    )
+    return first._replace(surfaces=surfaces, hidden=parse.occlusion, elements=parse.elements)
+
+
+def _elements(frontal: _Frontal) -> list[Element]:
+    """Those whose middle lies on the view's wall."""
+    height, width = frontal.view.size
+    elements = []
+    for own in frontal.elements:
+        (left, top), (right, bottom) = own.polygon.min(axis=0), own.polygon.max(axis=0)
+        x, y, kind = (left + right) / 2, (top + bottom) / 2, kinds.kind_of(own.class_name)
+        if not (kind and 0 <= x < width and 0 <= y < height):
+            continue
+        if kinds.is_gross(frontal.surfaces[int(y), int(x)]):
+            if len(own.polygon) == 4:  # The middles of its sides, which a slight skew leaves put.
+                (left, top), (right, bottom) = np.sort(own.polygon, axis=0).reshape(2, 2, 2).mean(1)
+            element = Element(
+                kind,
+                Box(*_rounded(np.array([left, top, right, bottom]))),
+                _rounded(own.polygon),
+                _rounded(frontal.view.to_photo(own.polygon)),
+                round(own.confidence, 3),
+                round(own.hidden_share, 3),
+                own.visibility,
+            )
+            elements.append(element)
+    return without_specks(elements)
+
+
+def _windows(elements: Sequence[Element]) -> list[Box]:
+    return [element.box for element in elements if element.kind == "window"]
+
+
+def _describe(frontal: _Frontal, fills_view: bool) -> Facade | None:
+    view, surfaces, hidden = frontal.view, frontal.surfaces, frontal.hidden
+    elements, floors, columns = arranged(_elements(frontal))
+    gross, windows = kinds.is_gross(surfaces), surfaces == kinds.WINDOW
+    if not floors:
+        return None
+    masks = gross, windows, surfaces == kinds.SHOP, gross & ~hidden, windows & ~hidden
+    areas = Areas(*(int(np.count_nonzero(mask)) for mask in masks))
+    height, width = view.size
+    wall = Box(0, 0, width, height) if fills_view else _wall(surfaces)
+    outline = view.to_photo(np.array([wall[:2], wall[2:0:-1], wall[2:], wall[::3]]))
+    return Facade(
+        width,
+        height,
+        view.from_photo.tolist(),
+        wall,
+        _rounded(outline),
+        elements,
+        floors,
+        columns,
+        areas,
+        round(view.obliqueness, 1),
+        view.lens,
+        flags=[],
+    )
+
+
+def _wall(surfaces: np.ndarray) -> Box:
+    """The rows that are mostly wall, as far as the photo shows them, which leaves dormers out."""
+    gross, shown = kinds.is_gross(surfaces).sum(axis=1), (surfaces != kinds.OUTSIDE).sum(axis=1)
+    share = gross / shown.clip(0.2 * surfaces.shape[1])
+    rows = np.flatnonzero(share >= 0.55 * np.percentile(share[gross > 0], 75))
+    return Box(0, int(rows[0]), surfaces.shape[1], int(rows[-1]) + 1)
+
+
+def _area_in_photo(found: Found) -> float:
+    return cv2.contourArea(np.array(found.facade.photo_polygon, np.float32))
+
+
+def _rounded(values: np.ndarray) -> list:
+    return values.round(1).tolist()

@@ -1,0 +1,114 @@
+"""A photo's facades and their elements, as types and as JSON.
+
+Facade coordinates are the pixels of its rectified view: square, with x to the right and y down.
+"""
+
+import dataclasses
+from pathlib import Path
+from typing import NamedTuple
+
+from facade_jax.data.results import GENERATOR
+from facade_jax.errors import FacadeError
+from facade_jax.files import read_json, write_json
+
+FORMAT_VERSION = 1
+Polygon = list[list[float]]
+
+
+class Box(NamedTuple):
+    left: float
+    top: float
+    right: float
+    bottom: float
+
+    @property
+    def width(self) -> float:
+        return self.right - self.left
+
+    @property
+    def height(self) -> float:
+        return self.bottom - self.top
+
+
+@dataclasses.dataclass(frozen=True)
+class Element:
+    kind: str
+    """window, door, balcony or shop."""
+    box: Box
+    polygon: Polygon
+    photo_polygon: Polygon
+    confidence: float
+    hidden_share: float
+    visibility: str
+    """seen, partly hidden or inferred."""
+    floor: int | None = None
+    """Of a window, or of a balcony that has one: its row, from 0 at the bottom."""
+    column: int | None = None
+    """Of a window, from 0 at the left."""
+    balcony: int | None = None
+    """Of a window: the place of its balcony among the facade's elements."""
+
+
+@dataclasses.dataclass(frozen=True)
+class Areas:
+    """In square facade pixels. The gross wall includes all that is set in it."""
+
+    gross: int
+    windows: int
+    shops: int
+    visible_gross: int
+    visible_windows: int
+
+
+@dataclasses.dataclass(frozen=True)
+class Facade:
+    width: int
+    height: int
+    from_photo: list[list[float]]
+    """The homography from the upright photo's coordinates to the facade's."""
+    wall: Box
+    """From the ground to the eaves."""
+    photo_polygon: Polygon
+    """Of the wall."""
+    elements: list[Element]
+    floors: list[list[float]]
+    """The top and the bottom of each row of windows."""
+    columns: list[list[float]]
+    """The left and the right of each column of windows."""
+    areas: Areas
+    obliqueness: float
+    lens: str
+    flags: list[str]
+
+
+@dataclasses.dataclass(frozen=True)
+class Layout:
+    photo: str
+    width: int
+    height: int
+    latitude: float | None
+    longitude: float | None
+    heading: float | None
+    facades: list[Facade]
+    """The largest first."""
+
+    def write(self, path: Path) -> None:
+        header = {"generator": GENERATOR, "format_version": FORMAT_VERSION}
+        write_json(path, header | dataclasses.asdict(self), indent=None)
+
+
+def read_layout(path: Path | str) -> Layout:
+    fields = read_json(Path(path))
+    try:
+        del fields["generator"]
+        if (version := fields.pop("format_version")) > FORMAT_VERSION:
+            raise FacadeError(f"{path}: format version {version} needs a newer facade-jax")
+        return Layout(**fields | {"facades": list(map(_facade, fields["facades"]))})
+    except (KeyError, TypeError) as error:
+        raise FacadeError(f"{path}: not a layout from `survey` ({error})") from error
+
+
+def _facade(fields: dict) -> Facade:
+    elements = [Element(**own | {"box": Box(*own["box"])}) for own in fields["elements"]]
+    typed = {"wall": Box(*fields["wall"]), "elements": elements, "areas": Areas(**fields["areas"])}
+    return Facade(**fields | typed)

@@ -1,0 +1,35 @@
+"""The reasons to doubt a facade's measures."""
+
+import cv2
+import numpy as np
+
+from facade_jax.facade.layout import Facade
+
+TOO_OBLIQUE = 60
+"""In degrees."""
+TOO_SMALL = 12
+"""The median window's side in the photo, in pixels."""
+MOSTLY_HIDDEN = 0.5
+CUT = 0.2
+"""The share of a side of the wall's box that may lie on or beyond the photo's border."""
+
+
+def quality_flags(facade: Facade, photo_size: tuple[int, ...], may_be_row: bool) -> list[str]:
+    windows = (x.photo_polygon for x in facade.elements if x.kind == "window")
+    areas = [cv2.contourArea(np.array(polygon, np.float32)) for polygon in windows]
+    holds = {
+        "cut_off": _is_cut_off(np.array(facade.photo_polygon), np.array(photo_size[1::-1])),
+        "too_oblique": facade.obliqueness > TOO_OBLIQUE,
+        "too_small": np.median(areas) < TOO_SMALL**2,
+        "mostly_hidden": facade.areas.visible_gross < (1 - MOSTLY_HIDDEN) * facade.areas.gross,
+        "assumed_lens": facade.lens == "assumed",
+        "possible_row": may_be_row,
+    }
+    return [flag for flag, is_raised in holds.items() if is_raised]
+
+
+def _is_cut_off(corners: np.ndarray, size: np.ndarray) -> bool:
+    shares = np.linspace(0.1, 0.9, 20)[:, None, None]
+    points = corners * shares + np.roll(corners, 1, axis=0) * (1 - shares)
+    at_border = (abs(points / size - 0.5) > 0.495).any(axis=-1)
+    return bool((at_border.mean(axis=0) > CUT).any())

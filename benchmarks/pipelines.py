@@ -21,15 +21,15 @@ CASES = {
 }
 
 
-def main() -> None:
-    parser = timing.argument_parser(__doc__, CASES, rounds=3)
+def main(description: str | None = __doc__, cases: dict[str, str] = CASES) -> None:
+    parser = timing.argument_parser(description, cases, rounds=3)
     parser.add_argument("--data", type=Path, metavar="ECP", help="to train on, instead of renders")
     args, rows = parser.parse_args(), []
     with tempfile.TemporaryDirectory() as scratch:
         for case in args.case:
             say(f"Timing {case}")
             with Worker() as worker:
-                rows += worker.call(CASES[case], Path(scratch), args)
+                rows += worker.call(cases[case], Path(scratch), args)
     timing.report(rows, args.json)
 
 

@@ -47,10 +47,12 @@ def read_photo_table(
         if len(photos) > 1:
             raise FacadeError(f"{where}: several photos are called {name}; give its folder too")
         numbers = tuple(_number(text, where) for text in texts)
-        if table.setdefault(*photos, numbers) != numbers:  # type: ignore[call-overload]
+        if table.setdefault(min(photos), numbers) != numbers:
             raise FacadeError(f"{where}: {name} already has other numbers")
     if not table:
-        raise FacadeError(f"{path}: names none of the photos, such as {min(titles.values())}")
+        raise FacadeError(
+            f"{path}: has numbers for none of the photos, such as {min(titles.values())}"
+        )
     return table
 
 
@@ -95,4 +97,6 @@ def _number(text: str, where: str) -> float:
     match = _NUMBER.fullmatch(text)
     if not match or not math.isfinite(number := float(match[1].replace(",", "."))):
         raise FacadeError(f"{where}: {text!r} is not a number, such as 12.5")
+    if re.fullmatch(r"-?[1-9]\d*,\d{3}", match[1]):
+        raise FacadeError(f"{where}: {text!r} may mean thousands; write it without the comma")
     return number

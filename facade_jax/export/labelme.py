@@ -35,7 +35,12 @@ def write_labelme(path: Path, photo: Path, revision: lafr.Revision, classes: Seq
         if len(points) >= 3
     ]
     height, width = revision.labels.shape
-    document = {"version": "5.5.0", "flags": {}, "shapes": shapes, "imageData": None}
+    document: dict[str, Any] = {
+        "version": "5.5.0",
+        "flags": {},
+        "shapes": shapes,
+        "imageData": None,
+    }
     document |= {
         "imagePath": _way_to(photo, path.parent),
         "imageHeight": height,

@@ -110,5 +110,9 @@ def read_layout(path: Path | str) -> Layout:
 
 def _facade(fields: dict) -> Facade:
     elements = [Element(**own | {"box": Box(*own["box"])}) for own in fields["elements"]]
-    typed = {"wall": Box(*fields["wall"]), "elements": elements, "areas": Areas(**fields["areas"])}
+    typed: dict = {
+        "wall": Box(*fields["wall"]),
+        "elements": elements,
+        "areas": Areas(**fields["areas"]),
+    }
     return Facade(**fields | typed)

@@ -80,7 +80,7 @@ def find_views(segments: np.ndarray, is_wall: np.ndarray, lens: float | None) ->
         for own in (inside[side], inside[~side]):
             if len(own) >= max(4, MIN_WALL * len(points)):
                 axes = (LEVEL, UPRIGHT) if is_frontal(own, level, upright) else (level, upright)
-                plane = _Plane(*axes, own.mean(axis=0), size, lens)
+                plane = _Plane(axes[0], axes[1], own.mean(axis=0), size, lens)
                 views.append(plane.view(_extent(plane.from_photo, own, stride, size)))
     return views
 

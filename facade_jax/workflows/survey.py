@@ -129,7 +129,7 @@ class _Surveying(Parsing):
         return [*super().files(name), *own, self._labelme_file(name)]
 
     def write(self, path: Path, name: str, photo: np.ndarray, parse: "Parse") -> None:
-        lens, *position, _ = read_metadata(path)
+        lens, latitude, longitude, heading, _ = read_metadata(path)
         try:
             found = find_facades(photo, parse, self.parser, lens, self._corners.get(path))
         except FacadeError as error:
@@ -142,9 +142,8 @@ class _Surveying(Parsing):
                 write_picture(next(views), report.drawn_view(picture, facade))
             for stale in itertools.takewhile(Path.exists, views):
                 stale.unlink()
-            layout = Layout(
-                path.name, photo.shape[1], len(photo), *position, [x.facade for x in found]
-            )
+            (height, width, _), facades = photo.shape, [x.facade for x in found]
+            layout = Layout(path.name, width, height, latitude, longitude, heading, facades)
             layout.write(self.jobs.file(name, ".layout.json"))
         with stage("export"):
             coco.write_part(self.jobs.file(name, ".coco.json"), parse.revision, parse.classes)

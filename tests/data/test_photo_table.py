@@ -35,7 +35,8 @@ def test_files_as_people_save_them(tmp_path, text):
         ("photo,height\na.jpg,40 ft\n", "'40 ft' is not a number"),
         ("photo,height\na.jpg,12,5\n", "more cells"),
         ("photo,height\na.jpg,9\na,10\n", "already has"),
-        ("photo,height\nc.jpg,9\n", "names none"),
+        ("photo,height\nc.jpg,9\n", "none of the photos"),
+        ("photo;height\na.jpg;1,200\n", "thousands"),
         ("photo,height (ft)\na.jpg,9\n", "expected a header"),
     ],
 )

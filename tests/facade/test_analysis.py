@@ -67,7 +67,8 @@ def test_a_corner_building_gives_two_facades():
     for columns, along, start in ((6, (0.8, 0, -0.6), -360), (4, (0.6, 0, 0.8), 0)):
         origin = np.array([20, -180, 560]) + start * np.array(along)
         matrix = camera @ np.c_[tilt @ along, tilt[:, 1], tilt @ (origin - (0, 110, 0))]
-        photo = pasted(building(columns=columns), matrix, photo)
+        lit = cv2.convertScaleAbs(building(columns=columns), alpha=1 if start else 0.85)
+        photo = pasted(lit, matrix, photo)
     found = facades(photo, lens=700 * 43.27 / np.hypot(*SIZE))
     assert [len(facade.columns) for facade in found] == [6, 4]
     widths = [350 * facade.wall.width / facade.wall.height for facade in found]

@@ -16,6 +16,8 @@ class Case:
     """The case whose peers this one is timed against, if it has none of its own."""
     window: tuple[int, int] | None = None
     """If given, the square is covered with these windows and blended, as the parser does it."""
+    completes: bool = False
+    """The shipped completion follows, with a quarter of the image hidden."""
     batch: int = 1
     photo: tuple[int, int] = (1440, 2560)
     stride: float | None = None
@@ -44,6 +46,7 @@ CASES = {
             512,
             rival="rpcnet_r50_512",
             window=(512, 256),
+            completes=True,
         ),
         Case("rpcnet_r50_512_b2", RPCNET, 512, "train", batch=2),
         Case("segmenter_b16_448_b2", SEGMENTER, 448, "train", batch=2),

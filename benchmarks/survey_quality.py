@@ -23,6 +23,8 @@ from facade_jax.data.splits import split_dataset
 from facade_jax.facade.layout import Layout
 
 NOT_WALL = ("sky", "roof", "chimney", "background")
+SLIVER = 3
+"""ECP's labels hold lines of window, thinner than this, along the edges of balconies."""
 SIZE = (1100, 1100)
 """Of the oblique photos."""
 
@@ -81,17 +83,21 @@ def measure(photos: Dataset, folder: Path, model: Path | None) -> dict[str, str]
         ratios.append([ratio_error(layouts[stem], ratio) for layouts in (frontal, oblique)])
         polygons = [x.photo_polygon for f in facades for x in f.elements if x.kind == "window"]
         found = np.reshape([(np.min(x, axis=0), np.max(x, axis=0)) for x in polygons], (-1, 4))
-        counts.append((2 * matches(found, true), len(found) + len(true)))
-        floors.append(bool(facades) and len(facades[0].floors) == true_floors(true))
+        truths = true, true[(true[:, 2:] - true[:, :2]).min(axis=1) >= SLIVER]
+        counts.append([(2 * matches(found, x), len(found) + len(x)) for x in truths])
+        floors.append([bool(facades) and len(facades[0].floors) == true_floors(x) for x in truths])
         trips = [np.array(f.from_photo) @ matrices[stem] for f in oblique[stem].facades[:1]]
         geometry.append(cameras.errors(trips[0], labels.shape) if trips else (90, 100))
     (plain, turned), (slopes, aspects) = np.transpose(ratios), np.transpose(geometry)
+    f1, exact = np.divide(*np.sum(counts, axis=0).T), np.mean(floors, axis=0)
     return {
         "Photos": str(len(photos)),
         "Ratio: mean error, in points": f"{plain.mean():.2f}",
         "Ratio: within 5 points": f"{np.mean(plain <= 5):.0%}",
-        "Windows: F1 at IoU 0.5": f"{np.divide(*np.sum(counts, axis=0)):.3f}",
-        "Floors: exact": f"{np.mean(floors):.0%}",
+        "Windows: F1 at IoU 0.5": f"{f1[0]:.3f}",
+        "Windows: F1, without slivers": f"{f1[1]:.3f}",
+        "Floors: exact": f"{exact[0]:.0%}",
+        "Floors: exact, without slivers": f"{exact[1]:.0%}",
         "Oblique: median of the worst side's slope, in degrees": f"{np.median(slopes):.2f}",
         "Oblique: median error of the aspect": f"{np.median(aspects):.1f}%",
         "Oblique: aspect within 5%": f"{np.mean(aspects <= 5):.0%}",

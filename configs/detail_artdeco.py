@@ -14,7 +14,7 @@ from facade_jax import load_config
 def get_config() -> ConfigDict:
     config = load_config("detail_ecp")
     config.pretrained = "facade"
-    config.steps = 1600
+    config.steps = 1200
     config.data.dataset = "artdeco"
     config.data.split_file = "artdeco_rpcnet"
     config.data.occluder_probability = 0.25

@@ -16,7 +16,8 @@ def get_config() -> ConfigDict:
     config = load_config("facade_start")
     config.pretrained = "runs/facade_start"
     config.seed = 1
-    config.steps = 5600
+    config.steps = 6400
+    config.plug_in_completion = True
     config.optimizer.learning_rate = 7e-4
     config.optimizer.encoder_rate_factor = 0.06
     config.data.dataset = "facades"

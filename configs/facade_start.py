@@ -2,7 +2,7 @@
 
     python -m facade_jax.train --config facade_start --config.data.root=SETS
 
-It also starts the runs on ECP, Art-deco and RueMonge. docs/model_card.md describes SETS.
+It also starts the runs on ECP and RueMonge. docs/model_card.md describes SETS.
 """
 
 from ml_collections import ConfigDict

@@ -14,6 +14,8 @@ from cases import LEARNING_RATE, WEIGHT_DECAY, Case
 
 from facade_jax import devices, ops
 from facade_jax.data.loader import Batch
+from facade_jax.data.synthesis import CLASSES
+from facade_jax.inference.completion import Completer
 from facade_jax.inference.parser import Parser
 from facade_jax.inference.passes import Passes
 from facade_jax.models.layers import PREPARED, Mode
@@ -55,6 +57,7 @@ def build(case: Case, folder: Path, backend: str, precision: str, choices: dict[
     elif case.window:
         parser = Parser(dataclasses.replace(saved, window=case.window), precision=precision)
         work = Work(partial(parser.predict, inputs["photos"][0]), np.asarray)
+        work = _then_completed(work, inputs, precision) if case.completes else work
     else:
         work = inference(saved, inputs["photos"], precision)
 
@@ -99,6 +102,20 @@ def train_step(saved: SavedModel, batch: Batch, precision: str) -> Work:
         return losses["loss"]
 
     return Work(run, lambda loss: np.asarray(loss).reshape(()))
+
+
+def _then_completed(parsing: Work, inputs: Any, precision: str) -> Work:
+    """Random weights find no pattern, so the completion gets the labels in place of their parse."""
+    completer, labels = Completer(precision=precision), inputs["labels"][0]
+    hidden = np.zeros_like(labels)
+    hidden[len(labels) // 2 :, : len(labels) // 2] = 1
+    planes = np.stack([*(labels == n for n in range(len(CLASSES))), hidden]).astype(np.float32)
+
+    def run() -> np.ndarray:
+        completer.fuse_into(planes.copy(), CLASSES, "blend")
+        return parsing.run()
+
+    return parsing._replace(run=run)
 
 
 def _completion(saved: SavedModel, images: np.ndarray, precision: str) -> Work:

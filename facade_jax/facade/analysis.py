@@ -8,7 +8,7 @@ import cv2
 import numpy as np
 
 from facade_jax import lafr
-from facade_jax.data.scaling import resize_mask
+from facade_jax.data.surroundings import blank_margins
 from facade_jax.facade import kinds
 from facade_jax.facade.camera import project
 from facade_jax.facade.layout import Areas, Box, Element, Facade
@@ -17,15 +17,13 @@ from facade_jax.facade.rectification import View, find_views, view_within
 from facade_jax.facade.structure import arranged, without_specks
 from facade_jax.facade.terraces import building_spans, may_be_row
 from facade_jax.lafr.default_rule import photo_segments
-from facade_jax.lafr.instances import on_grid, stride_for
 from facade_jax.profiling import stage
 
 if TYPE_CHECKING:
     from facade_jax.inference.parser import Parse
 
-PARSE_AGAIN_FROM = 25
+PARSE_AGAIN_FROM = 35
 """In degrees of obliqueness."""
-BLACK = 3
 MIN_SHARE = 0.1
 """Of the largest facade's area in the photo."""
 
@@ -70,7 +68,7 @@ def find_facades(
     table = kinds.surface_table(parse.classes)
     with stage("rectify"):
         surfaces = cv2.LUT(parse.labels, table)
-        _mark_blank_margins(surfaces, photo)
+        np.putmask(surfaces, blank_margins(photo), kinds.OUTSIDE)
         if corners is not None:
             views = [view_within(corners, (photo.shape[0], photo.shape[1]), lens)]
         else:
@@ -97,18 +95,6 @@ def find_facades(
                     found.append(Found(facade, part.picture))
     found.sort(key=_area_in_photo, reverse=True)
     return [x for x in found if _area_in_photo(x) >= MIN_SHARE * _area_in_photo(found[0])]
-
-
-def _mark_blank_margins(surfaces: np.ndarray, photo: np.ndarray) -> None:
-    """Other tools leave black corners where they straighten a photo. Those are no wall."""
-    is_black = cv2.inRange(on_grid(photo, stride_for(photo.shape, 1 << 18)), (0,) * 3, (BLACK,) * 3)
-    is_black = np.pad(
-        cv2.morphologyEx(is_black, cv2.MORPH_OPEN, np.ones((5, 5))), 1, constant_values=255
-    )
-    _, regions = cv2.connectedComponents(is_black)
-    margin = (regions == regions[0, 0])[1:-1, 1:-1].view(np.uint8)
-    if margin.any():
-        np.putmask(surfaces, resize_mask(margin, (photo.shape[0], photo.shape[1])), kinds.OUTSIDE)
 
 
 def _warped(view: View, photo: np.ndarray, surfaces: np.ndarray, parse: "Parse") -> _Frontal:

@@ -11,8 +11,9 @@ Probabilities = Float[Array, "batch height width classes"]
 
 DEFAULT = "blend"
 FUSIONS = (DEFAULT, "hidden", "paper")
-TRUST = 0.7
-"""The completion's weight in a blend. The rest is what the segmentation sees between the leaves."""
+TRUST, SURENESS = 0.7, 12
+"""In a blend, the completion's weight is TRUST times the probability of occlusion to this power.
+Where that is in doubt the crown is sparse, and the segmentation sees between its leaves."""
 
 
 def pattern_channels(classes: Sequence[str]) -> np.ndarray:
@@ -49,7 +50,7 @@ def fuse(
         shares = coarse + 1e-4
         spread = (completed @ membership.T) * shares / (shares @ (membership @ membership.T))
         spread /= spread.sum(axis=-1, keepdims=True).clip(1e-6)
-        return coarse + TRUST * (occlusion > 0.5) * (spread - coarse)
+        return coarse + TRUST * occlusion**SURENESS * (spread - coarse)
     repetitive = completed[..., 1:] @ membership[:, 1:].T
     replace = repetitive.max(axis=-1, keepdims=True) > completed[..., :1]
     if rule == "hidden":

@@ -16,10 +16,11 @@ from facade_jax.data.datasets.dataset import Dataset
 from facade_jax.data.example import IGNORE, Example
 from facade_jax.data.occluders import presumed_occlusion
 from facade_jax.data.splits import split_dataset
+from facade_jax.data.surroundings import blank_margins, open_sky
 from facade_jax.errors import FacadeError, check_choice
 
 CLASSES = ("other", "wall", "window", "door", "balcony", "shop", "roof", "sky")
-UNIONS = ("wall window", "wall door roof", "other sky", "other wall roof sky")
+UNIONS = ("wall window", "wall door roof", "other sky", "other wall roof sky", "other roof sky")
 _LABELS = (*CLASSES, *UNIONS)
 KERB = 0.12
 """The share of a photo's height, at its foot, where unlabelled cars may stand."""
@@ -114,7 +115,31 @@ def _relabelled(example: Example, classes: Sequence[str], name: str) -> Example:
         return example._replace(labels=labels)
     occlusion = presumed_occlusion(example, classes)
     occlusion[int(len(occlusion) * (1 - KERB)) :] = IGNORE
+    # Left as they are, the sky and the roofs round these facades would all be learnt as wall.
+    if name == "cmp":
+        _label_cmp_surroundings(labels, example, classes)
+    if name == "ruemonge":
+        labels[open_sky(example.photo, labels == IGNORE)] = _LABELS.index("sky")
     return Example(example.photo, labels, occlusion)
+
+
+def _label_cmp_surroundings(labels: np.ndarray, example: Example, classes: Sequence[str]) -> None:
+    """CMP's "facade" is a rectangle, which often takes in sky, roof and blank margins."""
+    is_unknown, is_plain = labels == IGNORE, example.labels == classes.index("facade")
+    # A neighbour's windows may be labelled, but not its wall.
+    has_wall = (labels == _LABELS.index("wall")).mean(axis=0) > 0.25
+    labels[_from_the_top(is_unknown) & has_wall] = _LABELS.index("other roof sky")
+    labels[_from_the_top(is_unknown[::-1])[::-1] & has_wall] = _LABELS.index("other")
+    above_windows = _from_the_top((labels == _LABELS.index("window")).mean(axis=1) < 0.05)
+    is_loose = is_plain & above_windows[:, None]
+    labels[is_loose & _from_the_top(is_plain | is_unknown)] = _LABELS.index("other wall roof sky")
+    labels[open_sky(example.photo, is_unknown | is_loose)] = _LABELS.index("sky")
+    labels[blank_margins(example.photo)] = _LABELS.index("other")
+
+
+def _from_the_top(mask: np.ndarray) -> np.ndarray:
+    """Each column's unbroken run."""
+    return np.logical_and.accumulate(mask, axis=0)
 
 
 def _use_street_geometry(labels: np.ndarray, own: np.ndarray, classes: Sequence[str]) -> None:
@@ -123,7 +148,7 @@ def _use_street_geometry(labels: np.ndarray, own: np.ndarray, classes: Sequence[
     def is_any(*names: str) -> np.ndarray:
         return np.isin(own, [classes.index(name) for name in names])
 
-    labels[np.logical_and.accumulate(is_any("background"), axis=0)] = _LABELS.index("sky")
+    labels[_from_the_top(is_any("background"))] = _LABELS.index("sky")
     outline = np.zeros_like(labels)
     building = cv2.findNonZero(is_any("facade", "window", "shop", "balcony-fence").view(np.uint8))
     if building is not None:

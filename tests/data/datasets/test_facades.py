@@ -36,6 +36,18 @@ def test_a_street_says_no_more_than_is_known():
     assert found == ["sky", "wall door roof", "unknown", "other", "other"]
 
 
+def test_the_sky_and_the_blank_corner_in_cmps_rectangle_are_not_taught_as_wall():
+    classes = dataset_classes("cmp")
+    labels = np.full((100, 100), classes.index("facade"), np.uint8)
+    labels[50:60, 20:80], labels[95:] = classes.index("window"), classes.index("background")
+    photo = np.random.default_rng(0).integers(60, 200, (100, 100, 3), np.uint8)
+    photo[:25], photo[70:, :15] = (200, 220, 250), 0
+    labels = facades._relabelled(Example(photo, labels), classes, "cmp").labels
+    names = (*facades.CLASSES, *facades.UNIONS)
+    found = [names[labels[row, 50]] for row in (10, 35, 55, 80, 98)] + [names[labels[80, 5]]]
+    assert found == ["sky", "other wall roof sky", "window", "wall", "other", "other"]
+
+
 def test_cars_and_leafy_plants_are_cut_out_but_bare_trees_are_not():
     def real_areas(example):
         draw = cutouts_of(Dataset("hslu", HSLU, ("a",), lambda _: example))

@@ -33,7 +33,8 @@ def _corners(text: str) -> list[float] | Path:
 
 
 def run(args: argparse.Namespace) -> None:
-    from facade_jax.workflows.survey import CSV, REPORT, survey
+    from facade_jax.workflows.summaries import CSV, REPORT
+    from facade_jax.workflows.survey import survey
 
     given = {"height": args.height, "corners": args.corners, "profile": args.profile}
     result = survey(args.photos, args.out, args.model, **given, **options.inference_options(args))

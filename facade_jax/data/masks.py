@@ -25,7 +25,7 @@ CLASSES_FILE = "classes.json"
 
 NOT_MASKS = (
     *(".overlay.jpg", ".occlusion.png", ".stages.jpg", ".comparison.jpg"),
-    *(".preview.jpg", ".view.jpg", ".layout.json", ".coco.json"),
+    *(".report-photo.jpg", ".report-view.jpg", ".layout.json", ".coco.json"),
 )
 _STAMP = "facade-jax stamp"
 _ADD_CLASSES_FILE = f"put a {CLASSES_FILE} that lists a name for each id from 0 beside it"
@@ -55,7 +55,13 @@ def write_hidden(path: Path, hidden: np.ndarray) -> None:
 
 
 def read_hidden(path: Path) -> np.ndarray:
-    return read_mask(path, ("visible", "hidden")) == 1
+    """bool: where an occlusion mask is 1 or, if it holds no ids, nearer to white than to black."""
+    pixels, file_palette = decode_mask(path)
+    if pixels.ndim == 2 and (pixels == 1).any() and np.isin(pixels, (0, 1, IGNORE)).all():
+        return pixels == 1
+    if file_palette is not None:
+        pixels = file_palette.take(pixels, axis=0, mode="clip")
+    return (pixels.max(axis=2) if pixels.ndim == 3 else pixels) > 127
 
 
 def read_mask(path: Path, classes: Sequence[str], first_id: int = 0) -> np.ndarray:

@@ -7,7 +7,7 @@ import re
 import unicodedata
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
-from pathlib import Path, PurePosixPath
+from pathlib import Path, PureWindowsPath
 
 from facade_jax.data.text import read_text
 from facade_jax.errors import FacadeError
@@ -31,18 +31,22 @@ def read_photo_table(
         raise FacadeError(f"{path}: expected a header with photo, {', '.join(columns)}")
 
     spellings: dict[str, set[Path]] = defaultdict(set)
-    for photo, title in titles.items():
-        for key in (*_endings(title), *_endings(str(PurePosixPath(title).with_suffix("")))):
-            spellings[key].add(photo)
     exact = {_endings(title)[0]: {photo} for photo, title in titles.items()}
+    for photo in titles:
+        whole = photo.absolute()
+        for key in (*_endings(str(whole)), *_endings(str(whole.with_suffix("")))):
+            spellings[key].add(photo)
     table: dict[Path, tuple[float, ...]] = {}
     for line, cells in rows[start:]:
         where, width = f"{path}, line {line}", len(rows[max(0, start - 1)][1])
         if len(cells) > width:
             raise FacadeError(f"{where}: has more cells than the first; put 12,5 in quotes")
         name, *texts = ((cells + [""] * width)[at] for at in places or range(width))
-        matches = (exact.get(key) or spellings.get(key) for key in _endings(name))
-        if not any(texts) or not (photos := next(filter(None, matches), None)):
+        key, *shorter = _endings(name)
+        # A whole path may be another machine's. Any other must fit with all its folders.
+        moved = map(exact.get, shorter if PureWindowsPath(name).anchor else ())
+        photos = next(filter(None, (exact.get(key), spellings.get(key), *moved)), None)
+        if not (photos and any(texts)):
             continue
         if len(photos) > 1:
             raise FacadeError(f"{where}: several photos are called {name}; give its folder too")
@@ -88,7 +92,13 @@ def _is_data(cells: list[str]) -> bool:
 
 def _endings(name: str) -> list[str]:
     """The path, and then ever shorter endings of it."""
-    key = unicodedata.normalize("NFC", name).casefold().replace("\\", "/").removeprefix("'")
+    key = (
+        unicodedata.normalize("NFC", name)
+        .casefold()
+        .replace("\\", "/")
+        .removeprefix("'")
+        .removeprefix("./")
+    )
     parts = key.split("/")
     return ["/".join(parts[first:]) for first in range(len(parts))]
 

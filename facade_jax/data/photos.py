@@ -23,6 +23,8 @@ PHOTO_SUFFIXES = frozenset(
 
 # Pillow starts to warn at 89 megapixels, below the limit that open_image enforces.
 warnings.filterwarnings("ignore", category=Image.DecompressionBombWarning)
+# It then does without the field, and its warning names no file.
+warnings.filterwarnings("ignore", "(Possibly c|C)orrupt EXIF")
 
 
 @contextmanager

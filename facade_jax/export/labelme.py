@@ -15,6 +15,7 @@ from facade_jax.errors import FacadeError
 from facade_jax.files import read_json, write_json
 from facade_jax.lafr.instances import on_grid, stride_for
 from facade_jax.lafr.roles import ELEMENTS, classes_among
+from facade_jax.progress import say
 
 OUTLINE_PIXELS = 1 << 19
 SMALLEST = 0.0005
@@ -25,6 +26,7 @@ _CHECKSUM = "facade_jax_checksum"
 def write_labelme(path: Path, photo: Path, revision: lafr.Revision, classes: Sequence[str]) -> None:
     """A file that someone has corrected is left as it is."""
     if path.exists() and _is_corrected(path):
+        say(f"Kept the corrected {path}; delete it if it no longer fits {photo.name}")
         return
     polygons = [*_surfaces(revision.labels, classes)]
     polygons += [(element.class_name, element.polygon) for element in revision.elements]
@@ -42,7 +44,7 @@ def write_labelme(path: Path, photo: Path, revision: lafr.Revision, classes: Seq
         "imageData": None,
     }
     document |= {
-        "imagePath": _way_to(photo, path.parent),
+        "imagePath": way_to(photo, path.parent),
         "imageHeight": height,
         "imageWidth": width,
     }
@@ -71,7 +73,7 @@ def _outlines(mask: np.ndarray) -> Iterator[np.ndarray]:
             yield cv2.approxPolyDP(contour, 1, True)
 
 
-def _way_to(photo: Path, folder: Path) -> str:
+def way_to(photo: Path, folder: Path) -> str:
     try:
         return Path(
             os.path.relpath(photo.absolute().parent.resolve() / photo.name, folder.resolve())

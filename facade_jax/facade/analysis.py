@@ -69,16 +69,16 @@ def find_facades(
     with stage("rectify"):
         surfaces = cv2.LUT(parse.labels, table)
         np.putmask(surfaces, blank_margins(photo), kinds.OUTSIDE)
+        segments = parse.revision.segments
+        segments = segments if len(segments) else photo_segments(photo, parse.occlusion)
         if corners is not None:
             views = [view_within(corners, (photo.shape[0], photo.shape[1]), lens)]
         else:
-            segments = parse.revision.segments
-            segments = segments if len(segments) else photo_segments(photo, parse.occlusion)
             views = find_views(segments, kinds.is_gross(surfaces), lens)
         frontals = [_warped(view, photo, surfaces, parse) for view in views]
 
     found = []
-    for frontal in frontals:
+    for plane, frontal in enumerate(frontals):
         if parser and frontal.view.obliqueness >= PARSE_AGAIN_FROM:
             frontal = _parsed_again(frontal, parser(frontal.picture), table)
         with stage("structure"):
@@ -88,13 +88,19 @@ def find_facades(
                 spans = building_spans(kinds.is_gross(frontal.surfaces), windows)
                 parts = [frontal.between(*span) for span in spans]
             for part in parts:
-                if facade := _describe(part, fills_view=corners is not None):
+                if facade := _describe(part, plane, fills_view=corners is not None):
                     is_plain, windows = part.surfaces == kinds.WALL, _windows(facade.elements)
                     is_row = corners is None and may_be_row(part.picture, is_plain, windows)
-                    facade.flags.extend(quality_flags(facade, photo.shape, is_row))
+                    facade.flags.extend(quality_flags(facade, photo.shape, segments, is_row))
                     found.append(Found(facade, part.picture))
     found.sort(key=_area_in_photo, reverse=True)
-    return [x for x in found if _area_in_photo(x) >= MIN_SHARE * _area_in_photo(found[0])]
+    # A lesser one that stays askew is a building in the background, on a plane of its own.
+    return found[:1] + [
+        other
+        for other in found[1:]
+        if _area_in_photo(other) >= MIN_SHARE * _area_in_photo(found[0])
+        and "askew" not in other.facade.flags
+    ]
 
 
 def _warped(view: View, photo: np.ndarray, surfaces: np.ndarray, parse: "Parse") -> _Frontal:
@@ -146,7 +152,7 @@ def _windows(elements: Sequence[Element]) -> list[Box]:
     return [element.box for element in elements if element.kind == "window"]
 
 
-def _describe(frontal: _Frontal, fills_view: bool) -> Facade | None:
+def _describe(frontal: _Frontal, plane: int, fills_view: bool) -> Facade | None:
     view, surfaces, hidden = frontal.view, frontal.surfaces, frontal.hidden
     elements, floors, columns = arranged(_elements(frontal))
     gross, windows = kinds.is_gross(surfaces), surfaces == kinds.WINDOW
@@ -161,6 +167,7 @@ def _describe(frontal: _Frontal, fills_view: bool) -> Facade | None:
         width,
         height,
         view.from_photo.tolist(),
+        plane,
         wall,
         _rounded(outline),
         elements,

@@ -66,6 +66,8 @@ class Facade:
     height: int
     from_photo: list[list[float]]
     """The homography from the upright photo's coordinates to the facade's."""
+    plane: int
+    """The buildings of one row share it, and so the size of a facade pixel."""
     wall: Box
     """From the ground to the eaves."""
     photo_polygon: Polygon

@@ -18,8 +18,10 @@ def rows_of(layout: Layout, title: str, height: float | None = None) -> list[Row
     """One for each facade, or a blank one. `height` is in metres, from the ground to the eaves."""
     position = {name: getattr(layout, name) for name in ("latitude", "longitude", "heading")}
     blank = dict.fromkeys((*COLUMNS, *METRIC_COLUMNS)) | {"photo": title} | position
+    # The height is that of each plane's largest facade.
+    scales = {x.plane: (height or 0) / x.wall.height for x in reversed(layout.facades)}
     rows = [
-        blank | {"facade": number} | _figures(facade) | (_metric(facade, height) if height else {})
+        blank | {"facade": number} | _figures(facade) | _metric(facade, scales[facade.plane])
         for number, facade in enumerate(layout.facades, start=1)
     ]
     return rows or [blank | {"flags": "no_facade"}]
@@ -39,10 +41,13 @@ def _figures(facade: Facade) -> Row:
     }
 
 
-def _metric(facade: Facade, height: float) -> Row:
-    pixel, areas = height / facade.wall.height, facade.areas
+def _metric(facade: Facade, pixel: float) -> Row:
+    """`pixel` is in metres, or 0 if that is not known."""
+    if not pixel:
+        return {}
+    areas = facade.areas
     square = (area * pixel**2 for area in (areas.gross, areas.windows, areas.shops))
-    values = height, facade.wall.width * pixel, *square
+    values = facade.wall.height * pixel, facade.wall.width * pixel, *square
     return {column: round(value, 2) for column, value in zip(METRIC_COLUMNS, values, strict=True)}
 
 

@@ -14,10 +14,10 @@ APART = 0.5
 
 
 def without_specks(elements: Sequence[Element]) -> list[Element]:
-    areas = [x.box.width * x.box.height for x in elements if x.kind == "window"]
-    # The median by area, which a crowd of specks does not move.
-    ranked = np.sort(areas or [0])
-    usual = min(ranked[np.searchsorted(ranked.cumsum(), ranked.sum() / 4)], ranked[-1])
+    areas = np.sort([x.box.width * x.box.height for x in elements if x.kind == "window"] or [0])
+    # A crowd of specks must not become the median, and nor must a few great bays.
+    large = areas[np.searchsorted(areas.cumsum(), areas.sum() / 4)]
+    usual = np.median(areas[areas >= 0.03 * large])
     return [x for x in elements if x.box.width * x.box.height >= SPECK * usual]
 
 

@@ -88,6 +88,9 @@ class Jobs:
                 return photo, str(error)
             except OSError as error:
                 return photo, f"{photo}: its results cannot be written ({error.strerror})"
+            except Exception as error:  # One odd photo must not cost the thousands after it.
+                reason = " ".join(str(error).split())
+                return photo, f"{photo}: an unexpected {type(error).__name__} ({reason})"
             return photo, None
 
         outcome = Outcome({}, {})

@@ -88,11 +88,12 @@ def occlude(
 
 
 def _claim(folder: Path, recipe: dict[str, object]) -> None:
-    """Only an empty folder will do, or one that holds the same copy, finished or not."""
+    """Only an empty folder will do, or one that holds the same copy or an unfinished one."""
     description = folder / occluded.DESCRIPTION_FILE
     if description.is_file():
         earlier = read_json(description)
-        if not isinstance(earlier, dict) or earlier | recipe != earlier:
+        is_finished = not isinstance(earlier, dict) or "hidden_shares" in earlier
+        if is_finished and not (isinstance(earlier, dict) and earlier | recipe == earlier):
             raise FacadeError(f"{folder}: holds another occluded copy; choose another folder")
     elif folder.is_file() or any(not is_clutter(path.name) for path in folder.glob("*")):
         raise FacadeError(f"{folder}: is not an empty folder; choose another")

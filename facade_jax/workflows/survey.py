@@ -2,38 +2,31 @@
 
 import itertools
 import math
-import os
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
-from urllib.parse import quote
 
 import numpy as np
 
-from facade_jax.data.classes import palette
-from facade_jax.data.masks import CLASSES_FILE
+from facade_jax.data.datasets.dataset import name_some
 from facade_jax.data.metadata import read_metadata
 from facade_jax.data.photo_table import read_photo_table
 from facade_jax.data.pictures import write_picture
 from facade_jax.errors import FacadeError
-from facade_jax.export import coco, labelme, report, tables
+from facade_jax.export import coco, labelme, report
 from facade_jax.facade import kinds, measures
 from facade_jax.facade.analysis import find_facades
-from facade_jax.facade.layout import Layout, read_layout
+from facade_jax.facade.layout import Layout
 from facade_jax.profiling import recording, stage
-from facade_jax.workflows.jobs import Jobs, Outcome, Photos
+from facade_jax.progress import say
+from facade_jax.workflows import summaries
+from facade_jax.workflows.jobs import Jobs, Photos
 from facade_jax.workflows.parsing import Parsing
 
 if TYPE_CHECKING:
     from facade_jax.inference.parser import Parse, Parser
 
 PHOTOS, LABELME = "photos", "labelme"
-CSV, REPORT, GEOJSON, COCO = SUMMARIES = (
-    "facades.csv",
-    "report.html",
-    "facades.geojson",
-    "coco.json",
-)
 CORNERS = [f"{axis}{corner}" for corner in "1234" for axis in "xy"]
 HEIGHTS = (1, 1000)
 """The lowest and the highest, in metres."""
@@ -69,13 +62,10 @@ def survey(
     """
     folder = Path(out).expanduser()
     jobs = Jobs(photos, folder, within=PHOTOS)
-    if not (jobs.out / CLASSES_FILE).exists():
-        for taken in (folder / name for name in SUMMARIES if (folder / name).exists()):
-            raise FacadeError(f"{taken}: exists, and is not from a survey; choose another folder")
+    summaries.claim(folder)
     heights, outlines = _heights(height, jobs), _corners(corners, jobs)
-    for given in (x for x in (height, corners) if isinstance(x, Path | str)):
-        if Path(given).expanduser().resolve() == (folder / CSV).resolve():
-            raise FacadeError(f"{given}: would be overwritten; save your copy under another name")
+    if heights and (lacking := [jobs.titles[x] for x in jobs.names if x not in heights]):
+        say(f"No height, and so no metres, for {name_some(lacking)}")
 
     from facade_jax.inference.parser import load  # Bad arguments are refused before JAX starts.
 
@@ -84,7 +74,9 @@ def survey(
         kinds.surface_table(parser.classes)  # Refuses an unsuitable model once, not for each photo.
         outcome = _Surveying(jobs, parser, outlines).run()
         with stage("summarise"):
-            return _summarise(jobs, outcome, heights, parser.classes)
+            rows = summaries.summarise(jobs, outcome, heights, parser.classes)
+    layouts = {photo: jobs.file(jobs.names[photo], ".layout.json") for photo in outcome.done}
+    return Survey(rows, layouts, outcome.failed)
 
 
 def _heights(given: float | Path | str | None, jobs: Jobs) -> ByPhoto:
@@ -122,10 +114,11 @@ class _Surveying(Parsing):
     def settings(self, path: Path) -> object:
         if read_metadata(path).is_panorama:
             raise FacadeError(f"{path}: is a panorama; a survey needs a perspective view of it")
-        return path.name, self._corners.get(path)
+        place = self._labelme_file(self.jobs.names[path]).parent
+        return labelme.way_to(path, place), self._corners.get(path)
 
     def files(self, name: str) -> list[Path]:
-        own = (self.jobs.file(name, x) for x in (".layout.json", ".coco.json", ".preview.jpg"))
+        own = (self.jobs.file(name, x) for x in (".layout.json", ".coco.json", ".report-photo.jpg"))
         return [*super().files(name), *own, self._labelme_file(name)]
 
     def write(self, path: Path, name: str, photo: np.ndarray, parse: "Parse") -> None:
@@ -136,8 +129,10 @@ class _Surveying(Parsing):
             raise FacadeError(f"{path}: {error}") from error
         super().write(path, name, photo, parse)
         with stage("write"):
-            write_picture(self.jobs.file(name, ".preview.jpg"), report.preview(photo))
-            views = (self.jobs.file(name, f".{number}.view.jpg") for number in itertools.count(1))
+            write_picture(self.jobs.file(name, ".report-photo.jpg"), report.preview(photo))
+            views = (
+                self.jobs.file(name, f".{number}.report-view.jpg") for number in itertools.count(1)
+            )
             for facade, picture in found:
                 write_picture(next(views), report.drawn_view(picture, facade))
             for stale in itertools.takewhile(Path.exists, views):
@@ -151,29 +146,3 @@ class _Surveying(Parsing):
 
     def _labelme_file(self, name: str) -> Path:
         return self.jobs.out.with_name(LABELME) / f"{name}.json"
-
-
-def _summarise(jobs: Jobs, outcome: Outcome, heights: ByPhoto, classes: Sequence[str]) -> Survey:
-    """From the saved layouts, so that new heights need no new parse."""
-    folder, rows, shown, layouts = jobs.out.parent, [], [], {}
-    for photo in outcome.done:
-        name = jobs.names[photo]
-        layouts[photo] = jobs.file(name, ".layout.json")
-        layout = read_layout(layouts[photo])
-        own = measures.rows_of(layout, jobs.titles[photo], *heights.get(photo, ()))
-        for row, facade in itertools.zip_longest(own, layout.facades):
-            outline = (
-                np.divide(facade.photo_polygon, (layout.width, layout.height)) if facade else []
-            )
-            pictures = quote(os.fsencode(f"{PHOTOS}/{name}"))
-            shown.append(row | {"pictures": pictures, "outline": np.round(outline, 3).tolist()})
-        rows += own
-
-    columns = (*measures.COLUMNS, *(measures.METRIC_COLUMNS if heights else ()))
-    tables.write_csv(folder / CSV, rows, columns)
-    tables.write_geojson(folder / GEOJSON, rows, columns)
-    parts = {jobs.titles[photo]: jobs.file(jobs.names[photo], ".coco.json") for photo in layouts}
-    coco.write_coco(folder / COCO, parts, classes)
-    colours = dict(zip(classes, palette(classes).tolist(), strict=True))
-    report.write_report(folder / REPORT, shown, list(outcome.failed.values()), colours)
-    return Survey(rows, layouts, outcome.failed)

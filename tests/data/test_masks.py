@@ -5,7 +5,7 @@ from PIL import Image
 
 from facade_jax.data.classes import ECP_COLOURS, palette
 from facade_jax.data.example import IGNORE
-from facade_jax.data.masks import MaskFolder, read_mask, write_mask
+from facade_jax.data.masks import MaskFolder, read_hidden, read_mask, write_mask
 from facade_jax.errors import FacadeError
 from facade_jax.files import write_json
 
@@ -122,3 +122,10 @@ def test_unnamed_ids_whose_palette_tells_another_order_are_refused(tmp_path):
     np.testing.assert_array_equal(MaskFolder(tmp_path, CLASSES).read("a"), LABELS)
     with pytest.raises(FacadeError, match="id 0 would be 'door' but has the colour of 'window'"):
         MaskFolder(tmp_path, CLASSES[::-1]).read("a")
+
+
+@pytest.mark.parametrize("mode", ["1", "L", "P", "RGB", "RGBA"])
+def test_an_occlusion_mask_is_read_in_any_mode(tmp_path, mode):
+    hidden = np.tri(6, dtype=bool)
+    Image.fromarray(hidden.view(np.uint8) * 255).convert(mode).save(tmp_path / "a.png")
+    np.testing.assert_array_equal(read_hidden(tmp_path / "a.png"), hidden)

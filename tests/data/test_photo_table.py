@@ -18,7 +18,7 @@ def read(tmp_path, text):
     "text",
     [
         "photo,height\na.jpg,12.5\nnorth/b.jpg,9\n",
-        "a,12.5\nnorth/b,9\nother,3\n",
+        "a,12.5\nnorth/b,9\nother,3\neast/a.jpg,4\n",
         "\ufeffRow\r\n\r\nNote;Height (m);File\r\nx;12,5;A.JPG\r\n;9 m;C:\\x\\north\\b.jpg\r\n",
         'photo,height_m,\na.jpg,"12,5",\nnorth/b.jpg, 9\nsouth/b.jpg,\n',
         "photo\theight\na.jpg\t12,5\nnorth/b.jpg\t9\n",

@@ -44,7 +44,9 @@ def test_it_sorts_shows_pictures_and_keeps_names_as_text(tmp_path, colour_parser
         assert page.locator(picture).evaluate("x => x.decode().then(() => x.naturalWidth)") > 100
     page.get_by_label("Overlay").uncheck()
     assert (
-        page.locator("#photo").evaluate("x => x.decode().then(() => x.src)").endswith("preview.jpg")
+        page.locator("#photo")
+        .evaluate("x => x.decode().then(() => x.src)")
+        .endswith("report-photo.jpg")
     )
     for expected in (["b.png", "c.png", HOSTILE], [HOSTILE, "c.png", "b.png"]):
         page.get_by_role("button", name="Floors").click()

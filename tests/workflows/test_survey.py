@@ -93,6 +93,17 @@ def test_a_rerun_does_only_what_has_changed(photos, tmp_path, colour_parser):
     assert parsed() == 3
     assert corrected.read_text() == text
 
+    (out / "facades.csv").write_text("my notes")
+    assert parsed() == 0
+    assert (out / "facades.edited1.csv").read_text() == "my notes" and len(table(out)) == 3
+
+
+def test_the_buildings_of_a_row_share_one_scale(tmp_path, colour_parser):
+    Image.fromarray(under_the_sky(building(5), building(2))).save(tmp_path / "row.png")
+    rows = facade_jax.survey(tmp_path / "row.png", tmp_path / "out", height=21).rows
+    assert [row["height_m"] for row in rows] == pytest.approx([21, 10.5], rel=0.02)
+    assert [row["width_m"] for row in rows] == pytest.approx([15, 15], rel=0.02)
+
 
 def test_bad_photos_are_named_and_the_rest_finish(photos, tmp_path, colour_parser, capsys):
     (photos / "cut.jpg").write_bytes(b"\xff\xd8\xff")

@@ -82,6 +82,7 @@ def find_facades(
         if parser and frontal.view.obliqueness >= PARSE_AGAIN_FROM:
             frontal = _parsed_again(frontal, parser(frontal.picture), table)
         with stage("structure"):
+            _give_shops_their_glass(frontal.surfaces)
             parts = [frontal]
             if corners is None:
                 windows = _windows(_elements(frontal))
@@ -89,7 +90,8 @@ def find_facades(
                 parts = [frontal.between(*span) for span in spans]
             for part in parts:
                 if facade := _describe(part, plane, fills_view=corners is not None):
-                    is_plain, windows = part.surfaces == kinds.WALL, _windows(facade.elements)
+                    is_plain = (part.surfaces == kinds.WALL) & ~part.hidden
+                    windows = _windows(facade.elements)
                     is_row = corners is None and may_be_row(part.picture, is_plain, windows)
                     facade.flags.extend(quality_flags(facade, photo.shape, segments, is_row))
                     found.append(Found(facade, part.picture))
@@ -123,6 +125,17 @@ def _parsed_again(first: _Frontal, parse: "Parse", table: np.ndarray) -> _Fronta
     return first._replace(surfaces=surfaces, hidden=parse.occlusion, elements=parse.elements)
 
 
+def _give_shops_their_glass(surfaces: np.ndarray) -> None:
+    """A patch of window that shop front mostly surrounds is part of that."""
+    windows = (surfaces == kinds.WINDOW).view(np.uint8)
+    grown = cv2.dilate(windows, np.ones((5, 5), np.uint8))
+    count, regions = cv2.connectedComponents(grown)
+    rim = grown > windows
+    shop = np.bincount(regions[rim], surfaces[rim] == kinds.SHOP, count)
+    if (is_glass := shop > 0.4 * np.bincount(regions[rim], minlength=count)).any():
+        surfaces[is_glass[regions] & windows.view(bool)] = kinds.SHOP
+
+
 def _elements(frontal: _Frontal) -> list[Element]:
     """Those whose middle lies on the view's wall."""
     height, width = frontal.view.size
@@ -132,7 +145,8 @@ def _elements(frontal: _Frontal) -> list[Element]:
         x, y, kind = (left + right) / 2, (top + bottom) / 2, kinds.kind_of(own.class_name)
         if not (kind and 0 <= x < width and 0 <= y < height):
             continue
-        if kinds.is_gross(frontal.surfaces[int(y), int(x)]):
+        surface = frontal.surfaces[int(y), int(x)]
+        if kinds.is_gross(surface) and (kind, surface) != ("window", kinds.SHOP):
             if len(own.polygon) == 4:  # The middles of its sides, which a slight skew leaves put.
                 (left, top), (right, bottom) = np.sort(own.polygon, axis=0).reshape(2, 2, 2).mean(1)
             element = Element(
@@ -184,7 +198,7 @@ def _wall(surfaces: np.ndarray) -> Box:
     """The rows that are mostly wall, as far as the photo shows them, which leaves dormers out."""
     gross, shown = kinds.is_gross(surfaces).sum(axis=1), (surfaces != kinds.OUTSIDE).sum(axis=1)
     share = gross / shown.clip(0.2 * surfaces.shape[1])
-    rows = np.flatnonzero(share >= 0.55 * np.percentile(share[gross > 0], 75))
+    rows = np.flatnonzero(share >= 0.7 * np.percentile(share[gross > 0], 75))
     return Box(0, int(rows[0]), surfaces.shape[1], int(rows[-1]) + 1)
 
 

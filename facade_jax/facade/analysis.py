@@ -133,7 +133,7 @@ def _give_shops_their_glass(surfaces: np.ndarray) -> None:
     rim = grown > windows
     shop = np.bincount(regions[rim], surfaces[rim] == kinds.SHOP, count)
     if (is_glass := shop > 0.4 * np.bincount(regions[rim], minlength=count)).any():
-        surfaces[is_glass[regions] & windows.view(bool)] = kinds.SHOP
+        surfaces[is_glass[regions.astype(np.intp)] & windows.view(bool)] = kinds.SHOP
 
 
 def _elements(frontal: _Frontal) -> list[Element]:

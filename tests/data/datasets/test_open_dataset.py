@@ -9,13 +9,16 @@ from facade_jax.data.splits import split_dataset
 from facade_jax.errors import FacadeError
 
 
+RENDERED = ("synthetic", "patterns")
+
+
 def test_synthetic_facades_need_no_files():
     train, _, test = split_dataset(open_dataset("synthetic"))
     assert (len(train), len(test), test.classes) == (480, 32, tuple(synthesis.CLASSES))
     np.testing.assert_array_equal(test.labels(test.stems[0]), synthesis.render_facade(480).labels)
 
 
-@pytest.mark.parametrize("name", [name for name in DATASET_NAMES if name != "synthetic"])
+@pytest.mark.parametrize("name", [name for name in DATASET_NAMES if name not in RENDERED])
 def test_a_wrong_folder_is_named(tmp_path, name):
     with pytest.raises(FacadeError, match="needs its folder"):
         open_dataset(name, None)

@@ -18,6 +18,8 @@ import facade_jax
 from facade_jax import profiling
 from facade_jax.data.pictures import write_picture
 from facade_jax.data.synthesis import render_facade
+from facade_jax.workflows.jobs import Jobs
+from facade_jax.workflows.parsing import Parsing
 
 SIZES = [(600, 800)] * 3 + [(1200, 1600)] * 3 + [(2000, 1500)] * 3 + [(3000, 4000)]
 SCENES, COUNT = 20, 200
@@ -74,14 +76,17 @@ def survey_200(scratch: Path, _: Namespace) -> list[Row]:
 
 def predict_12_megapixels(scratch: Path, args: Namespace) -> list[Row]:
     """File to file in a warm process, over five rendered facades, with and without trees."""
-    seconds = []
+    parser, loaded, loading = facade_jax.load(), [], []
     for seed in range(2000, 2006):
         photo = scratch / f"large_{seed}.jpg"
         write_picture(photo, render_facade(seed, (3000, 4000)).photo)
         start = time.perf_counter()
-        facade_jax.predict(photo, scratch / "large")
-        seconds.append(time.perf_counter() - start)
-    figures = {"ms for the slowest": 1000 * max(seconds[1:])}
-    return [
-        Row(case="predict_12_megapixels", ms=1000 * median(seconds[1:]), peers={}, figures=figures)
-    ]
+        Parsing(Jobs(photo, scratch / "loaded"), parser).run()
+        loaded.append(1000 * ((middle := time.perf_counter()) - start))
+        facade_jax.predict(photo, scratch / "loading")
+        loading.append(1000 * (time.perf_counter() - middle))
+    figures = {
+        "ms for the slowest": max(loaded[1:]),
+        "ms with loading the model": median(loading[1:]),
+    }
+    return [Row(case="predict_12_megapixels", ms=median(loaded[1:]), peers={}, figures=figures)]

@@ -8,7 +8,6 @@ from facade_jax.data.example import IGNORE
 from facade_jax.data.splits import split_dataset
 from facade_jax.errors import FacadeError
 
-
 RENDERED = ("synthetic", "patterns")
 
 

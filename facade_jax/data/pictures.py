@@ -9,7 +9,7 @@ from PIL import Image, ImageDraw, ImageFont
 
 from facade_jax.data.classes import colour_table, palette
 from facade_jax.data.photos import write_image
-from facade_jax.data.scaling import resize, resize_mask, scaled_size
+from facade_jax.data.scaling import resize, resize_mask, size_within
 
 LONGEST_SIDE = 2048
 """Larger photos are shown smaller; their masks are not."""
@@ -28,7 +28,7 @@ def coloured(labels: np.ndarray, classes: Sequence[str]) -> np.ndarray:
 
 def overlay(photo: np.ndarray, labels: np.ndarray, classes: Sequence[str]) -> np.ndarray:
     """The classes' colours over the photo, with a key in a corner unless it would hide much."""
-    size = _shown_size(photo)
+    size = size_within(photo.shape, LONGEST_SIDE)
     labels = resize_mask(labels, size)
     picture = cv2.addWeighted(resize(photo, size), 0.6, coloured(labels, classes), 0.4, 0)
     counts = cv2.calcHist([labels], [0], None, [len(classes)], [0, len(classes)])
@@ -59,7 +59,7 @@ def _key(colours: Mapping[str, tuple[int, ...]], font_size: int) -> np.ndarray:
 def side_by_side(panels: Mapping[str, np.ndarray], classes: Sequence[str] = ()) -> np.ndarray:
     """RGB panels of one size in a row under their titles, above a key to the classes' colours."""
     font = ImageFont.load_default(_FONT_SIZE)
-    height, width = size = _shown_size(next(iter(panels.values())))
+    height, width = size = size_within(next(iter(panels.values())).shape, LONGEST_SIDE)
     pitch = max(width, *(int(font.getlength(title)) for title in panels)) + _GAP
     sheet_width = pitch * len(panels) + _GAP
 
@@ -80,7 +80,3 @@ def side_by_side(panels: Mapping[str, np.ndarray], classes: Sequence[str] = ()) 
         draw.rectangle((x, y + 2, x + _FONT_SIZE, y + 2 + _FONT_SIZE), tuple(colour), "black")
         draw.text((x + _FONT_SIZE + 4, y), name, "black", font)
     return np.asarray(sheet)
-
-
-def _shown_size(picture: np.ndarray) -> tuple[int, int]:
-    return scaled_size(picture.shape, min(1, LONGEST_SIDE / max(picture.shape[:2])))

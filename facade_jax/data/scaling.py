@@ -26,6 +26,11 @@ def scaled_size(shape: tuple[int, ...], scale: float) -> tuple[int, int]:
     return max(1, round(shape[0] * scale)), max(1, round(shape[1] * scale))
 
 
+def size_within(shape: tuple[int, ...], longest: int, most: float = 1) -> tuple[int, int]:
+    """The size whose longer side is `longest`, unless that takes a scale above `most`."""
+    return scaled_size(shape, min(most, longest / max(shape[:2])))
+
+
 def resize(image: np.ndarray, size: tuple[int, int]) -> np.ndarray:
     """A photo or a map of probabilities at (height, width), without aliasing."""
     if image.shape[:2] == size:

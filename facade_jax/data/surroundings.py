@@ -3,7 +3,7 @@
 import cv2
 import numpy as np
 
-from facade_jax.data.scaling import resize, resize_mask, scaled_size
+from facade_jax.data.scaling import resize, resize_mask, size_within
 
 FILLS = ((0, 16), (125, 131))
 """The ranges of grey with which tools fill the corners of a photo that they straighten."""
@@ -14,7 +14,7 @@ SMOOTH = 8
 
 def blank_margins(photo: np.ndarray) -> np.ndarray:
     """bool: the flat areas of a fill's grey that touch the border."""
-    small = resize_mask(photo, _working_size(photo))
+    small = resize_mask(photo, size_within(photo.shape, WORKING_SIDE))
     is_fill = np.bitwise_or.reduce(
         [cv2.inRange(small, (low,) * 3, (high,) * 3) for low, high in FILLS]
     )
@@ -29,7 +29,7 @@ def blank_margins(photo: np.ndarray) -> np.ndarray:
 
 def open_sky(photo: np.ndarray, candidates: np.ndarray) -> np.ndarray:
     """bool: the candidates that are smooth, bright or blue, and joined to the photo's top."""
-    size = _working_size(photo)
+    size = size_within(photo.shape, WORKING_SIDE)
     small = resize(photo, size)
     grey, (red, _, blue) = (
         cv2.cvtColor(small, cv2.COLOR_RGB2GRAY),
@@ -45,10 +45,6 @@ def open_sky(photo: np.ndarray, candidates: np.ndarray) -> np.ndarray:
     sky = np.isin(regions, touching[touching > 0]).view(np.uint8)
     # The test of smoothness stops a pixel short of the skyline.
     return _full_size(cv2.dilate(sky, np.ones((3, 3))) > 0, photo) & candidates
-
-
-def _working_size(photo: np.ndarray) -> tuple[int, int]:
-    return scaled_size(photo.shape, min(1, WORKING_SIDE / max(photo.shape[:2])))
 
 
 def _full_size(mask: np.ndarray, photo: np.ndarray) -> np.ndarray:

@@ -9,7 +9,7 @@ import cv2
 import numpy as np
 
 from facade_jax.data.classes import ECP_COLOURS
-from facade_jax.data.scaling import resize, scaled_size
+from facade_jax.data.scaling import resize, size_within
 from facade_jax.facade.layout import Facade
 from facade_jax.files import write_bytes
 
@@ -18,12 +18,12 @@ _TEMPLATE = Path(__file__).with_name("report.html")
 
 
 def preview(photo: np.ndarray) -> np.ndarray:
-    return resize(photo, scaled_size(photo.shape, min(1, LONGEST_SIDE / max(photo.shape[:2]))))
+    return resize(photo, size_within(photo.shape, LONGEST_SIDE))
 
 
 def drawn_view(picture: np.ndarray, facade: Facade) -> np.ndarray:
     """The rectified photo with each element's outline. An inferred one is crossed too."""
-    size = scaled_size(picture.shape, min(2, LONGEST_SIDE / max(picture.shape[:2])))
+    size = size_within(picture.shape, LONGEST_SIDE, most=2)
     drawn, scale = resize(picture, size).copy(), size[0] / len(picture)
 
     def line(points: Any, colour: tuple[int, ...], width: int) -> None:

@@ -92,8 +92,8 @@ def _claim(folder: Path, recipe: dict[str, object]) -> None:
     description = folder / occluded.DESCRIPTION_FILE
     if description.is_file():
         earlier = read_json(description)
-        is_finished = not isinstance(earlier, dict) or "hidden_shares" in earlier
-        if is_finished and not (isinstance(earlier, dict) and earlier | recipe == earlier):
+        is_ours = isinstance(earlier, dict)
+        if not is_ours or ("hidden_shares" in earlier and earlier | recipe != earlier):
             raise FacadeError(f"{folder}: holds another occluded copy; choose another folder")
     elif folder.is_file() or any(not is_clutter(path.name) for path in folder.glob("*")):
         raise FacadeError(f"{folder}: is not an empty folder; choose another")

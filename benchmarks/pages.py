@@ -9,7 +9,7 @@ from cases import TABLE_7
 from timing import Row
 
 PARTS_WITH_PEERS = ("inference", "train_step", "rpcnet_iterations", "rtfp")
-OTHER_PARTS = ("lafr", "pipelines", "default_model", "sweep")
+OTHER_PARTS = ("lafr", "pipelines", "default_model", "applications", "sweep")
 _TABLE_7 = {case.name for case in TABLE_7}
 _BLOCK = re.compile(r"(<!-- benchmark: (\w+) -->\n).*?(<!-- end -->)", re.DOTALL)
 

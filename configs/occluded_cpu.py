@@ -18,7 +18,7 @@ def get_config(row: str = "rpcnet") -> ConfigDict:
         "optimizer": small.optimizer,
     }.items():
         config[section].update({field: small[section][field] for field in fields})
-    config.steps, config.checkpoint_every = small.steps, small.checkpoint_every
+    config.steps, config.checkpoint_every = 600, small.checkpoint_every
     if config.model.get("iterations"):
         config.model.update(fusion="blend", pattern_stride=2)
         config.completion.update(start="default", pattern_steps=0, label_steps=0)

@@ -11,32 +11,41 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from facade_jax.errors import FacadeError
+    from facade_jax.facade.inpainting import Painter
     from facade_jax.facade.layout import read_layout
     from facade_jax.inference.completion import complete
-    from facade_jax.inference.parser import Parse, Parser, load
+    from facade_jax.inference.parse import Parse
+    from facade_jax.inference.parser import Parser, load
     from facade_jax.inference.passes import MULTI_SCALE, Passes
     from facade_jax.training.config_files import load_config
+    from facade_jax.workflows.check import check_dataset
     from facade_jax.workflows.evaluate import evaluate
     from facade_jax.workflows.example import predict_example
+    from facade_jax.workflows.inpaint import inpaint
     from facade_jax.workflows.occlude import occlude
     from facade_jax.workflows.predict import predict
+    from facade_jax.workflows.reconstruct import reconstruct
     from facade_jax.workflows.refine import refine
     from facade_jax.workflows.survey import survey
 
 __all__ = [
     "MULTI_SCALE",
     "FacadeError",
+    "Painter",
     "Parse",
     "Parser",
     "Passes",
+    "check_dataset",
     "complete",
     "evaluate",
+    "inpaint",
     "load",
     "load_config",
     "occlude",
     "predict",
     "predict_example",
     "read_layout",
+    "reconstruct",
     "refine",
     "survey",
 ]
@@ -44,17 +53,21 @@ __all__ = [
 _MODULES = {
     "FacadeError": "errors",
     "MULTI_SCALE": "inference.passes",
-    "Parse": "inference.parser",
+    "Painter": "facade.inpainting",
+    "Parse": "inference.parse",
     "Parser": "inference.parser",
     "Passes": "inference.passes",
+    "check_dataset": "workflows.check",
     "complete": "inference.completion",
     "evaluate": "workflows.evaluate",
+    "inpaint": "workflows.inpaint",
     "load": "inference.parser",
     "load_config": "training.config_files",
     "occlude": "workflows.occlude",
     "predict": "workflows.predict",
     "predict_example": "workflows.example",
     "read_layout": "facade.layout",
+    "reconstruct": "workflows.reconstruct",
     "refine": "workflows.refine",
     "survey": "workflows.survey",
 }

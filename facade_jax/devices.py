@@ -1,9 +1,10 @@
-"""What the program knows about the hardware: devices, precision, memory and compilation."""
+"""What the program knows about the hardware: devices, hosts, precision and compilation."""
 
 import functools
 import os
 import platform
 import time
+import zlib
 from collections.abc import Callable
 from contextlib import AbstractContextManager, nullcontext
 from pathlib import Path
@@ -12,16 +13,19 @@ from typing import Any
 import jax
 import jax.numpy as jnp
 import numpy as np
+from jax.experimental import multihost_utils
 from jax.sharding import Mesh, NamedSharding, PartitionSpec
 from jax.typing import DTypeLike
 
 from facade_jax import heap
-from facade_jax.errors import check_choice
+from facade_jax.errors import FacadeError, check_choice
 
 PRECISIONS = ("auto", "float32", "bfloat16")
 AMPERE = 8.0
 BATCH_AXIS = "batch"
 """The name under which a parallel step reaches the other devices."""
+PATIENCE = 7 * 24 * 3600
+"""In seconds: how long a host that has finished waits for the others."""
 IMPORTED_AT = time.time()
 """Every model imports this module, so their source was read at about this time or later."""
 
@@ -98,9 +102,59 @@ def local_count() -> int:
     return jax.local_device_count()
 
 
+def join_hosts(
+    coordinator: str | None = None, number: int | None = None, total: int | None = None
+) -> tuple[int, int]:
+    """Starts JAX's distributed runtime, before any other use of JAX, and returns `host()`.
+
+    Without arguments JAX asks Slurm, Open MPI or the cloud's metadata server for them.
+    """
+    try:
+        jax.distributed.initialize(coordinator, total, number, shutdown_timeout_seconds=PATIENCE)
+    except (ValueError, RuntimeError) as error:
+        reason = str(error).partition("\n")[0].rstrip(".")
+        raise FacadeError(f"cannot join the other hosts ({reason}); see --hosts") from error
+    return host()
+
+
+def host() -> tuple[int, int]:
+    """This one's number from 0, and how many there are."""
+    return jax.process_index(), jax.process_count()
+
+
+def from_first_host(tree: Any) -> Any:
+    return multihost_utils.broadcast_one_to_all(tree) if jax.process_count() > 1 else tree
+
+
+def wait_for_hosts() -> None:
+    if jax.process_count() > 1:
+        multihost_utils.sync_global_devices("wait")
+
+
+def check_hosts_agree(text: str, what: str) -> None:
+    if jax.process_count() > 1:
+        checksums = multihost_utils.process_allgather(np.uint32(zlib.crc32(text.encode())))
+        if len(set(checksums.tolist())) > 1:
+            raise FacadeError(f"the hosts have different {what}; start each with the same command")
+
+
+def on_each_device(function: Callable[[Any, Any], Any]) -> Callable[[Any, Any], Any]:
+    """`function(shared, batch)`, with the batch dealt out to this host's devices."""
+    if local_count() == 1:
+        return function
+    dealt, mesh = PartitionSpec(BATCH_AXIS), _mesh(jax.local_devices())
+    specs: dict[str, Any] = {"in_specs": (PartitionSpec(), dealt), "out_specs": dealt}
+    return jax.shard_map(function, mesh=mesh, **specs, check_vma=False)
+
+
+def to_each_device(tree: Any) -> Any:
+    everywhere = NamedSharding(_mesh(jax.local_devices()), PartitionSpec())
+    return jax.device_put(tree, everywhere if local_count() > 1 else None)
+
+
 def parallel(step: Callable[..., Any], count: int) -> Callable[..., Any]:
-    """Compiles `step(state, batch)` for `count` devices, reusing the state's memory."""
-    devices = jax.local_devices()[:count]
+    """Compiles `step(state, batch)` for `count` devices a host, reusing the state's memory."""
+    devices = _devices(count)
     # A state with an axis of devices would be copied at each step, to take that axis off.
     axes: dict[str, Any] = {"in_axes": (None, 0), "out_axes": None}
     mapped = jax.pmap(step, BATCH_AXIS, **axes, donate_argnums=0, devices=devices)
@@ -125,19 +179,29 @@ def mean_over_devices(tree: Any, axis_name: str | None) -> Any:
 
 
 def shard(batch: Any, count: int) -> Any:
-    """Deals the examples of a host batch out to `count` devices."""
-    dealt = jax.tree.map(lambda x: x.reshape(count, -1, *x.shape[1:]), batch)
-    return jax.device_put(dealt, _spread(count, BATCH_AXIS))
+    """Deals the examples of a host's batch out to `count` of its devices."""
+    return _spread(
+        jax.tree.map(lambda x: x.reshape(count, -1, *x.shape[1:]), batch), count, BATCH_AXIS
+    )
 
 
 def replicate(tree: Any, count: int) -> Any:
     """Gives each of `count` devices its own copy."""
-    return jax.device_put(jax.tree.map(np.array, tree), _spread(count))
+    return _spread(jax.tree.map(np.array, tree), count)
 
 
-def _spread(count: int, *axes: str) -> NamedSharding:
-    mesh = Mesh(np.array(jax.local_devices()[:count]), (BATCH_AXIS,))
-    return NamedSharding(mesh, PartitionSpec(*axes))
+def _spread(tree: Any, count: int, *axes: str) -> Any:
+    sharding = NamedSharding(_mesh(_devices(count)), PartitionSpec(*axes))
+    return jax.make_array_from_process_local_data(sharding, tree)
+
+
+def _devices(count: int) -> list[Any]:
+    hosts = range(jax.process_count())
+    return [device for host in hosts for device in jax.local_devices(host)[:count]]
+
+
+def _mesh(devices: list[Any]) -> Mesh:
+    return Mesh(np.array(devices), (BATCH_AXIS,))
 
 
 def snapshot(tree: Any) -> Any:

@@ -11,3 +11,8 @@ def check_choice(what: str, value: object, choices: Iterable[object]) -> None:
     choices = list(choices)
     if value not in choices:
         raise FacadeError(f"{what} is {value!r}; choose from {', '.join(map(str, choices))}")
+
+
+def unexpected(error: BaseException) -> str:
+    """An error that is not ours, as part of one line."""
+    return f"an unexpected {type(error).__name__} ({' '.join(str(error).split())})"

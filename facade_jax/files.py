@@ -11,6 +11,7 @@ from typing import Any
 from facade_jax.errors import FacadeError
 
 DRAFT_SECONDS = 2
+MAX_TEXT_MEGABYTES = 200
 
 
 @contextmanager
@@ -21,6 +22,9 @@ def replacing(path: Path) -> Iterator[Path]:
     try:
         yield draft
         draft.replace(path)
+    except OSError as error:
+        error.filename = error.filename if error.filename not in (None, str(draft)) else str(path)
+        raise
     finally:
         draft.unlink(missing_ok=True)
 
@@ -46,7 +50,20 @@ def write_json(path: Path, value: Any, indent: int | None = 2) -> None:
 
 def read_json(path: Path) -> Any:
     try:
-        return json.loads(path.read_bytes())
-    except (OSError, ValueError) as error:
-        reason = error.strerror if isinstance(error, OSError) else f"not valid JSON ({error})"
-        raise FacadeError(f"{path}: {reason}") from error
+        return json.loads(read_small(path))
+    except (ValueError, RecursionError) as error:
+        raise FacadeError(f"{path}: not valid JSON ({error})") from error
+
+
+def read_small(path: Path, megabytes: int = MAX_TEXT_MEGABYTES) -> bytes:
+    """A file that is read whole."""
+    try:
+        check_size(path, megabytes)
+        return path.read_bytes()
+    except OSError as error:
+        raise FacadeError(f"{path}: {error.strerror}") from error
+
+
+def check_size(path: Path, megabytes: int) -> None:
+    if path.stat().st_size > megabytes * 10**6:
+        raise FacadeError(f"{path}: larger than the limit of {megabytes} MB")

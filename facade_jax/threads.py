@@ -1,5 +1,6 @@
 """Overlapping host work with the device's."""
 
+import os
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
@@ -8,6 +9,17 @@ from typing import TypeVar
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
+
+
+def core_count() -> int:
+    """Those that this process may use, which under Slurm or taskset are not all the machine's."""
+    has_affinity = hasattr(os, "sched_getaffinity")
+    return len(os.sched_getaffinity(0)) if has_affinity else os.cpu_count() or 1
+
+
+def photo_threads(at_least: int) -> int:
+    """While one thread waits for the model, the others decode, revise and write."""
+    return max(at_least, min(8, core_count()))
 
 
 def map_ahead(

@@ -7,7 +7,12 @@ import jax.numpy as jnp
 import pytest
 
 from facade_jax import devices, ops
-from facade_jax.models.architectures import ARCHITECTURES, prepare_variables, variable_shapes
+from facade_jax.models.architectures import (
+    ARCHITECTURES,
+    input_channels,
+    prepare_variables,
+    variable_shapes,
+)
 from facade_jax.models.layers import Mode
 from facade_jax.training.experiment import Experiment
 from facade_jax.training.step import State
@@ -25,7 +30,7 @@ def lowered(function, *arguments):
 
 def forward_passes(experiment):
     mode, variables = Mode(jnp.bfloat16), variable_shapes(experiment.model)
-    images = jax.ShapeDtypeStruct((1, *WINDOW, 3), jnp.float32)
+    images = jax.ShapeDtypeStruct((1, *WINDOW, input_channels(experiment.model)), jnp.float32)
 
     def plain_and_prepared(variables, images):
         prepared = prepare_variables(experiment.model, variables, mode)

@@ -7,6 +7,7 @@ import numpy as np
 
 from facade_jax import load_config
 from facade_jax.data.synthesis import CLASSES
+from facade_jax.facade.guides import GUIDES
 from facade_jax.models.architectures import build_model, variable_shapes
 from facade_jax.models.rpcnet import CHANNELS
 from facade_jax.weights.normalisation import Normalisation
@@ -34,6 +35,7 @@ SETTINGS = {
     "segmenter": _VIT,
     "mae": _VIT,
     "completion": {"iterations": 1},
+    "inpainter": {"features": 4},
     "fcn": _CONVOLUTIONAL | {"encoder": "vgg16"},
     "unet": _CONVOLUTIONAL,
     "pspnet": _CONVOLUTIONAL,
@@ -59,7 +61,7 @@ def random_variables(model, seed=0):
 
 @functools.cache
 def saved_model(architecture):
-    classes = {"mae": (), "completion": CHANNELS}.get(architecture, CLASSES)
+    classes = {"mae": (), "completion": CHANNELS, "inpainter": GUIDES}.get(architecture, CLASSES)
     model = build_model({"architecture": architecture, **SETTINGS[architecture]}, classes, WINDOW)
     return SavedModel(model, random_variables(model), Normalisation(), WINDOW, (64, 96))
 

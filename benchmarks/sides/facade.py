@@ -47,7 +47,7 @@ def build(case: Case, folder: Path, backend: str, precision: str, choices: dict[
     saved, inputs = read_saved_model(folder), np.load(folder / "inputs.npz")
     before = compilations().copy()
     if case.task == "train":
-        work = train_step(saved, Batch(*(inputs[name] for name in Batch._fields)), precision)
+        work = train_step(saved, Batch(*(inputs.get(name) for name in Batch._fields)), precision)
     elif case.task == "iteration":
         work = _completion(saved, inputs["images"], precision)
     elif case.task == "photo":

@@ -5,7 +5,7 @@ from typing import Any
 
 from tables import markdown
 
-from study.rows import ABLATIONS, BASELINES, Row
+from study.rows import ABLATIONS, BASELINES, BEST, Row
 from study.test_sets import MIXED, SHARES
 
 OVERALL = {
@@ -93,7 +93,11 @@ def report(results: dict[str, Any]) -> str:
         table(
             "Table 6, mean IoU by hidden share, with the paper's in brackets:",
             [f"{share}%" for share in SHARES],
-            {f"`{m}`": by_share(m) for m in COMPARED},
+            {f"`{m}`": by_share(m) for m in COMPARED}
+            | {
+                f"Our best, {way}": [f"{x:.1f}" for x in own]
+                for way, own in results.get(BEST, {}).items()
+            },
         ),
         table(
             "The same weights without their completion, and with it:",

@@ -16,6 +16,7 @@ from study.test_sets import MIXED, SHARES
 BASELINES = ("unet", "fcn", "pspnet", "deeplabv3plus")
 ABLATIONS = ("fcn", "fcn+rp", "fcn+ca", "rpcnet")
 CONFIGS = {"cpu": "occluded_cpu", "paper": "occluded"}
+BEST = "best"
 
 
 class Row(NamedTuple):
@@ -33,10 +34,10 @@ def rows_of(budget: str) -> list[Row]:
     """In the order of their worth, so that a part of the budget already fills a table."""
     rows = [Row("ecp_pflnet", model) for model in (*reversed(ABLATIONS), *BASELINES)]
     rows += [Row("artdeco_rpcnet", model) for model in ABLATIONS]
-    rows += [
-        Row(lists, m, "vgg16") for lists in ("ecp_pflnet", "artdeco_rpcnet") for m in ABLATIONS
-    ]
     if budget == "paper":
+        rows += [
+            Row(lists, m, "vgg16") for lists in ("ecp_pflnet", "artdeco_rpcnet") for m in ABLATIONS
+        ]
         rows += [Row("artdeco_rpcnet", m, split=n) for m in (*BASELINES, "rpcnet") for n in "12345"]
         rows += [Row("artdeco_deepfacade", "rpcnet", split=n) for n in "12345"]
     return list(dict.fromkeys(rows))
@@ -78,3 +79,13 @@ def run_row(
         for test in {"clean", "hidden"}.intersection(tests):
             result[f"{test}, not completed"] = scores(test, iterations=0)
     return result
+
+
+def score_best(model: Path, occluded: Callable[[str], Dataset]) -> dict[str, list[float]]:
+    """Mean IoU at each share, with line revision."""
+    ways = {"one pass": None, "six passes": facade_jax.Passes((0.8, 1.0, 1.2), flip=True)}
+    parsers = {way: facade_jax.load(model, passes=passes) for way, passes in ways.items()}
+    return {
+        way: [evaluate_parser(parser, occluded(share)).mean_iou for share in SHARES]
+        for way, parser in parsers.items()
+    }

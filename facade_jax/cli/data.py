@@ -1,9 +1,13 @@
-"""Make an occluded copy of a dataset, or convert one to another format."""
+"""Check a dataset, make an occluded copy of it, or convert it to another format."""
 
 import argparse
+import dataclasses
+import json
 import re
 import statistics
 from pathlib import Path
+
+from facade_jax.errors import FacadeError
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -17,6 +21,16 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         action.add_argument("--data", type=Path, metavar="DIR", help="the dataset's folder")
         action.add_argument("--out", type=Path, required=True, metavar="DIR", help=out)
         return action
+
+    about = "read every photo and label; report faults, class shares and duplicates"
+    add = actions.add_parser("check", help=about, description=about).add_argument
+    add("--dataset", default="folder", metavar="NAME", help="such as ecp (default: folder)")
+    add("--data", type=Path, metavar="DIR", help="the dataset's folder")
+    about = "for contact_sheet.jpg (default: runs/check)"
+    add("--out", type=Path, default=Path("runs/check"), metavar="DIR", help=about)
+    add("--split-file", metavar="FILE", help="lists of test photos, in place of its own parts")
+    add("--split", metavar="N", help="the list or part to test on")
+    add("--json", action="store_true", help="print JSON instead of a table")
 
     about = "copy a dataset with trees and cars pasted in front"
     add = add_action("occlude", about, "a new folder for the copy").add_argument
@@ -45,7 +59,17 @@ def _percents(text: str) -> tuple[float, float]:
 
 
 def run(args: argparse.Namespace) -> None:
-    (_occlude if args.action == "occlude" else _build_tfds)(args)
+    {"check": _check, "occlude": _occlude, "tfds": _build_tfds}[args.action](args)
+
+
+def _check(args: argparse.Namespace) -> None:
+    from facade_jax.workflows.check import check_dataset
+
+    split = {"split_file": args.split_file, "split": args.split}
+    report = check_dataset(args.dataset, args.data, args.out, **split)
+    print(json.dumps(dataclasses.asdict(report), indent=2) if args.json else report)
+    if count := len(report.faults) + len(report.duplicates):
+        raise FacadeError(f"the dataset has {count} problem{'s' * (count > 1)}")
 
 
 def _occlude(args: argparse.Namespace) -> None:

@@ -25,8 +25,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--only-hidden", action="store_true", help="score only the pixels behind occluders")
     add("--out", type=Path, metavar="DIR", help="write scores.json and side-by-side pictures here")
     add("--json", action="store_true", help="print JSON instead of a table")
-    options.add_profile(parser)
-    options.add_inference(parser)
+    options.add_run(parser)
 
 
 def run(args: argparse.Namespace) -> None:
@@ -35,7 +34,6 @@ def run(args: argparse.Namespace) -> None:
     scores = evaluate(
         args.dataset,
         args.data,
-        model=args.model,
         predictions=args.predictions,
         split_file=args.split_file,
         split=args.split,
@@ -43,7 +41,7 @@ def run(args: argparse.Namespace) -> None:
         split_seed=args.split_seed,
         only_hidden=args.only_hidden,
         out=args.out,
-        profile=args.profile,
-        **options.inference_options(args),
+        **options.model_run(args),
     )
-    print(json.dumps(scores.as_dict(), indent=2) if args.json else scores.table())
+    if scores:
+        print(json.dumps(scores.as_dict(), indent=2) if args.json else scores.table())

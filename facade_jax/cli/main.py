@@ -1,17 +1,20 @@
 """The `facade-jax` command."""
 
 import argparse
+import os
 import sys
 from collections.abc import Sequence
 from typing import NoReturn
 
-from facade_jax.cli import data, evaluate, predict, refine, survey, train
-from facade_jax.errors import FacadeError
+from facade_jax.cli import data, evaluate, inpaint, predict, reconstruct, refine, survey, train
+from facade_jax.errors import FacadeError, unexpected
 
 COMMANDS = {
     "train": train,
     "predict": predict,
     "survey": survey,
+    "inpaint": inpaint,
+    "reconstruct": reconstruct,
     "evaluate": evaluate,
     "refine": refine,
     "data": data,
@@ -38,12 +41,30 @@ def main(arguments: Sequence[str] | None = None) -> None:
     args.overrides = overrides
     if args.overrides and args.command != "train":
         parser.error(f"unrecognized arguments: {' '.join(args.overrides)}")
+    if fault := _fault_of(args):
+        if args.command == "train" and args.hosts is not None:
+            # A usual exit would wait for the other hosts, while they wait for this one.
+            print(fault, file=sys.stderr, flush=True)
+            os._exit(1)
+        sys.exit(fault)
+
+
+def _fault_of(args: argparse.Namespace) -> str | None:
     try:
         COMMANDS[args.command].run(args)
     except FacadeError as error:
-        sys.exit(f"facade-jax: {error}")
+        return f"facade-jax: {error}"
     except OSError as error:
         place = f"{error.filename}: " if error.filename else ""
-        sys.exit(f"facade-jax: {place}{error.strerror or error}")
+        return f"facade-jax: {place}{error.strerror or error}"
+    except MemoryError:
+        return "facade-jax: out of memory"
     except KeyboardInterrupt:
+        if getattr(args, "hosts", None) is not None:
+            os._exit(INTERRUPTED)
         sys.exit(INTERRUPTED)
+    except Exception as error:
+        if getattr(args, "hosts", None) is None:
+            raise
+        return f"facade-jax: stopped, perhaps because another host did: {unexpected(error)[:300]}"
+    return None

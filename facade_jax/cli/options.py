@@ -2,6 +2,7 @@
 
 import argparse
 import dataclasses
+import re
 import sys
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -19,9 +20,71 @@ def add_photos(parser: argparse.ArgumentParser, required: bool = True) -> None:
     parser.add_argument("--out", required=True, type=Path, metavar="DIR", help="for the results")
 
 
-def add_model(parser: argparse.ArgumentParser) -> None:
+def add_model_run(parser: argparse.ArgumentParser) -> None:
     about = "a saved model (default: the bundled one)"
     parser.add_argument("--model", type=Path, metavar="DIR", help=about)
+    add_run(parser)
+
+
+def add_run(parser: argparse.ArgumentParser) -> None:
+    add_profile(parser)
+    about = "take share I, from 0, of N; an array job gives each task its own I and the same --out"
+    sharing = parser.add_mutually_exclusive_group()
+    sharing.add_argument("--shard", type=_shard, metavar="I/N", help=about)
+    add_hosts(sharing)
+    _add_inference(parser)
+
+
+def model_run(args: argparse.Namespace) -> dict[str, Any]:
+    """The keywords for the options of `add_model_run`."""
+    shard = join_hosts(args) or args.shard
+    return {"model": args.model, "shard": shard, "profile": args.profile} | _inference(args)
+
+
+def add_hosts(parser: Any) -> None:
+    about = "run as one of several hosts: auto on a TPU slice or under Slurm, or ADDRESS:PORT,I/N"
+    parser.add_argument("--hosts", type=_hosts, metavar="HOW", help=about)
+
+
+def join_hosts(args: argparse.Namespace) -> tuple[int, int] | None:
+    if args.hosts is None:
+        return None
+    from facade_jax import devices
+
+    return devices.join_hosts(*args.hosts)
+
+
+def _hosts(text: str) -> tuple[Any, ...]:
+    address, _, share = text.partition(",")
+    if text != "auto" and not re.fullmatch(r".+:\d+", address):
+        raise argparse.ArgumentTypeError(f"{text!r} is neither auto nor like 10.0.0.1:8476,0/2")
+    return () if text == "auto" else (address, *_shard(share))
+
+
+def _shard(text: str) -> tuple[int, int]:
+    match = re.fullmatch(r"(\d+)/(\d+)", text)
+    if not match or int(match[1]) >= int(match[2]):
+        raise argparse.ArgumentTypeError(f"{text!r} is not a share such as 0/4, 1/4, 2/4 or 3/4")
+    return int(match[1]), int(match[2])
+
+
+def add_corners(parser: argparse.ArgumentParser) -> None:
+    about = "of one photo's facade, in pixels; or a CSV file with photo, x1, y1 ... x4, y4"
+    parser.add_argument("--corners", type=points, metavar="X1,Y1,...,X4,Y4", help=about)
+
+
+def length(text: str) -> float | Path:
+    try:
+        return float(text.replace(",", ".").removesuffix("m"))
+    except ValueError:
+        return Path(text)
+
+
+def points(text: str) -> list[float] | Path:
+    try:
+        return [float(number) for number in text.replace(",", " ").split()]
+    except ValueError:
+        return Path(text)
 
 
 def add_profile(parser: argparse.ArgumentParser) -> None:
@@ -29,7 +92,7 @@ def add_profile(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--profile", type=Path, metavar="DIR", help=about)
 
 
-def add_inference(parser: argparse.ArgumentParser) -> None:
+def _add_inference(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument_group("how the model is run").add_argument
     add("--multi-scale", action="store_true", help="the RPCNet paper's 7 scales and a flip")
     add("--scales", nargs="+", type=float, metavar="SCALE", help="scales to average (default: 1)")
@@ -41,7 +104,7 @@ def add_inference(parser: argparse.ArgumentParser) -> None:
     add("--precision", choices=("auto", "float32", "bfloat16"), help="(default: auto)")
 
 
-def inference_options(args: argparse.Namespace) -> dict[str, Any]:
+def _inference(args: argparse.Namespace) -> dict[str, Any]:
     """The keywords of `facade_jax.load` that the user set."""
     from facade_jax.inference.passes import MULTI_SCALE, Passes
 

@@ -17,6 +17,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "--workdir", type=Path, help="for checkpoints, logs and the model (default: runs/CONFIG)"
     )
     options.add_profile(parser)
+    options.add_hosts(parser)
 
 
 def run(args: argparse.Namespace) -> None:
@@ -28,6 +29,7 @@ def run(args: argparse.Namespace) -> None:
 
     from facade_jax.training.loop import train
 
+    options.join_hosts(args)
     file, _, variant = args.config.partition(":")
     name = "_".join([Path(file).stem, *re.findall(r"\w+", variant)])
     if scores := train(config, args.workdir or Path("runs", name), args.profile).scores:

@@ -31,12 +31,25 @@ def hide_share(
     source: CutoutSource,
     share: tuple[float, float],
 ) -> tuple[Example, float]:
-    """A copy with cut-outs blended in, and the share of its facade that they hide.
+    """A copy with cut-outs blended in, and the share of its facade that they hide."""
+    facade = facade_pixels(example.labels, classes)
+    photo, cover, reached = cover_share(example.photo, facade, rng, source, share)
+    blended = example._replace(photo=poisson_blend(photo, cover >= COVERED))
+    return marked_hidden(blended, cover), reached
+
+
+def cover_share(
+    photo: np.ndarray,
+    facade: np.ndarray,
+    rng: np.random.Generator,
+    source: CutoutSource,
+    share: tuple[float, float],
+) -> tuple[np.ndarray, np.ndarray, float]:
+    """The photo behind cut-outs, their opacity, and the share of the mask `facade` that they hide.
 
     That is drawn evenly from the range `share`. Only very sparse cut-outs fall short of it.
     """
-    facade = facade_pixels(example.labels, classes)
-    photo, cover = example.photo, np.zeros(facade.shape, np.uint8)
+    cover = np.zeros(facade.shape, np.uint8)
     wanted, reached, largest = rng.uniform(*share), 0.0, 1.0
     lowest, highest = max(share[0], wanted - TOLERANCE), min(share[1], wanted + TOLERANCE)
     for _ in range(TRIES * facade.any()):
@@ -49,5 +62,4 @@ def hide_share(
             (photo, cover), reached = trial, after
         else:
             largest *= 0.8
-    blended = example._replace(photo=poisson_blend(photo, cover >= COVERED))
-    return marked_hidden(blended, cover), reached
+    return photo, cover, reached

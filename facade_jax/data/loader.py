@@ -1,7 +1,6 @@
 """Training batches, made ahead of time on threads. Each is a function of (seed, step)."""
 
 import functools
-import os
 from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
@@ -12,10 +11,11 @@ from facade_jax.data.datasets import Dataset
 from facade_jax.data.example import IGNORE, Example
 from facade_jax.data.occluders import presumed_occlusion, procedural_tree, without_labels_behind
 from facade_jax.data.scaling import resize_example, working_size
-from facade_jax.threads import map_ahead
+from facade_jax.errors import FacadeError, unexpected
+from facade_jax.threads import core_count, map_ahead
 
 CACHE_BYTES = 2 << 30
-"""For decoded photos. A dataset that fits is read only once."""
+"""For decoded photos. A dataset that fits is read only once, and a much larger one is not kept."""
 
 
 class Batch(NamedTuple):
@@ -25,9 +25,11 @@ class Batch(NamedTuple):
     seeds: np.ndarray
     """One for each example, for a task's own randomness."""
     labelled_share: np.ndarray
-    """Of all the batch's pixels, repeated for each example. Dividing by it makes a loss the
+    """Of all the host's pixels, repeated for each example. Dividing by it makes a loss the
     same mean over labelled pixels however the batch is later dealt out."""
     occlusion_share: np.ndarray
+    stopping: np.ndarray | None = None
+    """1 for each example if its host has been asked to stop."""
 
 
 class Loader:
@@ -39,33 +41,45 @@ class Loader:
         seed: int,
         heights: tuple[int, int],
         finish: Callable[[Example, np.random.Generator], Example] | None = None,
+        host: tuple[int, int] = (0, 1),
     ) -> None:
-        """`finish` turns each crop into what a task other than parsing learns from."""
+        """`finish` turns each crop into what a task other than parsing learns from.
+
+        `host` is this one's number and how many there are. It reads only its share of each batch.
+        """
         self.dataset, self.augmentation, self._finish = dataset, augmentation, finish
         self.batch_size, self.seed, self.heights = batch_size, seed, heights
         self._stems = [stem for stem in dataset.stems for _ in range(dataset.repeats.get(stem, 1))]
-        typical_bytes = 5 * heights[1] ** 2
-        self._example = functools.lru_cache(CACHE_BYTES // typical_bytes)(self._read)
+        self._own = slice(host[0] * batch_size // host[1], (host[0] + 1) * batch_size // host[1])
+        room = CACHE_BYTES // (5 * heights[1] ** 2)
+        self._example = functools.lru_cache(room if len(dataset) <= 2 * room else 0)(self._read)
         self._order = functools.lru_cache(4)(self._shuffle)
 
     def batch(self, step: int) -> Batch:
         first = step * self.batch_size
-        places = range(first, first + self.batch_size)
+        places = range(first, first + self.batch_size)[self._own]
         photos, labels, occlusion = map(np.stack, zip(*map(self._crop, places), strict=True))
         seeds = np.random.SeedSequence([self.seed, 2, step]).generate_state(self.batch_size)
-        return Batch(photos, labels, occlusion, seeds, _share(labels), _share(occlusion))
+        return Batch(photos, labels, occlusion, seeds[self._own], _share(labels), _share(occlusion))
 
     def batches(self, start: int, stop: int) -> Iterator[Batch]:
-        return map_ahead(self.batch, range(start, stop), workers=min(16, os.cpu_count() or 1))
+        return map_ahead(self.batch, range(start, stop), workers=min(16, core_count()))
 
     def _crop(self, place: int) -> Example:
         epoch, position = divmod(place, len(self._stems))
-        example = self._example(self._stems[self._order(epoch)[position]])
+        stem = self._stems[self._order(epoch)[position]]
         rng = np.random.default_rng([self.seed, 1, place])
         cutouts = self.dataset.cutouts or procedural_tree
-        crop = augment(example, self.augmentation, rng, cutouts, self.dataset.classes)
-        crop = without_labels_behind(crop, self.dataset.classes)
-        return self._finish(crop, rng) if self._finish else crop
+        try:
+            crop = augment(
+                self._example(stem), self.augmentation, rng, cutouts, self.dataset.classes
+            )
+            crop = without_labels_behind(crop, self.dataset.classes)
+            return self._finish(crop, rng) if self._finish else crop
+        except FacadeError:
+            raise
+        except (Exception, SystemExit) as error:  # Whatever ends a loader's thread.
+            raise FacadeError(f"loading {stem} failed: {unexpected(error)}") from error
 
     def _shuffle(self, epoch: int) -> np.ndarray:
         return np.random.default_rng([self.seed, 0, epoch]).permutation(len(self._stems))
@@ -85,6 +99,5 @@ def _share(masks: np.ndarray) -> np.ndarray:
 
 def height_range(dataset: Dataset, samples: int = 128) -> tuple[int, int]:
     """The lowest and the highest of the dataset's photos, from an even sample of them."""
-    stems = dataset.stems[:: -(-len(dataset) // samples)]
-    heights = [len(dataset.labels(stem)) for stem in stems]
+    heights = [len(dataset.labels(stem)) for stem in dataset.sample(samples)]
     return min(heights), max(heights)

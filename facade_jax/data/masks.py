@@ -26,6 +26,7 @@ CLASSES_FILE = "classes.json"
 NOT_MASKS = (
     *(".overlay.jpg", ".occlusion.png", ".stages.jpg", ".comparison.jpg"),
     *(".report-photo.jpg", ".report-view.jpg", ".layout.json", ".coco.json"),
+    *(".painted.png", ".preview.png", ".texture.jpg"),
 )
 _STAMP = "facade-jax stamp"
 _ADD_CLASSES_FILE = f"put a {CLASSES_FILE} that lists a name for each id from 0 beside it"
@@ -35,10 +36,14 @@ def write_mask(path: Path, labels: np.ndarray, classes: Sequence[str], stamp: st
     """Writes a PNG whose pixels are class indices and whose palette shows their colours."""
     image = Image.fromarray(np.asarray(labels, np.uint8))
     image.putpalette(colour_table(classes).tobytes())
+    write_image(Path(path), image, compress_level=1, pnginfo=stamped(stamp))
+
+
+def stamped(stamp: str) -> PngInfo:
     notes = PngInfo()
     if stamp:
         notes.add_text(_STAMP, stamp)
-    write_image(Path(path), image, compress_level=1, pnginfo=notes)
+    return notes
 
 
 def stamp_of(mask: Path) -> str | None:
@@ -54,14 +59,25 @@ def write_hidden(path: Path, hidden: np.ndarray) -> None:
     write_image(path, Image.fromarray(hidden.view(np.uint8) * 255), compress_level=1)
 
 
-def read_hidden(path: Path) -> np.ndarray:
-    """bool: where an occlusion mask is 1 or, if it holds no ids, nearer to white than to black."""
-    pixels, file_palette = decode_mask(path)
-    if pixels.ndim == 2 and (pixels == 1).any() and np.isin(pixels, (0, 1, IGNORE)).all():
-        return pixels == 1
-    if file_palette is not None:
-        pixels = file_palette.take(pixels, axis=0, mode="clip")
-    return (pixels.max(axis=2) if pixels.ndim == 3 else pixels) > 127
+def read_hidden(path: Path, photo_shape: tuple[int, ...] | None = None) -> np.ndarray:
+    """bool: where a mask is 1 or, if it holds no ids, nearer to white than to black.
+
+    One that was drawn on a transparent layer may be in any colour, even black.
+    """
+    with open_image(path) as image:
+        ImageOps.exif_transpose(image, in_place=True)
+        if photo_shape and image.size != photo_shape[1::-1]:
+            sizes = "{}x{}, but its photo is {}x{}".format(*image.size, *photo_shape[1::-1])
+            raise FacadeError(f"{path}: is {sizes}")
+        ids = np.asarray(image)
+        if ids.ndim == 2 and (ids == 1).any() and np.isin(ids, (0, 1, IGNORE)).all():
+            return ids == 1
+        if image.mode != "P" and ids.ndim == 2:
+            return ids > 127
+        pixels = np.asarray(image.convert("RGBA"))
+    is_opaque = pixels[..., 3] > 127
+    is_bright = is_opaque & (pixels[..., :3].max(axis=2) > 127)
+    return is_bright if is_bright.any() or is_opaque.all() else is_opaque
 
 
 def read_mask(path: Path, classes: Sequence[str], first_id: int = 0) -> np.ndarray:
@@ -175,7 +191,9 @@ class MaskFolder:
         return match_classes(self.own_classes, self.classes).take(self.read_own(stem))
 
     def read_own(self, stem: str) -> np.ndarray:
-        path = self.path(stem)
+        return self.read_file(self.path(stem))
+
+    def read_file(self, path: Path) -> np.ndarray:
         pixels, file_palette = decode_mask(path)
         if pixels.ndim == 3:
             return labels_from_colours(pixels, self.own_classes, path)

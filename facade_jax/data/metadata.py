@@ -7,13 +7,19 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from PIL import Image
 from PIL.ExifTags import GPS, IFD, Base
 
 from facade_jax.data.photos import open_image
+from facade_jax.errors import FacadeError
 
 FULL_FRAME_DIAGONAL = math.hypot(36, 24)
 _MILLIMETRES = {2: 25.4, 3: 10.0, 4: 1.0}
 """In each of EXIF's units of resolution."""
+_KEPT: dict[int, set[int]] = {
+    IFD.Exif: {tag for tag in Base if tag.name.startswith(("Focal", "ExifImage", "DateTime"))},
+    IFD.GPSInfo: set(GPS),
+}
 _PANORAMA = re.compile(rb"ProjectionType\W+(equirectangular|cylindrical)", re.IGNORECASE)
 
 
@@ -45,6 +51,24 @@ def read_metadata(path: Path) -> Metadata:
         round(heading, 1) if 0 <= heading <= 360 else None,
         bool(_PANORAMA.search(xmp if isinstance(xmp, bytes) else xmp.encode())),
     )
+
+
+def read_perspective(path: Path) -> Metadata:
+    """Of a photo that is to be rectified."""
+    if (metadata := read_metadata(path)).is_panorama:
+        raise FacadeError(f"{path}: is a panorama; measuring needs a perspective view of it")
+    return metadata
+
+
+def kept_metadata(path: Path) -> dict[str, Any]:
+    """Pillow's options that give an upright RGB copy the photo's lens, place and colours."""
+    with open_image(path) as image:
+        exif, profile = image.getexif(), image.info.get("icc_profile") or b""
+        kept = Image.Exif()
+        for part in (IFD.Exif, IFD.GPSInfo):
+            fields = {tag: x for tag, x in exif.get_ifd(part).items() if tag in _KEPT[part]}
+            kept.get_ifd(part).update(fields)
+    return {"exif": kept.tobytes(), "icc_profile": profile if profile[16:20] == b"RGB " else None}
 
 
 def _focal_length(camera: Mapping[int, Any], size: tuple[int, int]) -> float:

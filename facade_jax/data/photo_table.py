@@ -9,6 +9,7 @@ from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from pathlib import Path, PureWindowsPath
 
+from facade_jax.data.results import without_extension
 from facade_jax.data.text import read_text
 from facade_jax.errors import FacadeError
 
@@ -17,12 +18,12 @@ _NUMBER = re.compile(r"(-?(?:\d+(?:[.,]\d*)?|[.,]\d+)(?:e[-+]?\d+)?)\s*(?:m|px)?
 
 
 def read_photo_table(
-    path: Path, columns: Sequence[str], titles: Mapping[Path, str]
+    path: Path, columns: Sequence[str], titles: Mapping[Path, str], any_extension: bool = False
 ) -> dict[Path, tuple[float, ...]]:
     """The numbers in `columns`, for each photo that has a line. `titles` are the photos' names.
 
     A line may name its photo with or without folders and extension. One whose numbers are blank,
-    or that names none of the photos, is left out.
+    or that names none of the photos, is left out. `any_extension` lets a.jpg stand for a_mask.png.
     """
     rows = _rows(path)
     headers = ((at, _places(cells, columns)) for at, (_, cells) in enumerate(rows))
@@ -34,8 +35,8 @@ def read_photo_table(
     exact = {_endings(title)[0]: {photo} for photo, title in titles.items()}
     for photo in titles:
         whole = photo.absolute()
-        for key in (*_endings(str(whole)), *_endings(str(whole.with_suffix("")))):
-            spellings[key].add(photo)
+        for key in (*_endings(str(whole)), *_endings(str(without_extension(whole)))):
+            spellings[key.removesuffix("_mask") if any_extension else key].add(photo)
     table: dict[Path, tuple[float, ...]] = {}
     for line, cells in rows[start:]:
         where, width = f"{path}, line {line}", len(rows[max(0, start - 1)][1])
@@ -45,7 +46,8 @@ def read_photo_table(
         key, *shorter = _endings(name)
         # A whole path may be another machine's. Any other must fit with all its folders.
         moved = map(exact.get, shorter if PureWindowsPath(name).anchor else ())
-        photos = next(filter(None, (exact.get(key), spellings.get(key), *moved)), None)
+        renamed = any_extension and spellings.get(key.rpartition(".")[0])
+        photos = next(filter(None, (exact.get(key), spellings.get(key), *moved, renamed)), None)
         if not (photos and any(texts)):
             continue
         if len(photos) > 1:

@@ -12,9 +12,9 @@ import numpy as np
 from PIL import Image, ImageOps, UnidentifiedImageError
 
 from facade_jax.errors import FacadeError
-from facade_jax.files import write_bytes
+from facade_jax.files import check_size, write_bytes
 
-MAX_MEGAPIXELS = 120
+MAX_MEGAPIXELS, MAX_MEGABYTES = 120, 1000
 _STRIP_PIXELS = 1 << 18
 
 PHOTO_SUFFIXES = frozenset(
@@ -35,6 +35,8 @@ def open_image(path: Path, data: bytes | None = None) -> Iterator[Image.Image]:
     """
     too_large = f"{path}: larger than the limit of {MAX_MEGAPIXELS} megapixels"
     try:
+        if data is None:
+            check_size(path, MAX_MEGABYTES)
         with path.open("rb") if data is None else io.BytesIO(data) as file:
             start = file.read(8)
             if not start:

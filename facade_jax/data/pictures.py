@@ -13,6 +13,7 @@ from facade_jax.data.scaling import resize, resize_mask, size_within
 
 LONGEST_SIDE = 2048
 """Larger photos are shown smaller; their masks are not."""
+THUMBNAIL = 180
 _FONT_SIZE, _LINE, _GAP = 14, 24, 6
 _MAX_KEY_SHARE = 0.08
 
@@ -56,14 +57,39 @@ def _key(colours: Mapping[str, tuple[int, ...]], font_size: int) -> np.ndarray:
     return np.asarray(key)
 
 
-def side_by_side(panels: Mapping[str, np.ndarray], classes: Sequence[str] = ()) -> np.ndarray:
-    """RGB panels of one size in a row under their titles, above a key to the classes' colours."""
+def thumbnail(photo: np.ndarray, labels: np.ndarray, classes: Sequence[str]) -> np.ndarray:
+    """The photo, and beside it the classes' colours over it, on a white ground of one size."""
+    height, width = size = size_within(photo.shape, THUMBNAIL, most=THUMBNAIL)
+    panels = [resize(photo, size)]
+    if classes:
+        colours = coloured(resize_mask(labels, size), classes)
+        panels.append(cv2.addWeighted(panels[0], 0.35, colours, 0.65, 0))
+    margins = (0, THUMBNAIL - height), (0, len(panels) * (THUMBNAIL - width)), (0, 0)
+    return np.pad(np.hstack(panels), margins, constant_values=255)
+
+
+def contact_sheet(thumbnails: Mapping[str, np.ndarray], classes: Sequence[str]) -> np.ndarray:
+    return side_by_side(thumbnails, classes, columns=5, cut_titles=True)
+
+
+def side_by_side(
+    panels: Mapping[str, np.ndarray],
+    classes: Sequence[str] = (),
+    columns: int = 0,
+    cut_titles: bool = False,
+) -> np.ndarray:
+    """RGB panels of one size under their titles, above a key to the classes' colours.
+
+    They stand in one row, or in rows of `columns`.
+    """
     font = ImageFont.load_default(_FONT_SIZE)
     height, width = size = size_within(next(iter(panels.values())).shape, LONGEST_SIDE)
-    pitch = max(width, *(int(font.getlength(title)) for title in panels)) + _GAP
-    sheet_width = pitch * len(panels) + _GAP
+    titles = [x[-width // 9 :] if cut_titles else x for x in panels]
+    pitch = max(width, *(int(font.getlength(title)) for title in titles)) + _GAP
+    columns, row_pitch = min(columns or len(panels), len(panels)), _LINE + height + _GAP
+    sheet_width = pitch * columns + _GAP
 
-    places, x, y = [], _GAP, _LINE + height + _GAP
+    places, x, y = [], _GAP, row_pitch * -(-len(panels) // columns)
     for name in classes:
         length = _LINE + _GAP + int(font.getlength(name))
         if x > _GAP and x + length > sheet_width:
@@ -73,9 +99,10 @@ def side_by_side(panels: Mapping[str, np.ndarray], classes: Sequence[str] = ()) 
 
     sheet = Image.new("RGB", (sheet_width, y + _LINE * bool(classes)), "white")
     draw = ImageDraw.Draw(sheet)
-    for index, (title, panel) in enumerate(panels.items()):
-        draw.text((_GAP + index * pitch, 4), title, "black", font)
-        sheet.paste(Image.fromarray(resize(panel, size)), (_GAP + index * pitch, _LINE))
+    for index, (title, panel) in enumerate(zip(titles, panels.values(), strict=True)):
+        left, top = _GAP + index % columns * pitch, index // columns * row_pitch
+        draw.text((left, top + 4), title, "black", font)
+        sheet.paste(Image.fromarray(resize(panel, size)), (left, top + _LINE))
     for name, colour, (x, y) in zip(classes, palette(classes).tolist(), places, strict=True):
         draw.rectangle((x, y + 2, x + _FONT_SIZE, y + 2 + _FONT_SIZE), tuple(colour), "black")
         draw.text((x + _FONT_SIZE + 4, y), name, "black", font)

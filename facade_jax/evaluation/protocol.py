@@ -14,10 +14,9 @@ from facade_jax.errors import FacadeError
 from facade_jax.evaluation.confusion import Confusion
 from facade_jax.evaluation.scores import Scores
 from facade_jax.files import write_json
-from facade_jax.inference.batching import photo_threads
 from facade_jax.profiling import stage
 from facade_jax.progress import progress_bar
-from facade_jax.threads import map_ahead
+from facade_jax.threads import map_ahead, photo_threads
 
 if TYPE_CHECKING:  # Scoring saved masks does not need JAX.
     from facade_jax.inference.parser import Parser
@@ -27,17 +26,27 @@ Predict = Callable[[str, Example], np.ndarray]
 
 
 def evaluate_parser(parser: "Parser", dataset: Dataset, out: Path | None = None) -> Scores:
+    return score(predictor(parser, dataset), dataset, out, parser.photos_at_once)
+
+
+def predictor(parser: "Parser", dataset: Dataset) -> Predict:
     table = match_classes(parser.classes, dataset.classes)
-
-    def predict(_: str, example: Example) -> np.ndarray:
-        return table.take(parser(example.photo).labels)
-
-    return score(predict, dataset, out, parser.photos_at_once)
+    return lambda _, example: table.take(parser(example.photo).labels)
 
 
 def score(predict: Predict, dataset: Dataset, out: Path | None = None, at_once: int = 2) -> Scores:
     """With `out`, writes `scores.json` and a picture `STEM.comparison.jpg` for each photo there."""
+    return reported(count(predict, dataset, out, at_once), out)
 
+
+def reported(confusion: Confusion, out: Path | None) -> Scores:
+    scores = confusion.scores()
+    if out:
+        write_json(out / "scores.json", scores.as_dict())
+    return scores
+
+
+def count(predict: Predict, dataset: Dataset, out: Path | None, at_once: int) -> Confusion:
     def predicted(stem: str) -> tuple[np.ndarray, np.ndarray]:
         with stage("decode"):
             example = dataset.example(stem)
@@ -56,10 +65,7 @@ def score(predict: Predict, dataset: Dataset, out: Path | None = None, at_once: 
             with stage("score"):
                 confusion.add(truth, labels)
             bar.update()
-    scores = confusion.scores()
-    if out:
-        write_json(out / "scores.json", scores.as_dict())
-    return scores
+    return confusion
 
 
 def _write_comparison(

@@ -2,7 +2,7 @@
 
 import dataclasses
 from collections.abc import Callable, Sequence
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 import cv2
 import numpy as np
@@ -16,14 +16,14 @@ from facade_jax.facade.quality import quality_flags
 from facade_jax.facade.rectification import View, find_views, view_within
 from facade_jax.facade.structure import arranged, without_specks
 from facade_jax.facade.terraces import building_spans, may_be_row
+from facade_jax.inference.parse import Parse
 from facade_jax.lafr.default_rule import photo_segments
 from facade_jax.profiling import stage
 
-if TYPE_CHECKING:
-    from facade_jax.inference.parser import Parse
-
 PARSE_AGAIN_FROM = 35
 """In degrees of obliqueness."""
+SURE = 0.6
+"""A window in plain sight with less confidence than this is not counted."""
 MIN_SHARE = 0.1
 """Of the largest facade's area in the photo."""
 
@@ -53,8 +53,8 @@ class _Frontal(NamedTuple):
 
 def find_facades(
     photo: np.ndarray,
-    parse: "Parse",
-    parser: Callable[[np.ndarray], "Parse"] | None = None,
+    parse: Parse,
+    parser: Callable[[np.ndarray], Parse] | None = None,
     lens: float | None = None,
     corners: Sequence[float] | None = None,
 ) -> list[Found]:
@@ -67,14 +67,7 @@ def find_facades(
     """
     table = kinds.surface_table(parse.classes)
     with stage("rectify"):
-        surfaces = cv2.LUT(parse.labels, table)
-        np.putmask(surfaces, blank_margins(photo), kinds.OUTSIDE)
-        segments = parse.revision.segments
-        segments = segments if len(segments) else photo_segments(photo, parse.occlusion)
-        if corners is not None:
-            views = [view_within(corners, (photo.shape[0], photo.shape[1]), lens)]
-        else:
-            views = find_views(segments, kinds.is_gross(surfaces), lens)
+        views, surfaces, segments = views_of(photo, parse, lens, corners)
         frontals = [_warped(view, photo, surfaces, parse) for view in views]
 
     found = []
@@ -105,7 +98,20 @@ def find_facades(
     ]
 
 
-def _warped(view: View, photo: np.ndarray, surfaces: np.ndarray, parse: "Parse") -> _Frontal:
+def views_of(
+    photo: np.ndarray, parse: Parse, lens: float | None, corners: Sequence[float] | None = None
+) -> tuple[list[View], np.ndarray, np.ndarray]:
+    """Each wall's view, what each pixel counts as, and the photo's line segments."""
+    surfaces = cv2.LUT(parse.labels, kinds.surface_table(parse.classes))
+    np.putmask(surfaces, blank_margins(photo), kinds.OUTSIDE)
+    segments = parse.revision.segments
+    segments = segments if len(segments) else photo_segments(photo, parse.occlusion)
+    if corners is not None:
+        return [view_within(corners, (photo.shape[0], photo.shape[1]), lens)], surfaces, segments
+    return find_views(segments, kinds.is_gross(surfaces), lens), surfaces, segments
+
+
+def _warped(view: View, photo: np.ndarray, surfaces: np.ndarray, parse: Parse) -> _Frontal:
     depths = view.from_photo[2]
     elements = [
         dataclasses.replace(x, polygon=project(view.from_photo, x.polygon))
@@ -117,7 +123,7 @@ def _warped(view: View, photo: np.ndarray, surfaces: np.ndarray, parse: "Parse")
     return _Frontal(view, view.of_photo(photo), surfaces, hidden, elements)
 
 
-def _parsed_again(first: _Frontal, parse: "Parse", table: np.ndarray) -> _Frontal:
+def _parsed_again(first: _Frontal, parse: Parse, table: np.ndarray) -> _Frontal:
     """The first parse still says where the building is, since it saw its surroundings."""
     surfaces = np.where(
         kinds.is_gross(first.surfaces), cv2.LUT(parse.labels, table), first.surfaces
@@ -144,6 +150,8 @@ def _elements(frontal: _Frontal) -> list[Element]:
         (left, top), (right, bottom) = own.polygon.min(axis=0), own.polygon.max(axis=0)
         x, y, kind = (left + right) / 2, (top + bottom) / 2, kinds.kind_of(own.class_name)
         if not (kind and 0 <= x < width and 0 <= y < height):
+            continue
+        if kind == "window" and own.confidence < SURE and own.visibility == "seen":
             continue
         surface = frontal.surfaces[int(y), int(x)]
         if kinds.is_gross(surface) and (kind, surface) != ("window", kinds.SHOP):
@@ -191,6 +199,7 @@ def _describe(frontal: _Frontal, plane: int, fills_view: bool) -> Facade | None:
         round(view.obliqueness, 1),
         view.lens,
         flags=[],
+        roof_height=_roof_height(surfaces, wall),
     )
 
 
@@ -200,6 +209,13 @@ def _wall(surfaces: np.ndarray) -> Box:
     share = gross / shown.clip(0.2 * surfaces.shape[1])
     rows = np.flatnonzero(share >= 0.7 * np.percentile(share[gross > 0], 75))
     return Box(0, int(rows[0]), surfaces.shape[1], int(rows[-1]) + 1)
+
+
+def _roof_height(surfaces: np.ndarray, wall: Box) -> int:
+    """Up to the highest row that is still half roof, which leaves chimneys out."""
+    above = surfaces[: int(wall.top)]
+    rows = np.flatnonzero(np.isin(above, (kinds.ROOF, kinds.WINDOW)).mean(axis=1) > 0.5)
+    return len(above) - int(rows[0]) if len(rows) else 0
 
 
 def _area_in_photo(found: Found) -> float:

@@ -3,6 +3,7 @@
 import dataclasses
 import math
 
+import cv2
 import numpy as np
 
 from facade_jax.data.metadata import FULL_FRAME_DIAGONAL
@@ -17,6 +18,30 @@ MIN_TILT = math.radians(7)
 def project(homography: np.ndarray, points: np.ndarray) -> np.ndarray:
     mapped = points @ homography[:, :2].T + homography[:, 2]
     return mapped[..., :2] / mapped[..., 2:]
+
+
+def placing(scale: float, left: float, top: float) -> np.ndarray:
+    """The homography that takes (left, top) to the origin, and then scales."""
+    return np.array([[scale, 0, -scale * left], [0, scale, -scale * top], [0, 0, 1]])
+
+
+def stretching(shape: tuple[int, ...], other: tuple[int, ...]) -> np.ndarray:
+    """The homography from a picture of one shape to the same picture in the other."""
+    return np.diag([other[1] / shape[1], other[0] / shape[0], 1])
+
+
+def warped(
+    image: np.ndarray,
+    homography: np.ndarray,
+    size: tuple[int, ...],
+    method: int,
+    outside: int | None = None,
+) -> np.ndarray:
+    """(0, 0) is a picture's top left corner. Beyond it lies `outside`, or else its own edge."""
+    # OpenCV counts from pixel centres.
+    matrix = placing(1, 0.5, 0.5) @ homography @ placing(1, -0.5, -0.5)
+    mode = cv2.BORDER_REPLICATE if outside is None else cv2.BORDER_CONSTANT
+    return cv2.warpPerspective(image, matrix, size[1::-1], None, method, mode, (outside or 0,) * 3)
 
 
 @dataclasses.dataclass(frozen=True)

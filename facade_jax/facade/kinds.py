@@ -11,10 +11,16 @@ from facade_jax.errors import FacadeError
 from facade_jax.lafr.roles import BALCONIES, DOORS, SHOPS, WINDOWS, classes_among
 
 KINDS = {"window": WINDOWS, "door": DOORS, "balcony": BALCONIES, "shop": SHOPS}
-ELSEWHERE, WALL, WINDOW, SHOP, OUTSIDE = range(5)
+WALL, WINDOW, SHOP, ROOF, ELSEWHERE, OUTSIDE = range(6)
 """What a pixel counts as. WALL includes doors and balconies, and OUTSIDE is beyond the photo."""
 
-_NOT_WALL = {*NOT_FACADE, *OCCLUDER_CLASSES, "roof", "roofs", "chimney", "fence", "ground", "road"}
+ROOFS = frozenset({"roof", "roofs", "chimney"})
+_NOT_WALL = {*NOT_FACADE, *OCCLUDER_CLASSES, *ROOFS, "fence", "ground", "road"}
+
+
+def is_wall_class(name: str) -> bool:
+    """Whether it is wall, or set in one. A class that is not known here, such as a cornice, is."""
+    return class_key(name) not in _NOT_WALL and not name.endswith("infrastructure")
 
 
 def kind_of(class_name: str) -> str | None:
@@ -22,15 +28,17 @@ def kind_of(class_name: str) -> str | None:
 
 
 def surface_table(classes: Sequence[str]) -> np.ndarray:
-    """uint8 (256,). A class that is not known here, such as a cornice, is taken for wall."""
+    """uint8 (256,): what each label counts as."""
     if not classes_among(WINDOWS, classes):
-        raise FacadeError(f"a survey needs a window class, but the model has {', '.join(classes)}")
+        raise FacadeError(f"a window class is needed, but the classes are {', '.join(classes)}")
     table = np.full(256, ELSEWHERE, np.uint8)
     for index, name in enumerate(classes):
-        if class_key(name) not in _NOT_WALL and not name.endswith("infrastructure"):
+        if is_wall_class(name):
             table[index] = {"window": WINDOW, "shop": SHOP}.get(kind_of(name) or "", WALL)
+        elif class_key(name) in ROOFS:
+            table[index] = ROOF
     return table
 
 
 def is_gross(surfaces: np.ndarray) -> np.ndarray:
-    return (surfaces != ELSEWHERE) & (surfaces != OUTSIDE)
+    return surfaces <= SHOP

@@ -11,7 +11,7 @@ from facade_jax.data.results import GENERATOR
 from facade_jax.errors import FacadeError
 from facade_jax.files import read_json, write_json
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 Polygon = list[list[float]]
 
 
@@ -81,6 +81,8 @@ class Facade:
     obliqueness: float
     lens: str
     flags: list[str]
+    roof_height: int = 0
+    """Above the wall. Format version 1 does not record it."""
 
 
 @dataclasses.dataclass(frozen=True)

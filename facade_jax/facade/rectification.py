@@ -9,7 +9,7 @@ import numpy as np
 
 from facade_jax.data.scaling import resize, scaled_size
 from facade_jax.errors import FacadeError
-from facade_jax.facade.camera import Camera, project
+from facade_jax.facade.camera import Camera, placing, project, stretching, warped
 from facade_jax.facade.directions import bearings, find_walls, is_frontal, upright_point
 from facade_jax.lafr.instances import on_grid, stride_for
 from facade_jax.lafr.lines import mostly_visible
@@ -40,25 +40,19 @@ class View:
         return project(np.linalg.inv(self.from_photo), points)
 
     def between(self, left: int, right: int) -> "View":
-        shifted = _placing(1, left, 0) @ self.from_photo
+        shifted = placing(1, left, 0) @ self.from_photo
         return dataclasses.replace(self, from_photo=shifted, size=(self.size[0], right - left))
 
     def of_mask(self, mask: np.ndarray, outside: int) -> np.ndarray:
-        return self._warp(mask, self.from_photo, cv2.INTER_NEAREST, outside)
+        return warped(mask, self.from_photo, self.size, cv2.INTER_NEAREST, outside)
 
     def of_photo(self, photo: np.ndarray) -> np.ndarray:
         # A warp samples, so a much larger photo is shrunk first.
         corners = self.to_photo(np.array([(0, 0), (1, 0), (1, 1), (0, 1)]) * self.size[::-1])
         factor = int(math.sqrt(cv2.contourArea(corners.astype(np.float32)) / math.prod(self.size)))
         small = resize(photo, scaled_size(photo.shape, 1 / max(1, factor)))
-        enlarging = np.diag([*np.divide(photo.shape[1::-1], small.shape[1::-1]), 1])
-        return self._warp(small, self.from_photo @ enlarging, cv2.INTER_LINEAR, 128)
-
-    def _warp(self, image: np.ndarray, matrix: np.ndarray, method: int, outside: int) -> np.ndarray:
-        # OpenCV counts from pixel centres.
-        matrix = _placing(1, 0.5, 0.5) @ matrix @ _placing(1, -0.5, -0.5)
-        size, border = self.size[::-1], (outside,) * 3
-        return cv2.warpPerspective(image, matrix, size, flags=method, borderValue=border)
+        matrix = self.from_photo @ stretching(small.shape, photo.shape)
+        return warped(small, matrix, self.size, cv2.INTER_LINEAR, 128)
 
 
 def find_views(segments: np.ndarray, is_wall: np.ndarray, lens: float | None) -> list[View]:
@@ -131,7 +125,7 @@ class _Plane:
     def view(self, box: np.ndarray) -> View:
         width, height = (box[1] - box[0]).clip(1)
         scale = min(1, math.sqrt(VIEW_PIXELS / (width * height)))
-        from_photo = _placing(scale, *box[0]) @ self.from_photo
+        from_photo = placing(scale, *box[0]) @ self.from_photo
         return View(from_photo, scaled_size((height, width), scale), self.obliqueness, self.lens)
 
 
@@ -147,7 +141,3 @@ def _extent(
         origin = from_photo[:2, 2]
         return (box - origin).round().clip(0, size[::-1]) + origin
     return box
-
-
-def _placing(scale: float, left: float, top: float) -> np.ndarray:
-    return np.array([[scale, 0, -scale * left], [0, scale, -scale * top], [0, 0, 1]])

@@ -1,7 +1,6 @@
 """Gathering the windows of all the photos in progress into batches of one size."""
 
 import itertools
-import os
 import threading
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
@@ -14,11 +13,6 @@ from facade_jax.profiling import stage
 
 IN_FLIGHT = 2
 """One batch is computed while another is copied to or from the device."""
-
-
-def photo_threads(at_least: int) -> int:
-    """While one thread waits for the model, the others decode, revise and write."""
-    return max(at_least, min(8, os.cpu_count() or 1))
 
 
 class Batcher:

@@ -17,7 +17,7 @@ from facade_jax.errors import FacadeError
 from facade_jax.inference.enlarging import most_probable
 from facade_jax.inference.network import Network
 from facade_jax.inference.passes import Passes, averaged
-from facade_jax.inference.zoom import window_areas
+from facade_jax.inference.zoom import usual_side
 from facade_jax.lafr.revision import checked_labels
 from facade_jax.lafr.roles import BALCONIES, WINDOWS, classes_among
 from facade_jax.models.completer import PatternCompleter
@@ -27,8 +27,10 @@ from facade_jax.weights.saved_model import COMPLETION_FOLDER, read_saved_model
 
 PLUG_IN = {"iterations": 5, "fusion": DEFAULT}
 """What a saved model records if the shipped completion is to follow it."""
-MOST_PIXELS = 1024**2
+MOST_PIXELS, LONGEST = 1024**2, 4096
 """Of the pattern, when its windows are measured and when it is completed."""
+THOROUGH = Passes((0.85, 1.1), flip=True)
+"""For masks, where the completion is the whole job. After a parser it gets one pass."""
 FEWEST_WINDOWS = 3
 """Fewer make no pattern."""
 
@@ -49,7 +51,13 @@ class Completer:
             raise FacadeError(f"{model}: is a parser, and not a completion network")
         self._network = Network(self.saved, Mode(devices.compute_dtype(precision)), True)
 
-    def labels(self, labels: np.ndarray, classes: Sequence[str], hidden: np.ndarray) -> np.ndarray:
+    def labels(
+        self,
+        labels: np.ndarray,
+        classes: Sequence[str],
+        hidden: np.ndarray,
+        passes: Passes = THOROUGH,
+    ) -> np.ndarray:
         """A copy whose hidden pixels follow the completed pattern. See `complete`."""
         labels, hidden = np.asarray(labels), np.asarray(hidden).astype(bool)
         if labels.ndim != 2 or labels.shape != hidden.shape or not labels.size:
@@ -58,7 +66,7 @@ class Completer:
             )
         labels, table = checked_labels(labels, len(classes)), _channel_table(classes)
         channels = cv2.LUT(labels, table)
-        planes = self._pattern(channels, hidden)
+        planes = self._pattern(channels, hidden, passes)
         if planes is None:
             return labels.copy()
 
@@ -75,7 +83,7 @@ class Completer:
         """Changes a parser's planes: each class's probability, and then that of being hidden."""
         size, hidden = (planes.shape[1], planes.shape[2]), planes[-1] > 0.5
         channels = cv2.LUT(most_probable(planes[:-1], size), _channel_table(classes))
-        pattern = self._pattern(channels, hidden)
+        pattern = self._pattern(channels, hidden, Passes())
         if pattern is not None:
             where = np.flatnonzero(hidden) if rule != "paper" else np.s_[:]
             completed: Any = np.stack(
@@ -87,19 +95,19 @@ class Completer:
                 given[:, :-1], completed, given[:, -1:], _plain(classes), rule
             ).T
 
-    def _pattern(self, channels: np.ndarray, hidden: np.ndarray) -> np.ndarray | None:
+    def _pattern(
+        self, channels: np.ndarray, hidden: np.ndarray, passes: Passes
+    ) -> np.ndarray | None:
         """float32 (3, rows, columns) at the network's scale; None if there is nothing to do."""
         if not hidden.any():
             return None
-        most = math.sqrt(MOST_PIXELS / channels.size)
+        most = min(math.sqrt(MOST_PIXELS / channels.size), LONGEST / max(channels.shape))
         measured = scaled_size(channels.shape, min(1, most))
-        areas = window_areas(resize_mask(((channels == 1) & ~hidden).view(np.uint8), measured))
-        if len(areas) < FEWEST_WINDOWS:
+        visible = resize_mask(((channels == 1) & ~hidden).view(np.uint8), measured)
+        if not (side := usual_side(visible, FEWEST_WINDOWS)):
             return None
         if self.saved.opening_size:
-            # Many are cut by the occluder, so the larger ones show the true size.
-            side = math.sqrt(np.percentile(areas, 70)) / min(1, most)
-            scale = self.saved.opening_size / side
+            scale = self.saved.opening_size / side * min(1, most)
         else:
             scale = self.saved.heights[1] / len(channels)
         size = scaled_size(channels.shape, min(scale, most))
@@ -112,7 +120,7 @@ class Completer:
         )
         picture = np.pad(picture, ((0, below), (0, beside), (0, 0)))
         padded = picture.shape[0], picture.shape[1]
-        planes = averaged(self._network.map, picture, padded, self.saved.window, Passes())
+        planes = averaged(self._network.map, picture, padded, self.saved.window, passes)
         return np.ascontiguousarray(planes[:-1, : size[0], : size[1]])
 
 
@@ -135,12 +143,12 @@ def complete(
     """
     if not classes_among(WINDOWS, classes):
         raise FacadeError(f"cannot complete windows: the classes are {', '.join(classes)}")
-    completer = _shipped(iterations) if model is None else Completer(model, iterations)
+    completer = shipped_completer(iterations) if model is None else Completer(model, iterations)
     return completer.labels(labels, classes, occlusion)
 
 
 @functools.cache
-def _shipped(iterations: int | None) -> Completer:
+def shipped_completer(iterations: int | None) -> Completer:
     return Completer(iterations=iterations)
 
 

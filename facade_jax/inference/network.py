@@ -11,7 +11,7 @@ import jax.numpy as jnp
 import numpy as np
 from jaxtyping import Array, Float, UInt8
 
-from facade_jax import cache, devices, heap, ops
+from facade_jax import cache, devices, heap
 from facade_jax.inference.batching import Batcher
 from facade_jax.models.architectures import Variables, prepared_kernels
 from facade_jax.models.layers import Mode
@@ -21,24 +21,26 @@ from facade_jax.weights.normalisation import Normalisation
 from facade_jax.weights.saved_model import SavedModel
 
 CPU_BATCH, ACCELERATOR_BATCH = 1, 8
-"""A CPU is saturated by one window, whose arrays then stay in its cache."""
+"""For each device. A CPU is saturated by one window, whose arrays then stay in its cache."""
 
 
 class Network:
-    """Its channels are each class's probability, and then that of being hidden.
+    """Its channels are the `planes` of the model's output, from 0 to 1.
 
     `keep_programs` is only for the package's own models, since the cache knows no other code.
     """
 
     def __init__(self, saved: SavedModel, mode: Mode, keep_programs: bool) -> None:
         self._static = saved.model, saved.normalisation, mode
-        self._keep_programs = keep_programs
-        variables = jax.device_put(saved.variables)
+        self._keep_programs = keep_programs and jax.device_count() == 1
+        variables = devices.to_each_device(saved.variables)
         prepare = self._program(prepared_kernels, (saved.model, mode), variables)
         self._variables = variables | prepare(variables)
         self._planes: Callable[..., Array] | None = None
         self._compiling = threading.Lock()
-        self.batch_size = CPU_BATCH if devices.on_cpu() else ACCELERATOR_BATCH
+        self.batch_size = (
+            CPU_BATCH if devices.on_cpu() else ACCELERATOR_BATCH
+        ) * devices.local_count()
         self.map = Batcher(self.planes, self.batch_size).map
         """Each window's `planes`, in order. The windows of all threads share batches."""
 
@@ -65,17 +67,16 @@ def _probabilities(
     model: nn.Module, normalisation: Normalisation, mode: Mode, variables: Variables, photos: Array
 ) -> Array:
     with devices.exact_if_float32(mode.dtype):
-        parsing: Any = model.apply(variables, normalisation(photos), mode)
-    if parsing.occlusion_logits is None:
-        hidden = jnp.zeros_like(parsing.probabilities[..., :1])
-    else:
-        hidden = ops.softmax(parsing.occlusion_logits)[..., 1:]
-    return jnp.concatenate([parsing.probabilities, hidden], axis=-1)
+        output: Any = model.apply(variables, normalisation(photos), mode)
+    return output.planes()
 
 
 @jax.jit(static_argnums=(0, 1, 2))
 def _planes(
     model: nn.Module, normalisation: Normalisation, mode: Mode, variables: Variables, photos: Array
 ) -> Array:
-    probabilities = _probabilities(model, normalisation, mode, variables, photos)
-    return jnp.moveaxis(materialise((255 * probabilities + 0.5).astype(jnp.uint8)), -1, 1)
+    def planes(variables: Variables, photos: Array) -> Array:
+        probabilities = _probabilities(model, normalisation, mode, variables, photos)
+        return jnp.moveaxis(materialise((255 * probabilities + 0.5).astype(jnp.uint8)), -1, 1)
+
+    return devices.on_each_device(planes)(variables, photos)

@@ -1,13 +1,9 @@
 """The parser: a photo in, labels out."""
 
-import dataclasses
-import importlib.metadata
-import zlib
 from functools import cached_property, partial
 from pathlib import Path
 from typing import Any
 
-import jax
 import numpy as np
 from jaxtyping import Array
 from PIL import Image
@@ -20,34 +16,18 @@ from facade_jax.inference.batching import IN_FLIGHT
 from facade_jax.inference.completion import Completer
 from facade_jax.inference.enlarging import likelier_than_not, most_probable
 from facade_jax.inference.network import Network
+from facade_jax.inference.parse import Parse
 from facade_jax.inference.passes import Passes, averaged
 from facade_jax.inference.zoom import zoom_for
 from facade_jax.lafr.roles import WINDOWS, classes_among
 from facade_jax.models import fusion
-from facade_jax.models.completer import PatternCompleter
+from facade_jax.models.architectures import NOT_PARSERS, architecture_of
 from facade_jax.models.layers import Mode
 from facade_jax.models.rpcnet import check_iterations
 from facade_jax.profiling import stage
 from facade_jax.weights.saved_model import BUNDLED_FOLDER, SavedModel, read_saved_model
 
 FIRST_LOOK = 0.35
-
-
-@dataclasses.dataclass(frozen=True, eq=False)
-class Parse:
-    labels: np.ndarray
-    """uint8 (height, width) of the upright photo: indices into `classes`."""
-    classes: tuple[str, ...]
-    occlusion: np.ndarray
-    """bool (height, width): where something hides the facade."""
-    probabilities: np.ndarray
-    """float32 (rows, columns, classes), at the model's working size and before revision."""
-    revision: lafr.Revision = dataclasses.field(repr=False)
-
-    @property
-    def elements(self) -> list[lafr.Element]:
-        """Each window, door, balcony and shop, as a polygon."""
-        return list(self.revision.elements)
 
 
 class Parser:
@@ -63,10 +43,8 @@ class Parser:
         keep_programs: bool = False,
     ) -> None:
         check_choice("refine", refine, lafr.RULES)
-        if not saved.classes:
-            raise FacadeError("this model has no classes; an MAE is for config.pretrained")
-        if isinstance(saved.model, PatternCompleter):
-            raise FacadeError("this model completes masks; it is for `refine --completion`")
+        if purpose := NOT_PARSERS.get(str(architecture_of(saved.model))):
+            raise FacadeError(f"this model {purpose}")
         self._iterations = saved.plug_in.get("iterations", 0)
         self._fusion = saved.plug_in.get("fusion", fusion.DEFAULT)
         check_iterations(self._iterations, lowest=0)
@@ -84,16 +62,12 @@ class Parser:
         return self.finish(photo, self.predict(photo))
 
     def __str__(self) -> str:
-        return f"{devices.describe(self.mode.dtype)}; {self.passes}; revision: {self.refine}"
+        hardware = devices.describe(self.mode.dtype, devices.local_count())
+        return f"{hardware}; {self.passes}; revision: {self.refine}"
 
     def fingerprint(self) -> str:
-        """Changes with the weights, with any setting, and with the package's version."""
-        checksum = 0
-        for weights in jax.tree.leaves(self.saved.variables):
-            checksum = zlib.crc32(np.ascontiguousarray(weights).data, checksum)
-        settings = dataclasses.replace(self.saved, variables={}, training={})
-        version = importlib.metadata.version("facade-jax")
-        return repr((checksum, settings, self.passes, self.refine, self.mode, version))
+        """Changes with the weights, and with any setting."""
+        return repr((self.saved.fingerprint(), self.passes, self.refine, self.mode))
 
     def run_windows(self, windows: np.ndarray) -> Array:
         """The network on a uint8 batch: each class's probability, then that of being hidden."""

@@ -20,6 +20,13 @@ def window_areas(mask: np.ndarray) -> np.ndarray:
     return areas[areas > SPECK]
 
 
+def usual_side(windows: np.ndarray, fewest: int = 1) -> float | None:
+    """Of the windows in a bool mask, unless there are too few."""
+    areas = window_areas(windows.view(np.uint8))
+    # Many may be cut by an occluder, so the larger ones show the true size.
+    return math.sqrt(np.percentile(areas, 70)) if len(areas) >= fewest else None
+
+
 def zoom_for(windows: np.ndarray, photo_height: int, wanted: float) -> float:
     """The factor, from 1, that brings windows to `wanted` pixels, given their probability."""
     areas = window_areas((windows > 0.5).view(np.uint8))

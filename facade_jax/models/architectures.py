@@ -12,6 +12,7 @@ from facade_jax.errors import FacadeError, check_choice
 from facade_jax.models import baselines
 from facade_jax.models.completer import PatternCompleter
 from facade_jax.models.detail import DetailParser
+from facade_jax.models.inpainter import Inpainter
 from facade_jax.models.layers import FROZEN, PREPARED, Mode
 from facade_jax.models.mae import MaskedAutoencoder
 from facade_jax.models.occlusion_parser import OcclusionParser
@@ -23,10 +24,16 @@ ARCHITECTURES: dict[str, type[nn.Module]] = {
     "segmenter": Segmenter,
     "mae": MaskedAutoencoder,
     "completion": PatternCompleter,
+    "inpainter": Inpainter,
     "fcn": baselines.FCN,
     "unet": baselines.UNet,
     "pspnet": baselines.PSPNet,
     "deeplabv3plus": baselines.DeepLabV3Plus,
+}
+NOT_PARSERS = {
+    "mae": "has no classes; an MAE is for config.pretrained",
+    "completion": "completes masks; it is for `refine --completion`",
+    "inpainter": "paints; it is for `inpaint --generator`",
 }
 
 Variables = dict[str, Any]
@@ -57,8 +64,12 @@ def build_model(
 
 def describe_model(model: nn.Module) -> dict[str, Any]:
     """The settings that build `model` again."""
-    name = next(name for name, kind in ARCHITECTURES.items() if type(model) is kind)
+    name = str(architecture_of(model))
     return {"architecture": name} | {key: getattr(model, key) for key in default_settings(name)}
+
+
+def architecture_of(model: nn.Module) -> str | None:
+    return next((name for name, kind in ARCHITECTURES.items() if type(model) is kind), None)
 
 
 def initial_variables(model: nn.Module, seed: int) -> Variables:
@@ -71,9 +82,16 @@ def variable_shapes(model: nn.Module) -> Variables:
 
 
 def _initialise(model: nn.Module, key: jax.Array) -> Variables:
+    return dict(model.init(key, _blank(model), Mode(), mutable=["params", "batch_stats", FROZEN]))
+
+
+def input_channels(model: nn.Module) -> int:
+    return getattr(model, "input_channels", 3)
+
+
+def _blank(model: nn.Module) -> jax.Array:
     # No parameter's shape depends on the image's.
-    images = jnp.zeros((1, 32, 32, 3))
-    return dict(model.init(key, images, Mode(), mutable=["params", "batch_stats", FROZEN]))
+    return jnp.zeros((1, 32, 32, input_channels(model)))
 
 
 def prepare_variables(model: nn.Module, variables: Variables, mode: Mode) -> Variables:
@@ -83,4 +101,4 @@ def prepare_variables(model: nn.Module, variables: Variables, mode: Mode) -> Var
 
 @jax.jit(static_argnums=(0, 1))
 def prepared_kernels(model: nn.Module, mode: Mode, variables: Variables) -> Variables:
-    return dict(model.apply(variables, jnp.zeros((1, 32, 32, 3)), mode, mutable=[PREPARED])[1])
+    return dict(model.apply(variables, _blank(model), mode, mutable=[PREPARED])[1])

@@ -1,59 +1,135 @@
 """Orbax checkpoints, from which a run resumes."""
 
+import errno
+import itertools
+import logging
+import os
+import re
+import shutil
+import zlib
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
 import jax
+import numpy as np
 import orbax.checkpoint as ocp
 from flax.traverse_util import flatten_dict, unflatten_dict
 
 from facade_jax.errors import FacadeError
+from facade_jax.progress import say
 from facade_jax.training.step import State
 
 FORMAT_VERSION = 1
 KEPT = 2
+_ITEM, _DRAFT = "default", ".draft"
+
+Tensors = dict[tuple[str, ...], np.ndarray]
 
 
 class Checkpoints:
-    """The newest few states of a run. Each is written in the background, and appears whole."""
+    """The newest few states of a run, each whole or absent. The first host alone keeps them."""
 
     def __init__(self, folder: Path) -> None:
-        self.folder = folder
-        options = ocp.CheckpointManagerOptions(max_to_keep=KEPT, cleanup_tmp_directories=True)
-        self._manager = ocp.CheckpointManager(folder.resolve(), options=options)
-
-    def close(self) -> None:
-        """Waits for the checkpoint that is being written."""
-        self._manager.close()
+        self.folder = folder.absolute()
+        alone = ocp.options.MultiprocessingOptions(active_processes={0})
+        handler = ocp.StandardCheckpointHandler(multiprocessing_options=alone)
+        self._orbax = ocp.Checkpointer(handler, multiprocessing_options=alone)
 
     @property
-    def latest_step(self) -> int:
-        return self._manager.latest_step() or 0
+    def steps(self) -> list[int]:
+        return sorted(int(path.name) for path in self.folder.glob("*") if path.name.isdecimal())
+
+    @property
+    def kept(self) -> str:
+        return (
+            f"the checkpoint of step {self.steps[-1]} is kept"
+            if self.steps
+            else "nothing was saved"
+        )
 
     def save(self, step: int, state: State) -> None:
-        tree = {"format_version": FORMAT_VERSION, "state": _by_name(state)}
-        self._manager.save(step, args=ocp.args.StandardSave(tree), force=True)
+        tensors = {_name(path): x for path, x in jax.tree.leaves_with_path(state)}
+        header = {"format_version": FORMAT_VERSION, "checksum": _checksum(tensors)}
+        draft = self.folder / _DRAFT
+        shutil.rmtree(draft, ignore_errors=True)
+        try:
+            draft.mkdir(parents=True)
+            # If Orbax meets the end of the disk itself, its threads print a page for each tensor.
+            if shutil.disk_usage(draft).free < sum(x.nbytes for x in tensors.values()):
+                raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC))
+            with _quietly():
+                tree = header | {"state": unflatten_dict(tensors)}
+                self._orbax.save(draft / _ITEM, args=ocp.args.StandardSave(tree))
+            draft.rename(self.folder / str(step))
+        except Exception as error:  # Orbax and tensorstore raise many kinds.
+            shutil.rmtree(draft, ignore_errors=True)
+            cause = re.search(
+                "No space left on device|Disk quota exceeded|File too large", str(error)
+            )
+            reason = cause[0] if cause else " ".join(str(error).split())[:200]
+            raise FacadeError(
+                f"{self.folder}: cannot save step {step} ({reason}); {self.kept}"
+            ) from error
+        for old in self.steps[:-KEPT]:
+            shutil.rmtree((self.folder / str(old)).rename(draft))
 
-    def restore(self, like: State) -> State:
-        step = self.latest_step
+    def newest(self) -> tuple[int, Tensors]:
+        """The newest sound one, or step 0 if there is none at all. Later ones are set aside."""
+        steps = self.steps
+        for step in reversed(steps):
+            if tensors := self._read(step):
+                for damaged in (self.folder / str(later) for later in steps if later > step):
+                    names = (damaged.with_suffix(f".damaged{n}") for n in itertools.count(1))
+                    aside = damaged.rename(next(name for name in names if not name.exists()))
+                    say(f"{damaged} is damaged, and is set aside as {aside.name}")
+                return step, tensors
+        if steps:
+            raise FacadeError(
+                f"{self.folder}: each checkpoint is damaged; choose another --workdir"
+            )
+        return 0, {}
+
+    def _read(self, step: int) -> Tensors | None:
         where = self.folder / str(step)
         try:
-            tree = self._manager.restore(step, args=ocp.args.StandardRestore())
-        except Exception as error:  # Orbax and tensorstore raise many kinds.
-            raise FacadeError(
-                f"{where}: damaged; delete it to resume from the one before"
-            ) from error
+            with _quietly():
+                tree = self._orbax.restore(where / _ITEM, args=ocp.args.StandardRestore())
+        except Exception:  # As above.
+            return None
         if tree["format_version"] > FORMAT_VERSION:
-            raise FacadeError(f"{where}: its format needs a newer facade-jax")
-        saved = flatten_dict(tree["state"])
-        return jax.tree.map_with_path(lambda path, _: saved[_name(path)], like)
+            raise FacadeError(
+                f"{where}: format version {tree['format_version']} needs a newer facade-jax"
+            )
+        tensors = flatten_dict(tree["state"])
+        return tensors if tree.get("checksum") in (None, _checksum(tensors)) else None
 
 
-def _by_name(state: State) -> dict[str, Any]:
-    return unflatten_dict({_name(path): x for path, x in jax.tree.leaves_with_path(state)})
+def restored(tensors: Tensors, like: State) -> State:
+    return jax.tree.map_with_path(lambda path, _: tensors[_name(path)], like)
 
 
 def _name(path: tuple[Any, ...]) -> tuple[str, ...]:
     """Leaves out positions in optax's chain, so that the format does not depend on its order."""
     keys = [key for key in path if not isinstance(key, jax.tree_util.SequenceKey)]
     return tuple(jax.tree_util.keystr((key,), simple=True) for key in keys)
+
+
+def _checksum(tensors: Tensors) -> int:
+    """Orbax reads a flipped bit without a word."""
+    checksum = 0
+    for _, tensor in sorted(tensors.items()):
+        checksum = zlib.crc32(np.ascontiguousarray(tensor).data, checksum)
+    return checksum
+
+
+@contextmanager
+def _quietly() -> Iterator[None]:
+    """Orbax logs pages about an error that it also raises."""
+    logger = logging.getLogger("absl")
+    logger.disabled, before = True, logger.disabled
+    try:
+        yield
+    finally:
+        logger.disabled = before

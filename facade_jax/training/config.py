@@ -71,6 +71,9 @@ def base_config(architecture: str) -> ConfigDict:
         completion.learning_rate = 1e-3
     if architecture == "completion":
         _set_completion_recipe(config)
+    if architecture == "inpainter":
+        config.pretrained, config.batch_size = "", 4
+        optimizer.update(name="adamw", learning_rate=1.5e-3, warmup=0.03, beta2=0.99, clip_norm=1.0)
     return config.lock()
 
 
@@ -131,5 +134,9 @@ def check_config(config: ConfigDict) -> None:
         raise FacadeError(
             "a completion network starts from config.completion.start, not pretrained"
         )
+    if config.model.architecture == "inpainter" and config.pretrained:
+        raise FacadeError("an inpainter starts from random weights, not from config.pretrained")
+    if config.model.architecture == "inpainter" and config.data.occluder_probability:
+        raise FacadeError("an inpainter learns from clean photos: set data.occluder_probability=0")
     check_choice("config.optimizer.name", config.optimizer.name, ("adam", "adamw"))
     check_choice("config.optimizer.schedule", config.optimizer.schedule, ("poly", "cosine"))

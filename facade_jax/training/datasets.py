@@ -6,8 +6,15 @@ from ml_collections import ConfigDict
 
 from facade_jax.data.cutout_sources import open_cutouts
 from facade_jax.data.datasets import Dataset, join_photos, open_dataset
+from facade_jax.data.datasets.dataset import name_some
+from facade_jax.data.duplicates import same_files
+from facade_jax.data.example import IGNORE
 from facade_jax.data.splits import Split, split_dataset
 from facade_jax.errors import FacadeError
+from facade_jax.progress import say
+from facade_jax.threads import map_ahead, photo_threads
+
+SAMPLE = 24
 
 
 def labelled_split(data: ConfigDict) -> Split:
@@ -31,6 +38,20 @@ def unlabelled_split(data: ConfigDict) -> Split:
             split_dataset(open_dataset(name.strip(), root.strip(), with_labels=False)).train
         )
     return split._replace(train=join_photos(parts))
+
+
+def check_cheaply(split: Split) -> None:
+    """Reads a few labels, and looks for copied files. `data check` reads everything."""
+    train, _, test = split
+    if train.classes and train.photo_files:
+        sample = map_ahead(train.labels, train.sample(SAMPLE), photo_threads(2))
+        if all((labels == IGNORE).all() for labels in list(sample)):
+            raise FacadeError(f"no pixel is labelled in {name_some(train.sample(SAMPLE))}")
+    files = (
+        [x.photo_files[stem] for stem in x.stems if stem in x.photo_files] for x in (train, test)
+    )
+    if copies := [f"{second} is {first}" for first, second in same_files(*files)]:
+        say(f"Not a test score, since it will be trained on test photos: {name_some(copies)}")
 
 
 def _split(dataset: Dataset, data: ConfigDict) -> Split:

@@ -12,25 +12,20 @@ from ml_collections import ConfigDict
 from facade_jax import devices
 from facade_jax.data.augment import Augmentation
 from facade_jax.data.loader import Loader, height_range
-from facade_jax.data.patterns import as_pattern
 from facade_jax.errors import FacadeError
 from facade_jax.inference.completion import PLUG_IN
 from facade_jax.lafr.roles import WINDOWS, classes_among
 from facade_jax.models.architectures import Variables, build_model, initial_variables
-from facade_jax.models.rpcnet import CHANNELS
 from facade_jax.training.config import check_config
-from facade_jax.training.datasets import labelled_split, unlabelled_split
-from facade_jax.training.objectives import (
-    channel_table,
-    completion_objective,
-    parsing_objective,
-    reconstruction_objective,
-)
+from facade_jax.training.config_files import flat_fields
+from facade_jax.training.datasets import check_cheaply, labelled_split, unlabelled_split
 from facade_jax.training.optimizer import make_optimizer, make_schedule
 from facade_jax.training.step import State, make_step
-from facade_jax.weights.normalisation import Normalisation
+from facade_jax.training.tasks import task_of
 from facade_jax.weights.pretrained import Pretrained, load_completion, load_pretrained
 from facade_jax.weights.saved_model import SavedModel, qualified
+
+_PLACES = ("data.root", "data.cutouts", "data.more_photos", "data.split_file", "pretrained")
 
 
 class Experiment:
@@ -42,29 +37,26 @@ class Experiment:
         self.dtype = devices.compute_dtype(config.precision)
         self.device_count = _device_count(config)
 
-        self.is_pretraining = config.model.architecture == "mae"
-        self.split = unlabelled_split(data) if self.is_pretraining else labelled_split(data)
+        is_pretraining = config.model.architecture == "mae"
+        self.split = unlabelled_split(data) if is_pretraining else labelled_split(data)
         photos = self.split.train
         if not photos:
             raise FacadeError(f"the split leaves no photos of {data.dataset} to train on")
+        check_cheaply(self.split)
         augmentation = Augmentation(
             **{f.name: data[f.name] for f in dataclasses.fields(Augmentation)}
         )
         heights = (data.height, data.height) if data.height else height_range(photos)
-        self.is_completion = config.model.architecture == "completion"
-        classes, finish, normalisation = photos.classes, None, Normalisation()
-        if self.is_completion:
-            classes, normalisation = CHANNELS, Normalisation((0, 0, 0), (1, 1, 1))
-            finish = partial(as_pattern, table=channel_table(photos.classes, photos.unions))
+        self.task = task = task_of(config, photos)
         self.loader_of = partial(
             Loader,
             augmentation=augmentation,
             batch_size=config.batch_size,
             seed=config.seed,
             heights=heights,
-            finish=finish,
+            finish=task.finish,
         )
-        self.loader = self.loader_of(photos)
+        self.loader = self.loader_of(photos, host=devices.host())
 
         self.steps = config.steps or math.ceil(config.epochs * len(photos) / config.batch_size)
         self.schedule = make_schedule(config.optimizer, self.steps)
@@ -73,8 +65,8 @@ class Experiment:
         self.window = data.window if any(data.window) else data.crop
         if len(self.window) != 2 or min(self.window) < 1:
             raise FacadeError(f"window must be a positive height and width, not {self.window}")
-        model = build_model(config.model.to_dict(), classes, self.window)
-        self._start = Pretrained(model, {}, normalisation)
+        model = build_model(config.model.to_dict(), task.classes, self.window)
+        self._start = Pretrained(model, {}, task.normalisation)
         if config.pretrained:
             self._start = load_pretrained(model, config.pretrained)
         self.model, self.normalisation = self._start.model, self._start.normalisation
@@ -86,18 +78,19 @@ class Experiment:
         tensors, seen = own.tensors | other.tensors, own.seen_photos | other.seen_photos
         self._start = dataclasses.replace(own, tensors=tensors, seen_photos=seen)
 
+    def identity(self) -> str:
+        """Equal on two hosts if they can train together."""
+        fields = {k: x for k, x in flat_fields(self.config).items() if k not in _PLACES}
+        return ascii((sorted(fields.items()), self.split.train.stems, self.device_count))
+
     def initial_state(self) -> State:
         variables = self._start.fill(initial_variables(self.model, self.config.seed))
         return State.start(variables, self.optimizer)
 
     def parallel_step(self) -> Callable[..., Any]:
-        parsing = partial(
-            parsing_objective, unions=self.split.train.unions, overlap=self.config.overlap_loss
-        )
-        others = {"mae": reconstruction_objective, "completion": completion_objective}
         step = make_step(
             self.model,
-            others.get(self.config.model.architecture, parsing),
+            self.task.objective,
             self.optimizer,
             self.normalisation,
             self.dtype,
@@ -137,14 +130,15 @@ class Experiment:
 
 
 def _device_count(config: ConfigDict) -> int:
-    """As many as were asked for or, by default, the most that the batch can be dealt out to."""
-    available = devices.local_count()
+    """On each host: as many as were asked for, or the most that the batch can be dealt out to."""
+    available, (_, hosts) = devices.local_count(), devices.host()
     if config.devices > available:
         raise FacadeError(f"config.devices is {config.devices}, but there are only {available}")
     for count in [config.devices] if config.devices else range(available, 0, -1):
-        if config.batch_size % (count * config.accumulate) == 0:
+        if config.batch_size % (hosts * count * config.accumulate) == 0:
             return count
     raise FacadeError(
         f"config.batch_size is {config.batch_size}, which is not a multiple of "
-        f"config.accumulate ({config.accumulate}) times the devices ({config.devices or 1})"
+        f"config.accumulate ({config.accumulate}) times the devices "
+        f"({hosts * (config.devices or 1)})"
     )

@@ -1,11 +1,13 @@
 """A run's progress bar, and its metrics as JSON Lines and for TensorBoard."""
 
 import json
+import threading
 import time
 from collections import defaultdict
 from collections.abc import Mapping
 from pathlib import Path
 from statistics import fmean
+from typing import Any
 
 import numpy as np
 
@@ -18,11 +20,9 @@ METRICS_FILE = "metrics.jsonl"
 
 class Log:
     def __init__(self, workdir: Path, start: int, steps: int, batch_size: int) -> None:
-        from tensorboardX import SummaryWriter
-
         self._path = workdir / METRICS_FILE
         _forget_after(self._path, start)
-        self._board = SummaryWriter(str(workdir / "tensorboard"), purge_step=start + 1)
+        self._board = _Board(workdir / "tensorboard", start)
         self._bar = progress_bar("training", steps, "step", initial=start)
         self._batch_size = batch_size
         self._losses: dict[str, list[float]] = defaultdict(list)
@@ -53,16 +53,44 @@ class Log:
     def write(self, step: int, metrics: Mapping[str, float]) -> None:
         with self._path.open("a") as file:
             file.write(json.dumps({"step": step, **metrics}) + "\n")
-        for name, value in metrics.items():
-            self._board.add_scalar(name, value, step)
+        self._board.write(step, metrics)
 
     def write_picture(self, step: int, name: str, picture: np.ndarray) -> None:
-        self._board.add_image(name, picture, step, dataformats="HWC")
+        self._board.write(step, {name: picture})
         write_picture(self._path.with_name(name) / f"{step:06}.jpg", picture)
 
     def close(self) -> None:
         self._bar.close()
         self._board.close()
+
+
+class _Board:
+    """Writes at once. On a full disk tensorboardX's own thread dies, and its caller then hangs."""
+
+    def __init__(self, folder: Path, start: int) -> None:
+        from tensorboardX import event_file_writer, summary
+        from tensorboardX.proto import event_pb2
+
+        folder.mkdir(exist_ok=True)
+        self._summary, self._event, self._lock = summary, event_pb2.Event, threading.Lock()
+        self._file = event_file_writer.EventsWriter(str(folder / "events"))
+        restart = event_pb2.SessionLog(status=event_pb2.SessionLog.START)
+        self._add(step=start + 1, session_log=restart)
+
+    def write(self, step: int, values: Mapping[str, Any]) -> None:
+        for name, value in values.items():
+            if isinstance(value, np.ndarray):
+                self._add(step=step, summary=self._summary.image(name, value, dataformats="HWC"))
+            else:
+                self._add(step=step, summary=self._summary.scalar(name, value))
+
+    def close(self) -> None:
+        self._file.close()
+
+    def _add(self, **fields: Any) -> None:
+        with self._lock:
+            self._file.write_event(self._event(wall_time=time.time(), **fields))
+            self._file.flush()
 
 
 def _forget_after(path: Path, step: int) -> None:

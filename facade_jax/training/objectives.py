@@ -97,3 +97,13 @@ def reconstruct(
 def masked_error(reconstruction: Reconstruction) -> Array:
     predicted, target, masked = reconstruction
     return jnp.square(predicted - target).mean(axis=-1).mean(where=masked)
+
+
+def inpainting_objective(
+    model: nn.Module, variables: Variables, images: Array, batch: Batch, mode: Mode
+) -> tuple[Losses, Variables]:
+    """Absolute errors of the colours, and of their steps between pixels, which sharpens edges."""
+    painting: Any = model.apply(variables, images, mode)
+    error = painting.colours - images[..., :3]
+    edges = sum(abs(jnp.diff(error, axis=axis)).mean() for axis in (1, 2))
+    return {"colour": abs(error).mean(), "edges": jnp.divide(edges, 2)}, {}

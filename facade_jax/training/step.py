@@ -17,6 +17,9 @@ from facade_jax.models.layers import Mode
 from facade_jax.training.objectives import Losses, Objective
 from facade_jax.weights.normalisation import Normalisation
 
+STOPPING = "stopping"
+"""Beside a step's losses: above 0 if any host has been asked to stop."""
+
 
 class State(NamedTuple):
     params: Any
@@ -65,8 +68,14 @@ def make_step(
 
     def step(state: State, batch: Batch) -> tuple[State, Losses]:
         differentiate = gradient if accumulate == 1 else accumulated_gradient
+        labelled, known = mean_over_devices(
+            (batch.labelled_share, batch.occlusion_share), BATCH_AXIS
+        )
+        batch = batch._replace(labelled_share=labelled, occlusion_share=known)
         with exact_if_float32(dtype):
             gradients, (losses, statistics) = differentiate(state.params, state.statistics, batch)
+        if batch.stopping is not None:
+            losses |= {STOPPING: batch.stopping[0]}
         gradients, losses = mean_over_devices((gradients, losses), BATCH_AXIS)
         updates, optimizer_state = optimizer.update(gradients, state.optimizer, state.params)
         params = optax.apply_updates(state.params, updates)

@@ -2,12 +2,16 @@
 
 import hashlib
 import json
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
+from filelock import FileLock, Timeout
+
 from facade_jax.data.datasets import Dataset
 from facade_jax.errors import FacadeError
-from facade_jax.files import read_json, write_json
+from facade_jax.files import read_json, remove_drafts, write_json
 from facade_jax.progress import say
 from facade_jax.training.config_files import flat_fields
 from facade_jax.training.experiment import Experiment
@@ -35,6 +39,22 @@ _ADJUSTABLE = (*_LENGTH, "batch_size", "accumulate", "precision", "optimizer.")
 """Fields that may change while steps are left, to train for longer or to get past a NaN."""
 
 
+@contextmanager
+def locked(workdir: Path) -> Iterator[None]:
+    """The system releases the lock however the process ends."""
+    earlier_run(workdir)  # Refuses a stranger's folder before anything is written into it.
+    workdir.mkdir(parents=True, exist_ok=True)
+    try:
+        lock = FileLock(workdir / ".lock").acquire(blocking=False)
+    except Timeout as error:
+        raise FacadeError(
+            f"{workdir}: another run is using it; wait for that, or {_ELSEWHERE}"
+        ) from error
+    with lock:
+        remove_drafts(workdir)
+        yield
+
+
 def earlier_run(workdir: Path) -> dict[str, Any]:
     """The fields of the run that the folder holds, if any. Other files in the way are an error."""
     path = workdir / CONFIG_FILE
@@ -57,7 +77,7 @@ def claim_workdir(
         raise FacadeError(f"{workdir}: is already at step {done}; train for longer or {_ELSEWHERE}")
 
     fields = json.loads(json.dumps(flat_fields(experiment.config)))
-    for field, value in fields.items():
+    for field, value in sorted(fields.items(), key=lambda x: x[0] != "model.architecture"):
         if not done or field in _FREE or earlier.get(field, value) == value:
             continue
         change = f"config.{field} was {earlier[field]!r} and is now {value!r}"

@@ -1,6 +1,7 @@
 """A trained model as a folder: `model.safetensors` and `model.json`."""
 
 import dataclasses
+import zlib
 from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
@@ -23,9 +24,13 @@ FORMAT_VERSION = 2
 """Version 2 may name a `base`, which holds the frozen kernels, a scale and a completion."""
 BUNDLED = "facade"
 """The name of the model that ships with the package."""
+LARGEST = 4096
+"""Of a window's side, and of any setting."""
+_NUMERIC = ("model", "window", "heights", "opening_size", "normalisation", "plug_in")
 WEIGHTS_FILE, DESCRIPTION_FILE = "model.safetensors", "model.json"
 BUNDLED_FOLDER = Path(__file__).parent / "bundled"
 COMPLETION_FOLDER = Path(__file__).parent / "bundled_completion"
+INPAINTER_FOLDER = Path(__file__).parent / "bundled_inpainter"
 
 
 @dataclasses.dataclass(frozen=True)
@@ -57,6 +62,13 @@ class SavedModel:
     def seen_among(self, dataset: str, stems: Iterable[str]) -> set[str]:
         seen = self.seen_photos
         return {stem for stem in stems if qualified(dataset, [stem]) <= seen}
+
+    def fingerprint(self) -> str:
+        """Changes with the weights, and with any setting."""
+        checksum = 0
+        for _, weights in sorted(flatten_dict(self.variables).items()):
+            checksum = zlib.crc32(np.ascontiguousarray(weights).data, checksum)
+        return repr((checksum, dataclasses.replace(self, variables={}, training={})))
 
     def write(self, folder: Path, base: str | None = None, half: bool = False) -> None:
         """Given the `base` of the frozen kernels, writes only the rest. `half` is the precision."""
@@ -110,6 +122,8 @@ def read_saved_model(
         raise FacadeError(
             f"{folder}: not a saved model, since there is no {DESCRIPTION_FILE} in it"
         )
+    for file in (found / DESCRIPTION_FILE, found / WEIGHTS_FILE):
+        _check_inside(file, model_folder(folder))
     path = found / DESCRIPTION_FILE
     description = read_json(path)
     try:
@@ -119,17 +133,25 @@ def read_saved_model(
         mean, deviation = (tuple(description["normalisation"][k]) for k in Normalisation._fields)
         (height, width), (lowest, highest) = description["window"], description["heights"]
         plug_in = {k: settings.pop(k, x) for k, x in dict(description.get("plug_in", {})).items()}
+        _check_numbers(path, {key: description.get(key) for key in _NUMERIC})
         model = build_model(description["model"] | settings, classes, (height, width))
         training = dict(description["training"])
         opening_size, stated_base = (
             float(description.get("opening_size", 0)),
             description.get("base"),
         )
-    except (KeyError, TypeError, ValueError) as error:
+    except (KeyError, TypeError, ValueError, AttributeError) as error:
         raise FacadeError(f"{path}: damaged ({type(error).__name__}: {error})") from error
 
     tensors = read_tensors(found / WEIGHTS_FILE)
-    shapes = remembered(("shapes", model), lambda: flatten_dict(variable_shapes(model), sep="/"))
+    try:
+        shapes = remembered(
+            ("shapes", model), lambda: flatten_dict(variable_shapes(model), sep="/")
+        )
+    except (TypeError, ValueError, ArithmeticError, LookupError) as error:
+        raise FacadeError(
+            f"{path}: describes no model that can be built ({type(error).__name__})"
+        ) from error
     if stated_base:
         frozen = {name: shape for name, shape in shapes.items() if _is_frozen(name)}
         tensors |= read_base(str(stated_base), base, frozen)
@@ -138,6 +160,31 @@ def read_saved_model(
     normalisation = Normalisation(mean, deviation)
     sizes = (height, width), (lowest, highest)
     return SavedModel(model, variables, normalisation, *sizes, training, opening_size, plug_in)
+
+
+def _check_inside(file: Path, folder: Path) -> None:
+    """A model from a stranger must not choose what is read. An installer may link our own."""
+    is_ours = folder in (BUNDLED_FOLDER, COMPLETION_FOLDER, INPAINTER_FOLDER)
+    if not (is_ours or file.resolve().is_relative_to(folder.resolve())):
+        raise FacadeError(f"{file}: is a link to outside the model's folder; copy the file in")
+    if file.exists() and not file.is_file():
+        raise FacadeError(f"{file}: is not a plain file")
+
+
+def _check_numbers(path: Path, fields: dict[str, Any]) -> None:
+    """Nor may it ask for any amount of memory or time."""
+    for name, values in flatten_dict(fields, sep=".").items():
+        values = values if isinstance(values, list) else [values]
+        is_size = name in ("window", "heights")
+        most = 64 if "depth" in name else 20_000 if name == "heights" else LARGEST
+        fits = [type(x) is int and 1 <= x <= most for x in values] if is_size else []
+        fits += [abs(x) <= most for x in values if isinstance(x, int | float)]
+        if name.startswith("normalisation."):
+            fits += [
+                isinstance(x, int | float) and (x != 0 or name.endswith("mean")) for x in values
+            ]
+        if len(values) > 16 or not all(fits):
+            raise FacadeError(f"{path}: {name} is {str(values)[:60]}, which is beyond its limits")
 
 
 def _is_frozen(name: str) -> bool:

@@ -16,7 +16,7 @@ Tensors = dict[str, np.ndarray]
 def read_tensors(path: Path) -> Tensors:
     try:
         return {name: x.astype(np.float32, copy=False) for name, x in load_file(path).items()}
-    except (OSError, SafetensorError) as error:
+    except (OSError, SafetensorError, TypeError) as error:
         raise FacadeError(f"{path}: missing or damaged ({error})") from error
 
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -14,11 +14,19 @@ from facade_jax.data.example import Example
 from facade_jax.data.masks import MaskFolder
 from facade_jax.data.splits import split_dataset
 from facade_jax.errors import FacadeError
-from facade_jax.evaluation.protocol import evaluate_parser, score
+from facade_jax.evaluation.protocol import Predict, count, predictor, reported
 from facade_jax.evaluation.scores import Scores
 from facade_jax.profiling import recording
 from facade_jax.progress import say
 from facade_jax.workflows.matching import masks_of_stems
+from facade_jax.workflows.shards import Shard
+
+
+class _Trial(NamedTuple):
+    predict: Predict
+    photos: Dataset
+    fingerprint: object
+    at_once: int = 2
 
 
 def evaluate(
@@ -33,17 +41,24 @@ def evaluate(
     split_seed: int = 0,
     only_hidden: bool = False,
     out: Path | str | None = None,
+    shard: tuple[int, int] | None = None,
     profile: Path | str | None = None,
     **options: Any,
-) -> Scores:
+) -> Scores | None:
     """`options` are `load`'s. Of those, predictions take only `refine`, which is off for them.
 
     Without a split, predictions are scored on the photos that they cover, and a model on the
     dataset's own test photos or else on all that it was not trained on. `profile` is a folder for a
     JAX trace of the job's start. `only_hidden` scores just the pixels behind occluders.
+
+    `shard` is this process's number from 0, and how many share the photos. They join their counts
+    in `out`, and only the last to finish returns the scores.
     """
     if (model is None) == (predictions is None):
         raise FacadeError("give either a model or a folder of predictions")
+    own = Shard.checked(shard)
+    if own.total > 1 and not out:
+        raise FacadeError("shards join their counts in a folder that they all see: give --out")
     whole = open_dataset(dataset, data)
     if not whole.classes:
         raise FacadeError(f"the {whole.name} dataset has no labels to score against")
@@ -53,17 +68,22 @@ def evaluate(
     report = Path(out).expanduser() if out else None
     with recording(profile):
         if predictions is not None:
-            return _score_masks(Path(predictions).expanduser(), whole, test, report, **options)
-        return _score_model(model, whole, test, report, **options)
+            trial = _of_masks(Path(predictions).expanduser(), whole, test, **options)
+        else:
+            trial = _of_model(model, whole, test, **options)
+        share = trial.photos.subset(own.share_of(trial.photos.stems))
+        confusion = count(trial.predict, share, report, trial.at_once)
+    job = trial.fingerprint, whole.name, whole.classes, trial.photos.stems, only_hidden
+    with own.gathered(report, job, confusion.matrix.tolist()) as parts:
+        if parts is None:
+            return None
+        confusion.matrix = np.sum(parts, axis=0)
+        return reported(confusion, report)
 
 
-def _score_model(
-    model: Path | str | None,
-    whole: Dataset,
-    test: Dataset | None,
-    report: Path | None,
-    **options: Any,
-) -> Scores:
+def _of_model(
+    model: Path | str | None, whole: Dataset, test: Dataset | None, **options: Any
+) -> _Trial:
     from facade_jax.inference.parser import load  # Scoring masks does not need JAX.
 
     parser = load(model, **options)
@@ -78,17 +98,16 @@ def _score_model(
         say(f"Not a test score: the model was trained on {name_some(leaked)}")
     _name_missing_classes(parser.classes, whole)
     say(f"Scoring {len(test)} photos of {whole.name} on {parser}")
-    return evaluate_parser(parser, test, report)
+    return _Trial(predictor(parser, whole), test, parser.fingerprint(), parser.photos_at_once)
 
 
-def _score_masks(
+def _of_masks(
     path: Path,
     whole: Dataset,
     test: Dataset | None,
-    report: Path | None,
     refine: str = "none",
     **model_options: Any,
-) -> Scores:
+) -> _Trial:
     if model_options:
         raise FacadeError(
             "saved masks cannot be run again: scales, flips and model options need --model"
@@ -113,7 +132,8 @@ def _score_masks(
         return table.take(labels)
 
     say(f"Scoring {len(test)} masks of {whole.name}, with revision: {refine}")
-    return score(read, test, report)
+    changed = max(folder.path(stems[stem]).stat().st_mtime for stem in test.stems)
+    return _Trial(read, test, (path.name, changed, refine))
 
 
 def _name_missing_classes(predicted: Sequence[str], dataset: Dataset) -> None:

@@ -10,7 +10,7 @@ from PIL import Image
 from facade_jax.data.results import EXAMPLE_PHOTO, GENERATOR
 from facade_jax.data.synthesis import render_facade
 from facade_jax.files import replacing
-from facade_jax.workflows.jobs import Outcome, check_replaceable
+from facade_jax.workflows.jobs import MASKS, Outcome
 from facade_jax.workflows.predict import predict
 
 _SEED = 1039  # Beyond the synthetic dataset's seeds, so that no model has been trained on it.
@@ -20,7 +20,7 @@ _SIZE = (704, 768)
 def predict_example(out: Path | str, model: Path | str | None = None, **options: Any) -> Outcome:
     """Writes `example.jpg`, a facade behind trees, and its results. `options` are `predict`'s."""
     kept = Path(out).expanduser() / EXAMPLE_PHOTO
-    check_replaceable(kept)
+    MASKS.check_replaceable(kept)
     # An output folder may hold no input, so the photo joins its results once they are written.
     with tempfile.TemporaryDirectory() as scratch:
         photo = Path(scratch, EXAMPLE_PHOTO)

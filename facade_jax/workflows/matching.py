@@ -1,10 +1,11 @@
 """Pairing photos with the masks that some model made of them."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path, PurePosixPath
 
 from facade_jax.data.datasets.dataset import name_some
+from facade_jax.data.photos import images_under
 from facade_jax.errors import FacadeError
 
 
@@ -38,6 +39,32 @@ def masks_of_photos(names: Mapping[Path, str], masks: Iterable[str]) -> dict[Pat
     }
     uses = Counter(fits.values())
     return exact | {photo: mask for photo, mask in fits.items() if mask and uses[mask] == 1}
+
+
+def hidden_masks(given: Path, inputs: Sequence[Path] = ()) -> dict[str, Path]:
+    """The masks of what is hidden in a folder, by their photo's name; or else the one file."""
+    if not given.exists():
+        raise FacadeError(f"{given}: no such file or folder")
+    if not given.is_dir():
+        return {"": given}
+    files = {x.relative_to(given).with_suffix("").as_posix(): x for x in images_under(given)}
+    for ending in (".occlusion", ".painted", "_mask", "-mask", ".mask"):
+        if marked := {n.removesuffix(ending): x for n, x in files.items() if n.endswith(ending)}:
+            return marked
+    if any(path.resolve() == given.resolve() for path in inputs):
+        raise FacadeError(f"{given}: holds the photos too, so name its masks STEM_mask.png")
+    return files
+
+
+def hidden_masks_of(
+    names: Mapping[Path, str], masks: Mapping[str, Path], given: Path
+) -> dict[Path, Path]:
+    if "" in masks and len(names) > 1:
+        raise FacadeError(f"{given}: one mask fits one photo; for several, give a folder of masks")
+    pairs = dict.fromkeys(names, "") if "" in masks else masks_of_photos(names, masks)
+    if not pairs:
+        raise FacadeError(f"{given}: no mask is named after one of the photos")
+    return {photo: masks[name] for photo, name in pairs.items()}
 
 
 def _path_ends(photo: Path) -> list[str]:

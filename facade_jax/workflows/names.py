@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from facade_jax.data.masks import CLASSES_FILE, NOT_MASKS
+from facade_jax.data.results import without_extension
 
 _SIDE_FILES = tuple(Path(ending).stem for ending in NOT_MASKS)
 
@@ -17,7 +18,7 @@ def result_names(photos: Sequence[Path], inputs: Sequence[Path]) -> dict[Path, s
     Photos that would share a name keep their extension (`a_jpg`) and, if need be, get a number.
     """
     folders = [given for given in inputs if given.is_dir()]
-    plain = {photo: _within(photo, folders).with_suffix("").as_posix() for photo in photos}
+    plain = {photo: without_extension(_within(photo, folders)).as_posix() for photo in photos}
     claims = Counter(map(_key, [*plain.values(), Path(CLASSES_FILE).stem]))
     taken, names = set(claims), {}
     for photo, name in plain.items():

@@ -16,9 +16,8 @@ from facade_jax.data.photos import is_clutter, write_image
 from facade_jax.data.splits import split_dataset
 from facade_jax.errors import FacadeError
 from facade_jax.files import read_json, write_json
-from facade_jax.inference.batching import photo_threads
 from facade_jax.progress import progress_bar
-from facade_jax.threads import map_ahead
+from facade_jax.threads import map_ahead, photo_threads
 
 MOST = 90
 

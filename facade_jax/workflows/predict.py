@@ -13,14 +13,16 @@ def predict(
     out: Path | str,
     model: Path | str | None = None,
     *,
+    shard: tuple[int, int] | None = None,
     profile: Path | str | None = None,
     **options: Any,
 ) -> Outcome:
     """Writes each photo's mask, overlay, occlusion mask and elements. `options` are `load`'s.
 
-    `profile` is a folder for a JAX trace of the job's start.
+    `shard` is this process's number from 0, and how many share the photos. `profile` is a folder
+    for a JAX trace of the job's start.
     """
-    jobs = Jobs(photos, out)
+    jobs = Jobs(photos, out, shard=shard)
 
     from facade_jax.inference.parser import load  # Bad paths are refused before JAX starts.
 

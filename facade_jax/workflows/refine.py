@@ -1,21 +1,26 @@
 """Completing the masks of any model, and revising them along the lines of their photos."""
 
 from collections.abc import Sequence
+from functools import partial
 from pathlib import Path
-
-import numpy as np
+from typing import TYPE_CHECKING, Any
 
 from facade_jax import lafr
-from facade_jax.data.classes import read_classes
-from facade_jax.data.datasets import dataset_classes
+from facade_jax.data.datasets import class_names
 from facade_jax.data.masks import CLASSES_FILE, MaskFolder, read_hidden
 from facade_jax.data.photos import read_photo
 from facade_jax.data.pictures import write_picture
 from facade_jax.errors import FacadeError, check_choice
 from facade_jax.lafr.roles import WINDOWS, classes_among, named_targets
-from facade_jax.workflows.jobs import Jobs, Outcome, Photos
-from facade_jax.workflows.matching import masks_of_photos
+from facade_jax.workflows.jobs import Jobs, Outcome, Photos, photos_in
+from facade_jax.workflows.matching import hidden_masks, hidden_masks_of, masks_of_photos
+from facade_jax.workflows.reruns import Work
 from facade_jax.workflows.results import write_revision
+
+if TYPE_CHECKING:
+    from facade_jax.inference.completion import Completer
+
+_STAGES = ".stages.jpg"
 
 
 def refine(
@@ -39,56 +44,64 @@ def refine(
     """
     check_choice("the rule", rule, lafr.RULES)
     masks, occlusion = Path(masks).expanduser(), Path(occlusion).expanduser() if occlusion else None
-    for given in filter(None, (masks, occlusion)):
-        if not given.is_dir():
-            raise FacadeError(f"{given}: no such folder")
-    folder = MaskFolder(masks, _class_names(classes or masks / CLASSES_FILE))
-    mask_files = {folder.path(stem).resolve() for stem in folder.stems}
-    mask_files |= {path.resolve() for path in occlusion.rglob("*.png")} if occlusion else set()
-    jobs = Jobs(photos, out, is_mask=lambda path: path.resolve() in mask_files)
+    if not masks.is_dir():
+        raise FacadeError(f"{masks}: no such folder")
+    folder = MaskFolder(masks, class_names(classes or masks / CLASSES_FILE))
+    given = hidden_masks(occlusion) if occlusion else {}
+    mask_files = {path.resolve() for path in (*map(folder.path, folder.stems), *given.values())}
+    jobs = Jobs(photos, out, find=partial(photos_in, is_mask=lambda x: x.resolve() in mask_files))
     jobs.keep_out_of(filter(None, (masks, occlusion)))
-    names = folder.own_classes
-    named_targets(targets or (), names)  # Refuses a wrong name once, and not for each photo.
-    stems = masks_of_photos(jobs.names, folder.stems)
-    completer = None
+    named_targets(targets or (), folder.own_classes)  # Refuses a wrong name once.
     if not occlusion and (iterations or completion):
         raise FacadeError("the completion needs to know what is hidden: give --occlusion")
-    if occlusion and iterations != 0 and classes_among(WINDOWS, names):
+    hidden, completer = hidden_masks_of(jobs.names, given, occlusion) if occlusion else None, None
+    if occlusion and iterations != 0 and classes_among(WINDOWS, folder.own_classes):
         from facade_jax.inference.completion import Completer  # The revision alone needs no JAX.
 
         completer = Completer(completion, iterations)
+    jobs.list_classes(folder.own_classes)
+    return _Refining(jobs, folder, hidden, completer, stages, rule=rule, targets=targets).run()
 
-    def refine_photo(path: Path, name: str) -> None:
-        if path not in stems:
-            raise FacadeError(f"{path}: has no mask of its own in {masks}")
-        photo, labels = read_photo(path), folder.read_own(stems[path])
-        hidden = _read_occlusion(Path(occlusion), stems[path]) if occlusion else None
+
+class _Refining(Work):
+    task = "refining"
+
+    def __init__(
+        self,
+        jobs: Jobs,
+        masks: MaskFolder,
+        hidden: dict[Path, Path] | None,
+        completer: "Completer | None",
+        stages: bool,
+        **revision: Any,
+    ) -> None:
+        super().__init__(
+            jobs, (masks.own_classes, completer and completer.saved.fingerprint(), revision)
+        )
+        self._masks, self._hidden, self._completer = masks, hidden, completer
+        self._stems, self._revision = masks_of_photos(jobs.names, masks.stems), revision
+        self.endings = (".json", _STAGES) if stages else (".json",)
+
+    def sources(self, path: Path) -> list[Path]:
+        if path not in self._stems:
+            raise FacadeError(f"{path}: has no mask of its own in {self._masks.folder}")
+        if self._hidden and path not in self._hidden:
+            raise FacadeError(f"{path}: has no occlusion mask of its own")
+        hidden = [self._hidden[path]] if self._hidden else []
+        return [path, self._masks.path(self._stems[path]), *hidden]
+
+    def make(self, path: Path, name: str, stamp: str) -> None:
+        photo, labels = read_photo(path), self._masks.read_own(self._stems[path])
+        hidden = read_hidden(self._hidden[path], photo.shape) if self._hidden else None
+        classes = self._masks.own_classes
         try:
-            if completer and hidden is not None:
-                labels = completer.labels(labels, names, hidden)
-            revision = lafr.revise(
-                photo, labels, names, occlusion=hidden, rule=rule, targets=targets
-            )
+            if self._completer and hidden is not None:
+                labels = self._completer.labels(labels, classes, hidden)
+            revision = lafr.revise(photo, labels, classes, occlusion=hidden, **self._revision)
         except FacadeError as error:
             raise FacadeError(f"{path}: {error}") from error
-        if stages:
-            picture = lafr.draw_stages(photo, labels, revision, names)
-            write_picture(jobs.file(name, ".stages.jpg"), picture)
-        write_revision(jobs.file(name, ".png"), path, revision, names)
-
-    return jobs.run(refine_photo, names, "refining")
-
-
-def _class_names(classes: Sequence[str] | Path | str) -> Sequence[str]:
-    if not isinstance(classes, Path | str):
-        return classes
-    path = Path(classes)
-    if path.name == CLASSES_FILE and not path.exists():
-        raise FacadeError(f"{path}: no such file; name the masks' classes with --classes")
-    return read_classes(path) if path.suffix == ".json" else dataset_classes(str(classes))
-
-
-def _read_occlusion(folder: Path, stem: str) -> np.ndarray:
-    as_predicted = folder / f"{stem}.occlusion.png"
-    path = as_predicted if as_predicted.exists() else folder / f"{stem}.png"
-    return read_hidden(path)
+        self.withdraw(name)
+        if _STAGES in self.endings:
+            picture = lafr.draw_stages(photo, labels, revision, classes)
+            write_picture(self.jobs.file(name, _STAGES), picture)
+        write_revision(self.jobs.file(name, ".png"), path, revision, classes, stamp)

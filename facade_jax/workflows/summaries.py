@@ -16,28 +16,34 @@ from facade_jax.facade import measures
 from facade_jax.facade.layout import read_layout
 from facade_jax.files import read_json, write_json
 from facade_jax.progress import say
-from facade_jax.workflows.jobs import Jobs, Outcome
+from facade_jax.workflows.jobs import Jobs
 
 CSV, REPORT, GEOJSON, COCO = FILES = "facades.csv", "report.html", "facades.geojson", "coco.json"
+PHOTOS, LABELME = "photos", "labelme"
 _CHECKSUMS = ".survey.json"
+
+
+def is_survey(folder: Path) -> bool:
+    return (folder / _CHECKSUMS).exists()
 
 
 def claim(folder: Path) -> None:
     """Refuses a folder in which a file of one of these names is someone else's."""
-    if not (folder / _CHECKSUMS).exists():
+    if not is_survey(folder):
         for taken in (folder / name for name in FILES if (folder / name).exists()):
             raise FacadeError(f"{taken}: exists, and is not from a survey; choose another folder")
 
 
 def summarise(
-    jobs: Jobs, outcome: Outcome, heights: Mapping[Path, tuple[float, ...]], classes: Sequence[str]
+    jobs: Jobs, faults: Mapping[str, str], heights: Mapping[Path, float], classes: Sequence[str]
 ) -> list[measures.Row]:
-    """From the saved layouts, so that new heights need no new parse."""
+    """From the saved layouts, so that new heights need no new parse. `faults` are by name."""
+    done = [photo for photo, name in jobs.names.items() if name not in faults]
     folder, rows, shown = jobs.out.parent, [], []
-    for photo in outcome.done:
+    for photo in done:
         name = jobs.names[photo]
         layout = read_layout(jobs.file(name, ".layout.json"))
-        own = measures.rows_of(layout, jobs.titles[photo], *heights.get(photo, ()))
+        own = measures.rows_of(layout, jobs.titles[photo], heights.get(photo))
         pictures, size = (
             quote(os.fsencode(f"{jobs.out.name}/{name}")),
             (layout.width, layout.height),
@@ -51,10 +57,10 @@ def summarise(
     columns = (*measures.COLUMNS, *(measures.METRIC_COLUMNS if heights else ()))
     tables.write_csv(folder / CSV, rows, columns)
     tables.write_geojson(folder / GEOJSON, rows, columns)
-    parts = {jobs.titles[x]: jobs.file(jobs.names[x], ".coco.json") for x in outcome.done}
+    parts = {jobs.titles[x]: jobs.file(jobs.names[x], ".coco.json") for x in done}
     coco.write_coco(folder / COCO, parts, classes)
     colours = dict(zip(classes, palette(classes).tolist(), strict=True))
-    report.write_report(folder / REPORT, shown, list(outcome.failed.values()), colours)
+    report.write_report(folder / REPORT, shown, sorted(faults.values()), colours)
     write_json(folder / _CHECKSUMS, {name: _checksum(folder / name) for name in FILES})
     return rows
 

@@ -1,42 +1,35 @@
 """Surveying folders of photos: windows, floors and window-to-wall ratios."""
 
 import itertools
-import math
-from collections.abc import Mapping, Sequence
+from collections import ChainMap
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
 from facade_jax.data.datasets.dataset import name_some
-from facade_jax.data.metadata import read_metadata
-from facade_jax.data.photo_table import read_photo_table
+from facade_jax.data.metadata import read_perspective
 from facade_jax.data.pictures import write_picture
 from facade_jax.errors import FacadeError
 from facade_jax.export import coco, labelme, report
 from facade_jax.facade import kinds, measures
 from facade_jax.facade.analysis import find_facades
 from facade_jax.facade.layout import Layout
+from facade_jax.inference.parse import Parse
 from facade_jax.profiling import recording, stage
 from facade_jax.progress import say
-from facade_jax.workflows import summaries
+from facade_jax.workflows import figures, summaries
+from facade_jax.workflows.figures import ByPhoto, Length, Points
 from facade_jax.workflows.jobs import Jobs, Photos
 from facade_jax.workflows.parsing import Parsing
 
 if TYPE_CHECKING:
-    from facade_jax.inference.parser import Parse, Parser
-
-PHOTOS, LABELME = "photos", "labelme"
-CORNERS = [f"{axis}{corner}" for corner in "1234" for axis in "xy"]
-HEIGHTS = (1, 1000)
-"""The lowest and the highest, in metres."""
-
-ByPhoto = Mapping[Path, tuple[float, ...]]
+    from facade_jax.inference.parser import Parser
 
 
 class Survey(NamedTuple):
-    rows: list[measures.Row]
-    """Those of `facades.csv`."""
+    rows: list[measures.Row] | None
+    """Those of `facades.csv`. A shard that was not the last to finish has none."""
     done: dict[Path, Path]
     """Each finished photo's layout."""
     failed: dict[Path, str]
@@ -47,8 +40,9 @@ def survey(
     out: Path | str,
     model: Path | str | None = None,
     *,
-    height: float | Path | str | None = None,
-    corners: Sequence[float] | Path | str | None = None,
+    height: Length = None,
+    corners: Points = None,
+    shard: tuple[int, int] | None = None,
     profile: Path | str | None = None,
     **options: Any,
 ) -> Survey:
@@ -57,13 +51,17 @@ def survey(
     Args:
         height: In metres from the ground to the eaves, or a CSV file with one for each photo.
         corners: x and y of a single photo's facade's four corners, or a CSV file of them.
+        shard: Its number from 0, and how many share the photos. The last writes the summaries.
         profile: A folder for a JAX trace of the job's start.
         options: Those of `load`.
     """
     folder = Path(out).expanduser()
-    jobs = Jobs(photos, folder, within=PHOTOS)
+    jobs = Jobs(photos, folder, within=summaries.PHOTOS, shard=shard)
     summaries.claim(folder)
-    heights, outlines = _heights(height, jobs), _corners(corners, jobs)
+    heights, outlines = (
+        figures.lengths(height, "height", jobs),
+        figures.points(corners, 4, "corners", jobs),
+    )
     if heights and (lacking := [jobs.titles[x] for x in jobs.names if x not in heights]):
         say(f"No height, and so no metres, for {name_some(lacking)}")
 
@@ -72,57 +70,35 @@ def survey(
     with recording(profile):
         parser = load(model, **options)
         kinds.surface_table(parser.classes)  # Refuses an unsuitable model once, not for each photo.
-        outcome = _Surveying(jobs, parser, outlines).run()
-        with stage("summarise"):
-            rows = summaries.summarise(jobs, outcome, heights, parser.classes)
+        work = _Surveying(jobs, parser, outlines)
+        outcome, rows = work.run(), None
+        job = work.fingerprint, [(name, outlines.get(photo)) for photo, name in jobs.names.items()]
+        faults = {jobs.names[photo]: fault for photo, fault in outcome.failed.items()}
+        with stage("summarise"), jobs.shard.gathered(folder, job, faults) as parts:
+            if parts is not None:
+                faults = dict(ChainMap(*parts))
+                rows = summaries.summarise(jobs, faults, heights, parser.classes)
     layouts = {photo: jobs.file(jobs.names[photo], ".layout.json") for photo in outcome.done}
     return Survey(rows, layouts, outcome.failed)
 
 
-def _heights(given: float | Path | str | None, jobs: Jobs) -> ByPhoto:
-    if isinstance(given, Path | str):
-        heights = read_photo_table(Path(given).expanduser(), ["height"], jobs.titles)
-    else:
-        heights = {} if given is None else dict.fromkeys(jobs.names, (float(given),))
-    for photo, (height,) in heights.items():
-        if not HEIGHTS[0] <= height <= HEIGHTS[1]:
-            limits = " to ".join(map(str, HEIGHTS))
-            raise FacadeError(f"{photo}: its height is {height:g}, but must be {limits} metres")
-    return heights
-
-
-def _corners(given: Sequence[float] | Path | str | None, jobs: Jobs) -> ByPhoto:
-    if isinstance(given, Path | str):
-        return read_photo_table(Path(given).expanduser(), CORNERS, jobs.titles)
-    if given is None:
-        return {}
-    numbers = tuple(np.ravel(given).astype(float).tolist())
-    if len(numbers) != len(CORNERS) or not all(map(math.isfinite, numbers)):
-        raise FacadeError(f"the corners are eight numbers: {','.join(CORNERS)}")
-    if len(jobs.names) > 1:
-        raise FacadeError("one set of corners fits one photo; for several, give a CSV file")
-    return dict.fromkeys(jobs.names, numbers)
-
-
 class _Surveying(Parsing):
     task = "surveying"
+    endings = (*Parsing.endings, ".layout.json", ".coco.json", ".report-photo.jpg")
 
     def __init__(self, jobs: Jobs, parser: "Parser", corners: ByPhoto) -> None:
         super().__init__(jobs, parser)
         self._corners = corners
 
     def settings(self, path: Path) -> object:
-        if read_metadata(path).is_panorama:
-            raise FacadeError(f"{path}: is a panorama; a survey needs a perspective view of it")
         place = self._labelme_file(self.jobs.names[path]).parent
         return labelme.way_to(path, place), self._corners.get(path)
 
     def files(self, name: str) -> list[Path]:
-        own = (self.jobs.file(name, x) for x in (".layout.json", ".coco.json", ".report-photo.jpg"))
-        return [*super().files(name), *own, self._labelme_file(name)]
+        return [*super().files(name), self._labelme_file(name)]
 
-    def write(self, path: Path, name: str, photo: np.ndarray, parse: "Parse") -> None:
-        lens, latitude, longitude, heading, _ = read_metadata(path)
+    def write(self, path: Path, name: str, photo: np.ndarray, parse: Parse) -> None:
+        lens, latitude, longitude, heading, _ = read_perspective(path)
         try:
             found = find_facades(photo, parse, self.parser, lens, self._corners.get(path))
         except FacadeError as error:
@@ -145,4 +121,4 @@ class _Surveying(Parsing):
             labelme.write_labelme(self._labelme_file(name), path, parse.revision, parse.classes)
 
     def _labelme_file(self, name: str) -> Path:
-        return self.jobs.out.with_name(LABELME) / f"{name}.json"
+        return self.jobs.out.with_name(summaries.LABELME) / f"{name}.json"

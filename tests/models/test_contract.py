@@ -8,6 +8,7 @@ from facade_jax import devices
 from facade_jax.models.architectures import (
     ARCHITECTURES,
     build_model,
+    input_channels,
     prepare_variables,
     variable_shapes,
 )
@@ -15,12 +16,16 @@ from facade_jax.models.layers import Mode
 from facade_jax.weights.saved_model import read_saved_model
 from tests.tiny import CLASSES, assert_trees_close, saved_model
 
-IMAGES = np.random.default_rng(0).standard_normal((1, 37, 50, 3), np.float32)
+
+def images_for(model):
+    return np.random.default_rng(0).standard_normal((1, 37, 50, input_channels(model)), np.float32)
 
 
 def run(model, variables):
     with jax.default_matmul_precision("highest"):
-        return jax.jit(lambda variables: model.apply(variables, IMAGES, Mode()))(variables)
+        return jax.jit(lambda variables: model.apply(variables, images_for(model), Mode()))(
+            variables
+        )
 
 
 @pytest.mark.parametrize("architecture", ARCHITECTURES)
@@ -30,7 +35,7 @@ def test_odd_sizes_give_one_result_in_every_form(architecture, monkeypatch):
     monkeypatch.setattr(devices, "on_cpu", lambda: False)
     plain = run(saved.model, saved.variables)
     assert_trees_close(fast[:2], plain[:2], 1e-4)
-    if saved.classes:
+    if hasattr(fast, "probabilities"):
         assert fast.probabilities.shape == (1, 37, 50, len(saved.classes))
         np.testing.assert_allclose(fast.probabilities.sum(-1), 1, atol=1e-5)
 
@@ -44,13 +49,17 @@ def test_saves_and_loads(architecture, tmp_path):
     assert_trees_close(loaded.variables, saved.variables, 0)
 
 
-@pytest.mark.parametrize("architecture", ["fcn", "unet", "pspnet", "deeplabv3plus", "completion"])
+@pytest.mark.parametrize(
+    "architecture", ["fcn", "unet", "pspnet", "deeplabv3plus", "completion", "inpainter"]
+)
 def test_every_parameter_gets_a_gradient(architecture, monkeypatch):
     monkeypatch.setattr(devices, "on_cpu", lambda: False)  # The plain forms compile sooner.
     saved = saved_model(architecture)
+    images = images_for(saved.model)
 
     def loss(params):
-        return saved.model.apply(saved.variables | {"params": params}, IMAGES, Mode()).logits.var()
+        output = saved.model.apply(saved.variables | {"params": params}, images, Mode())
+        return output[0].var() if architecture == "inpainter" else output.logits.var()
 
     gradients = jax.jit(jax.grad(loss))(saved.variables["params"])
     assert all(np.isfinite(x).all() and np.any(x) for x in jax.tree.leaves(gradients))

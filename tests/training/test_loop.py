@@ -19,7 +19,7 @@ def metrics(workdir):
 
 
 def checkpoints(workdir):
-    return sorted(int(path.name) for path in (workdir / "checkpoints").iterdir())
+    return sorted(int(path.name) for path in workdir.glob("checkpoints/[0-9]*"))
 
 
 def change_batch(monkeypatch, step, change):

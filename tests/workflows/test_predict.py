@@ -67,7 +67,7 @@ def test_an_accelerators_batches_give_the_same_probabilities(photos, model_folde
 
 
 def test_a_finished_photo_leaves_no_arrays_behind(model_folder, tmp_path, monkeypatch):
-    monkeypatch.setattr(os, "cpu_count", lambda: 2)
+    monkeypatch.setattr("facade_jax.threads.core_count", lambda: 2)
     loaded = facade_jax.load(model_folder, refine="none")
     loaded(np.zeros((9, 9, 3), np.uint8))
     monkeypatch.setattr(parser, "load", lambda _: loaded)

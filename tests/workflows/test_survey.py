@@ -116,7 +116,7 @@ def test_bad_photos_are_named_and_the_rest_finish(photos, tmp_path, colour_parse
 def test_bad_arguments_are_refused_at_once(photos, tmp_path):
     given = ("survey", photos, "--out", tmp_path / "out")
     assert "1 to 1000 metres" in fails(*given, "--height", "0")
-    assert "eight numbers" in fails(*given, "--corners", "1,2,3")
+    assert "8 numbers" in fails(*given, "--corners", "1,2,3")
     assert "fits one photo" in fails(*given, "--corners", "0,0,9,0,9,9,0,9")
     (tmp_path / "out").mkdir()
     (tmp_path / "out/report.html").write_text("mine")

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from facade_jax.data.datasets.dataset import Dataset
 from facade_jax.data.datasets.folders import files_by_stem
-from facade_jax.data.datasets.labelme import labelme_dataset, read_labelme
+from facade_jax.data.datasets.labelme import labelme_dataset
 from facade_jax.data.datasets.polygons import Outline
 from facade_jax.data.shuffle import shuffled
 
@@ -38,8 +38,7 @@ _PAINT_ORDER = (
 
 def open_cfp(root: Path) -> Dataset:
     files = files_by_stem(root, {".json"})
-    annotations = {stem: read_labelme(path) for stem, path in files.items()}
-    dataset = labelme_dataset("cfp", CLASSES, annotations, files_by_stem(root), _in_paint_order)
+    dataset = labelme_dataset("cfp", CLASSES, files, files_by_stem(root), _in_paint_order)
     return dataclasses.replace(dataset, parts=_parts(dataset.stems))
 
 

@@ -1,12 +1,13 @@
-"""Any set in the layout of Cityscapes (Cordts et al. 2016), with its 34 label ids."""
+"""Any set in the layout of Cityscapes (Cordts et al. 2016), with its 34 label ids or others."""
 
 from functools import partial
 from pathlib import Path
 
+from facade_jax.data.classes import read_classes
 from facade_jax.data.datasets.dataset import Dataset
 from facade_jax.data.datasets.folders import Pairs, locate, mask_dataset, pair_files
 from facade_jax.data.datasets.polygons import with_occlusion
-from facade_jax.data.masks import read_mask
+from facade_jax.data.masks import CLASSES_FILE, read_mask
 from facade_jax.data.photos import images_under
 
 CLASSES = (
@@ -34,5 +35,6 @@ def open_cityscapes(root: Path) -> Dataset:
         if found := pair_files(photos, files("gtFine", part, "_gtFine_labelIds")):
             pairs |= found
             parts[part] = tuple(sorted(found))
-    read = partial(read_mask, classes=CLASSES)
-    return with_occlusion(mask_dataset("cityscapes", CLASSES, pairs, read, parts))
+    classes = read_classes(root / CLASSES_FILE) if (root / CLASSES_FILE).exists() else CLASSES
+    read = partial(read_mask, classes=classes)
+    return with_occlusion(mask_dataset("cityscapes", classes, pairs, read, parts))

@@ -54,6 +54,10 @@ class Dataset:
         self._require([stem])
         return self.read_labels(stem) if self.read_labels else self.read_example(stem).labels
 
+    def sample(self, most: int) -> tuple[str, ...]:
+        """Evenly spaced stems."""
+        return self.stems[:: max(1, -(-len(self) // most))]
+
     def subset(self, stems: Iterable[str]) -> "Dataset":
         """The same dataset with only these stems, in the order given."""
         kept = dict.fromkeys(stems)

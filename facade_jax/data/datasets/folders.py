@@ -1,11 +1,13 @@
 """What all readers of photo files with label files share: finding, pairing and checking them."""
 
+import glob
 from collections.abc import Callable, Collection, Mapping, Sequence
 from pathlib import Path
 
 import numpy as np
 
-from facade_jax.data.datasets.dataset import Dataset, name_some
+from facade_jax.data.datasets.dataset import Dataset
+from facade_jax.data.datasets.faults import refuse, sound
 from facade_jax.data.example import Example
 from facade_jax.data.photos import PHOTO_SUFFIXES, is_clutter, open_image, read_photo
 from facade_jax.errors import FacadeError
@@ -41,11 +43,18 @@ def pair_files(
     photos: Mapping[str, Path], labels: Mapping[str, Path], unlabelled: Collection[str] = ()
 ) -> Pairs:
     """Pairs files by stem. Only the photos in `unlabelled` may lack a partner."""
-    if lone := [path for stem, path in labels.items() if stem not in photos]:
-        raise FacadeError(f"no photo for {name_some(lone)}")
-    if lone := [p for stem, p in photos.items() if stem not in labels and stem not in unlabelled]:
-        raise FacadeError(f"no labels for {name_some(lone)}")
-    return {stem: (photos[stem], labels[stem]) for stem in labels}
+    refuse("no photo for", [path for stem, path in labels.items() if stem not in photos])
+    lone = [path for stem, path in photos.items() if stem not in labels and stem not in unlabelled]
+    refuse("no labels for", lone)
+    return {stem: (photos[stem], labels[stem]) for stem in labels if stem in photos}
+
+
+def json_files(root: Path) -> list[Path]:
+    # Unlike Path.rglob, glob follows linked folders, as the search for photos does.
+    names = glob.glob("**/*.[jJ][sS][oO][nN]", root_dir=root, recursive=True)  # noqa: PTH207
+    return [
+        root / path for path in map(Path, sorted(names)) if not any(map(is_clutter, path.parts))
+    ]
 
 
 def image_shape(path: Path) -> tuple[int, int]:
@@ -80,8 +89,7 @@ def mask_dataset(
     labels_shape: Callable[[Path], tuple[int, int]] = image_shape,
 ) -> Dataset:
     """A dataset of photos with a label for each pixel. Their sizes are compared at once."""
-    for photo_file, labels_file in pairs.values():
-        check_stored_size(photo_file, labels_file, labels_shape(labels_file))
+    stems = sound(pairs, lambda stem: check_stored_size(*pairs[stem], labels_shape(pairs[stem][1])))
 
     def read_example(stem: str) -> Example:
         photo_file, labels_file = pairs[stem]
@@ -92,9 +100,9 @@ def mask_dataset(
     return Dataset(
         name,
         classes,
-        tuple(sorted(pairs)),
+        stems,
         read_example,
         lambda stem: read_labels(pairs[stem][1]),
         parts or {},
         {stem: photo_file for stem, (photo_file, _) in pairs.items()},
-    )
+    ).subset(stems)

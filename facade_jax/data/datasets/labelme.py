@@ -2,7 +2,7 @@
 
 import base64
 import logging
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path, PureWindowsPath
 from typing import Any, NamedTuple
 
@@ -10,13 +10,13 @@ import numpy as np
 
 from facade_jax.data.classes import class_key
 from facade_jax.data.datasets.dataset import Dataset, name_some
+from facade_jax.data.datasets.faults import sound
 from facade_jax.data.datasets.folders import check_same_size, check_stored_size
 from facade_jax.data.datasets.polygons import (
     BACKGROUND,
     Outline,
-    background_index,
-    occlusion_from_labels,
-    paint,
+    check_counts,
+    painted_example,
     rectangle,
 )
 from facade_jax.data.example import IGNORE, Example
@@ -56,7 +56,7 @@ def read_labelme(path: Path) -> Annotation:
         height, width = document.get("imageHeight"), document.get("imageWidth")
         return Annotation(
             path,
-            [region for region in regions if region is not None],
+            check_counts([region for region in regions if region is not None], path),
             (int(height), int(width)) if height and width else None,
             PureWindowsPath(document.get("imagePath") or ""),
             bool(document.get("imageData")),
@@ -66,28 +66,36 @@ def read_labelme(path: Path) -> Annotation:
         raise FacadeError(f"{path}: not a LabelMe annotation ({reason})") from error
 
 
-def labelled_classes(annotations: Iterable[Annotation]) -> dict[str, Path]:
-    """The names of the classes that were drawn, each with the first file that has it."""
+def labelled_classes(files: Mapping[str, Path]) -> tuple[dict[str, Path], dict[str, Path]]:
+    """The names that were drawn, each with the first file that has it; and the readable files."""
     first_use: dict[str, Path] = {}
-    for annotation in annotations:
-        for region in annotation.regions:
-            first_use.setdefault(region.name, annotation.path)
-    return {name: path for name, path in first_use.items() if name not in (_UNLABELLED, BACKGROUND)}
+
+    def note(stem: str) -> None:
+        for region in read_labelme(files[stem]).regions:
+            if region.name not in (_UNLABELLED, BACKGROUND):
+                first_use.setdefault(region.name, files[stem])
+
+    return first_use, {stem: files[stem] for stem in sound(files, note)}
 
 
 def labelme_dataset(
     name: str,
     classes: tuple[str, ...],
-    annotations: Mapping[str, Annotation],
+    files: Mapping[str, Path],
     photos: Mapping[str, Path],
-    paint_order: Callable[[list[Outline]], list[Outline]],
+    paint_order: Callable[[list[Outline]], list[Outline]] | None = None,
 ) -> Dataset:
     """`photos` are the image files at hand, by stem. Labels and sizes are checked at once."""
-    outlines = {stem: _outlines(annotation, classes) for stem, annotation in annotations.items()}
-    photo_files = _find_photos(annotations, photos)
+    photo_files: dict[str, Path] = {}
+
+    def check(stem: str) -> None:
+        annotation = read_labelme(files[stem])
+        _outlines(annotation, classes)
+        if photo := _find_photo(annotation, photos.get(stem)):
+            photo_files[stem] = photo
 
     def read_example(stem: str) -> Example:
-        annotation = annotations[stem]
+        annotation = read_labelme(files[stem])
         if stem in photo_files:
             photo = read_photo(photo_files[stem])
         else:
@@ -95,12 +103,18 @@ def labelme_dataset(
         if annotation.shape:
             source = photo_files.get(stem, stem)
             check_same_size(source, photo.shape, annotation.path, annotation.shape)
-        drawn = [outline for outline in outlines[stem] if outline.label != IGNORE]
-        ignored = [outline for outline in outlines[stem] if outline.label == IGNORE]
-        labels = paint(paint_order(drawn) + ignored, photo.shape, background_index(classes))
-        return Example(photo, labels, occlusion_from_labels(labels, classes))
+        return painted_example(photo, _outlines(annotation, classes), classes, paint_order)
 
-    return Dataset(name, classes, tuple(sorted(annotations)), read_example, None, {}, photo_files)
+    stems = sound(files, check)
+    # Not an error: LabelMe leaves a photo without a file until someone annotates it.
+    lone = {path.resolve(): path for stem, path in photos.items() if stem not in files}
+    for path in photo_files.values() if lone else ():
+        lone.pop(path.resolve(), None)
+    if photo_files and lone:
+        logging.getLogger(__name__).warning(
+            "left out, with no labels: %s", name_some(sorted(lone.values()))
+        )
+    return Dataset(name, classes, stems, read_example, None, {}, photo_files)
 
 
 def _outlines(annotation: Annotation, classes: Sequence[str]) -> list[Outline]:
@@ -114,26 +128,16 @@ def _outlines(annotation: Annotation, classes: Sequence[str]) -> list[Outline]:
     return [Outline(label_of[name], points) for name, points in annotation.regions]
 
 
-def _find_photos(
-    annotations: Mapping[str, Annotation], photos: Mapping[str, Path]
-) -> dict[str, Path]:
+def _find_photo(annotation: Annotation, namesake: Path | None) -> Path | None:
     """Pairs by stem first, because `imagePath` goes stale when photos are renamed."""
-    found = {}
-    for stem, annotation in annotations.items():
-        folder, named = annotation.path.parent, annotation.photo_path
-        candidates = [photos.get(stem), folder / named.as_posix(), folder / named.name]
-        if photo := next((path for path in candidates if path and path.is_file()), None):
-            found[stem] = photo
-            if annotation.shape:
-                check_stored_size(photo, annotation.path, annotation.shape)
-        elif not annotation.has_photo:
-            raise FacadeError(f"no photo for {annotation.path}")
-
-    # Not an error: LabelMe leaves a photo without a file until someone annotates it.
-    used = {path.resolve() for path in found.values()}
-    if found and (unannotated := sorted(p for p in photos.values() if p.resolve() not in used)):
-        logging.getLogger(__name__).warning("left out, with no labels: %s", name_some(unannotated))
-    return found
+    folder, named = annotation.path.parent, annotation.photo_path
+    candidates = [namesake, folder / named.as_posix(), folder / named.name]
+    photo = next((path for path in candidates if path and path.is_file()), None)
+    if not (photo or annotation.has_photo):
+        raise FacadeError(f"no photo for {annotation.path}")
+    if photo and annotation.shape:
+        check_stored_size(photo, annotation.path, annotation.shape)
+    return photo
 
 
 def _embedded_photo(path: Path) -> bytes:

@@ -2,8 +2,9 @@
 
 import dataclasses
 import re
-from collections.abc import Iterable, Sequence
-from typing import NamedTuple
+from collections.abc import Callable, Iterable, Sequence
+from pathlib import Path
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -17,8 +18,11 @@ from facade_jax.data.example import (
     VISIBLE,
     Example,
 )
+from facade_jax.errors import FacadeError
 
 BACKGROUND = "background"
+MAX_SHAPES, MAX_CORNERS = 10_000, 200_000
+_EDGES_AT_ONCE = 256
 
 # These may stand before a facade or be fixed to it, and one can often see through them.
 _STREET_FURNITURE = {"fence", "sign", "traffic-infrastructure", "non-building-infrastructure"}
@@ -35,15 +39,53 @@ class Outline(NamedTuple):
         return abs(x @ np.roll(y, 1) - y @ np.roll(x, 1)) / 2
 
 
+class Stencil(NamedTuple):
+    label: int
+    area: int
+    mask: Callable[[], np.ndarray]
+    """Makes it, as bool of the photo's size."""
+
+
+Shape = Outline | Stencil
+
+
+def check_counts(shapes: list[Any], source: Path | str) -> list[Any]:
+    if len(shapes) > MAX_SHAPES:
+        raise FacadeError(
+            f"{source}: has {len(shapes)} shapes, but the limit is {MAX_SHAPES} a photo"
+        )
+    if (corners := sum(len(getattr(x, "points", ())) for x in shapes)) > MAX_CORNERS:
+        raise FacadeError(
+            f"{source}: has {corners} corners, but the limit is {MAX_CORNERS} a photo"
+        )
+    return shapes
+
+
+def painted_example(
+    photo: np.ndarray,
+    shapes: Sequence[Shape],
+    classes: Sequence[str],
+    order: Callable[[list[Any]], list[Any]] | None = None,
+) -> Example:
+    """The shapes are painted `back_to_front`, or in another `order`; the unlabelled ones last."""
+    drawn, ignored = ([x for x in shapes if (x.label == IGNORE) == last] for last in (False, True))
+    drawn = order(drawn) if order else back_to_front(drawn, classes)
+    labels = paint(drawn + ignored, photo.shape, background_index(classes))
+    return Example(photo, labels, occlusion_from_labels(labels, classes))
+
+
 def rectangle(corner: np.ndarray, opposite: np.ndarray) -> np.ndarray:
     return np.array([corner, (opposite[0], corner[1]), opposite, (corner[0], opposite[1])])
 
 
-def paint(outlines: Iterable[Outline], shape: Sequence[int], background: int) -> np.ndarray:
+def paint(outlines: Iterable[Shape], shape: Sequence[int], background: int) -> np.ndarray:
     """Labels of `shape`, with each outline painted over those before it."""
     labels = np.full(shape[:2], background, np.uint8)
     for outline in outlines:
-        _fill(labels, outline)
+        if isinstance(outline, Stencil):
+            labels[outline.mask()] = outline.label
+        else:
+            _fill(labels, outline)
     return labels
 
 
@@ -61,11 +103,13 @@ def _fill(labels: np.ndarray, outline: Outline) -> None:
     next_x, next_y = np.roll(x, -1), np.roll(y, -1)
 
     heights = np.arange(box.shape[0])[:, None]
-    rows, edges = np.nonzero((y <= heights) != (next_y <= heights))
-    crossings = x[edges] + (rows - y[edges]) * (next_x - x)[edges] / (next_y - y)[edges]
-    columns = np.clip(np.ceil(crossings), 0, box.shape[1]).astype(int)
     switches = np.zeros((box.shape[0], box.shape[1] + 1), bool)
-    np.logical_xor.at(switches, (rows, columns), True)
+    for first in range(0, len(x), _EDGES_AT_ONCE):
+        some = slice(first, first + _EDGES_AT_ONCE)
+        rows, edges = np.nonzero((y[some] <= heights) != (next_y[some] <= heights))
+        x0, y0, x1, y1 = (own[first + edges] for own in (x, y, next_x, next_y))
+        columns = np.clip(np.ceil(x0 + (rows - y0) * (x1 - x0) / (y1 - y0)), 0, box.shape[1])
+        np.logical_xor.at(switches, (rows, columns.astype(int)), True)
     box[np.logical_xor.accumulate(switches, axis=1)[:, :-1]] = outline.label
 
 
@@ -77,7 +121,7 @@ def depth_layer(name: str) -> int:
     return 1 if re.match("balcon|railing", key) else 0
 
 
-def back_to_front(outlines: Iterable[Outline], classes: Sequence[str]) -> list[Outline]:
+def back_to_front(outlines: Iterable[Shape], classes: Sequence[str]) -> list[Shape]:
     """By layer, then large before small, so that a window survives inside its wall."""
     layers = list(map(depth_layer, classes))
     return sorted(outlines, key=lambda shape: (layers[shape.label], -shape.area, shape.label))

@@ -1,33 +1,46 @@
-"""A user's own photos and classes, labelled with masks or in LabelMe: the `folder` dataset."""
+"""A user's own photos and classes, in any format of labels: the `folder` dataset."""
 
 import dataclasses
 import difflib
 import logging
 from collections.abc import Iterable, Mapping
+from contextlib import suppress
 from functools import partial
 from pathlib import Path
 
 from facade_jax.data.classes import checked_classes, class_key, read_classes
+from facade_jax.data.datasets.cityscapes import open_cityscapes
+from facade_jax.data.datasets.coco import is_coco, open_coco
 from facade_jax.data.datasets.dataset import Dataset
-from facade_jax.data.datasets.folders import mask_dataset, pair_files
-from facade_jax.data.datasets.labelme import (
-    Annotation,
-    labelled_classes,
-    labelme_dataset,
-    read_labelme,
-)
-from facade_jax.data.datasets.polygons import back_to_front, with_background, with_occlusion
+from facade_jax.data.datasets.folders import json_files, mask_dataset, pair_files
+from facade_jax.data.datasets.labelme import labelled_classes, labelme_dataset
+from facade_jax.data.datasets.polygons import BACKGROUND, with_background, with_occlusion
 from facade_jax.data.datasets.user_layout import Layout, survey_folder
-from facade_jax.data.masks import CLASSES_FILE, read_mask
+from facade_jax.data.datasets.yolo import open_yolo
+from facade_jax.data.masks import CLASSES_FILE, decode_mask, read_mask
 from facade_jax.errors import FacadeError
 
 _NAME = "folder"
+_MAY_BE_ABSENT = (BACKGROUND, "_background_", "unlabelled", "unlabeled", "void", "other", "none")
 
 
 def open_folder(root: Path) -> Dataset:
-    layout = survey_folder(root)
-    dataset = _open_masks(root, layout) if layout.masks else _open_labelme(root, layout)
-    return dataclasses.replace(dataset, parts=layout.parts(dataset.stems))
+    """The kind of its labels follows from its files."""
+    if (root / "gtFine").is_dir():
+        dataset = open_cityscapes(root)
+    elif layout := survey_folder(root):
+        dataset = _open_masks(root, layout) if layout.masks else _open_labelme(root, layout)
+        dataset = dataclasses.replace(dataset, parts=layout.parts(dataset.stems))
+    elif (root / "data.yaml").exists():
+        dataset = open_yolo(root)
+    elif any(map(is_coco, json_files(root))):
+        dataset = open_coco(root)
+    else:
+        raise FacadeError(
+            f"{root}: found no labels; expected images/STEM.jpg with masks/STEM.png, LabelMe's "
+            "STEM.json beside each photo, a COCO file, YOLO's data.yaml, or Cityscapes' gtFine/"
+        )
+    return dataclasses.replace(dataset, name=_NAME)
 
 
 def _open_masks(root: Path, layout: Layout) -> Dataset:
@@ -40,15 +53,28 @@ def _open_masks(root: Path, layout: Layout) -> Dataset:
     if len(classes) < 2:
         raise FacadeError(f"{root}: its {CLASSES_FILE} names one class; name every id from 0")
     pairs = pair_files(layout.photos, layout.masks)
-    return with_occlusion(mask_dataset(_NAME, classes, pairs, partial(read_mask, classes=classes)))
+    dataset = mask_dataset(_NAME, classes, pairs, partial(read_mask, classes=classes))
+    if class_key(classes[0]) not in _MAY_BE_ABSENT and _ids_start_at_one(layout.masks.values()):
+        raise FacadeError(
+            f"{root}: no mask has id 0, so either ids start at 1 or {classes[0]!r} never occurs; "
+            f'let {CLASSES_FILE} call id 0 "{BACKGROUND}"'
+        )
+    return with_occlusion(dataset)
+
+
+def _ids_start_at_one(masks: Iterable[Path]) -> bool:
+    """Usually the first mask shows that they do not. A damaged one is named when it is read."""
+    with suppress(FacadeError):
+        return all(ids.ndim == 2 and ids.min() > 0 for ids, _ in map(decode_mask, masks))
+    return False
 
 
 def _open_labelme(root: Path, layout: Layout) -> Dataset:
-    annotations = {stem: read_labelme(path) for stem, path in layout.labelme.items()}
-    names = _listed_classes(root, layout.labelme.values()) or _found_classes(root, annotations)
-    classes = with_background(names)
-    order = partial(back_to_front, classes=classes)
-    return labelme_dataset(_NAME, classes, annotations, layout.photos, order)
+    files, names = layout.labelme, _listed_classes(root, layout.labelme.values())
+    if not names:
+        first_use, files = labelled_classes(files)
+        names = _found_classes(root, first_use)
+    return labelme_dataset(_NAME, with_background(names), files, layout.photos)
 
 
 def _listed_classes(root: Path, label_files: Iterable[Path]) -> tuple[str, ...] | None:
@@ -64,8 +90,7 @@ def _listed_classes(root: Path, label_files: Iterable[Path]) -> tuple[str, ...] 
     return classes
 
 
-def _found_classes(root: Path, annotations: Mapping[str, Annotation]) -> tuple[str, ...]:
-    first_use = labelled_classes(annotations.values())
+def _found_classes(root: Path, first_use: Mapping[str, Path]) -> tuple[str, ...]:
     names = sorted(first_use)
     if not names:
         raise FacadeError(f"{root}: its LabelMe files hold no polygon, rectangle or circle")

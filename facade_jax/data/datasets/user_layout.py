@@ -1,15 +1,16 @@
 """Working out which files of a user's folder are photos, masks and LabelMe files."""
 
-import glob
 import unicodedata
 from collections import Counter, defaultdict
 from collections.abc import Container, Iterable
 from pathlib import Path, PurePosixPath
 from typing import NamedTuple
 
+from facade_jax.data.datasets.coco import is_coco
+from facade_jax.data.datasets.folders import json_files
 from facade_jax.data.datasets.labelme import is_labelme
 from facade_jax.data.masks import CLASSES_FILE, NOT_MASKS
-from facade_jax.data.photos import images_under, is_clutter
+from facade_jax.data.photos import images_under
 from facade_jax.data.results import is_result
 from facade_jax.errors import FacadeError
 
@@ -41,7 +42,8 @@ class Layout(NamedTuple):
         return {part: tuple(members[part]) for part in _PARTS if part in members}
 
 
-def survey_folder(root: Path) -> Layout:
+def survey_folder(root: Path) -> Layout | None:
+    """None if it holds neither masks nor LabelMe files."""
     photo_files, mask_files = _photos_and_masks(root)
     photos = _by_place(root, photo_files)
     masks = _by_place(root, mask_files, photos)
@@ -60,10 +62,7 @@ def survey_folder(root: Path) -> Layout:
             f"({min(labelme.values())}); keep one kind"
         )
     if not masks and not labelme:
-        raise FacadeError(
-            f"{root}: found no labels; expected images/STEM.jpg with masks/STEM.png, "
-            "or LabelMe's STEM.json beside each photo"
-        )
+        return None
 
     everything = photos | masks | labelme
     _check_parts(root, everything)
@@ -100,11 +99,8 @@ def _is_within(folders: Container[str], root: Path, path: Path) -> bool:
 
 
 def _json_files(root: Path) -> list[Path]:
-    # Unlike Path.rglob, glob follows linked folders, as the search for photos does.
-    names = glob.glob("**/*.[jJ][sS][oO][nN]", root_dir=root, recursive=True)  # noqa: PTH207
-    found = map(Path, sorted(names))
-    paths = [root / path for path in found if not any(map(is_clutter, path.parts))]
-    return [path for path in paths if path.name != CLASSES_FILE and not is_result(path)]
+    found = (path for path in json_files(root) if path.name != CLASSES_FILE)
+    return [path for path in found if not (is_result(path) or is_coco(path))]
 
 
 def _place(root: Path, path: Path) -> _Place:

@@ -9,13 +9,12 @@ import yaml
 
 from facade_jax.data.classes import checked_classes
 from facade_jax.data.datasets.dataset import Dataset
+from facade_jax.data.datasets.faults import sound
 from facade_jax.data.datasets.folders import Pairs, files_by_stem, locate, pair_files
 from facade_jax.data.datasets.polygons import (
     Outline,
-    back_to_front,
-    background_index,
-    occlusion_from_labels,
-    paint,
+    check_counts,
+    painted_example,
     rectangle,
     with_background,
 )
@@ -38,6 +37,8 @@ HSLU_CLASSES = (
     "background",
 )
 
+MAX_MEGABYTES = 8
+"""Of a label file."""
 _PART_OF_KEY = {"train": "train", "val": "valid", "valid": "valid", "test": "test"}
 
 
@@ -53,29 +54,31 @@ def open_yolo(root: Path) -> Dataset:
     names = _class_names(settings, settings_file)
     classes = with_background(names)
     pairs, parts = _pairs_and_parts(settings, settings_file)
-    outlines = {stem: read_outlines(path, len(names)) for stem, (_, path) in pairs.items()}
+
+    def outlines(stem: str) -> list[Outline]:
+        return read_outlines(pairs[stem][1], len(names))
 
     def read_example(stem: str) -> Example:
         photo = read_photo(pairs[stem][0])
         size = photo.shape[1::-1]
-        scaled = [Outline(label, points * size) for label, points in outlines[stem]]
-        labels = paint(back_to_front(scaled, classes), photo.shape, background_index(classes))
-        return Example(photo, labels, occlusion_from_labels(labels, classes))
+        scaled = [Outline(label, points * size) for label, points in outlines(stem)]
+        return painted_example(photo, scaled, classes)
 
     photo_files = {stem: photo for stem, (photo, _) in pairs.items()}
-    return Dataset("yolo", classes, tuple(sorted(pairs)), read_example, None, parts, photo_files)
+    whole = Dataset("yolo", classes, tuple(pairs), read_example, None, parts, photo_files)
+    return whole.subset(sound(pairs, outlines))
 
 
 def read_outlines(path: Path, class_count: int) -> list[Outline]:
     """A label file's polygons and boxes, in fractions of the photo's width and height."""
     outlines = []
-    for number, line in enumerate(read_text(path).splitlines(), start=1):
+    for number, line in enumerate(read_text(path, MAX_MEGABYTES).splitlines(), start=1):
         if line.strip():
             try:
                 outlines.append(_outline(np.array(line.split(), float), class_count))
             except ValueError as error:
                 raise FacadeError(f"{path}, line {number}: {error}") from error
-    return outlines
+    return check_counts(outlines, path)
 
 
 def _outline(values: np.ndarray, class_count: int) -> Outline:

@@ -1,7 +1,6 @@
 """Building any Dataset as a TFDS dataset of ArrayRecord files."""
 
 import io
-import os
 import re
 import shutil
 import tempfile
@@ -20,11 +19,11 @@ from facade_jax.data.tfds.library import OWN_SPLIT_KEY, STEMS_KEY, import_tfds
 from facade_jax.errors import FacadeError
 from facade_jax.files import read_json
 from facade_jax.progress import progress_bar
-from facade_jax.threads import map_ahead
+from facade_jax.threads import map_ahead, photo_threads
 
 VERSION = "1.0.0"
 _EXAMPLES_PER_SHARD = 1024
-_THREADS = min(8, os.cpu_count() or 1)
+_THREADS = photo_threads(1)
 
 
 def build_tfds(dataset: Dataset, out: Path, name: str | None = None) -> Path:

@@ -1,0 +1,22 @@
+"""Remove trees, cars or a mask of your own from photos."""
+
+import argparse
+from pathlib import Path
+
+from facade_jax.cli import options
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    options.add_photos(parser)
+    add = parser.add_argument
+    about = "white where to paint: a file, or a folder of them (default: the predicted occluders)"
+    add("--mask", type=Path, metavar="PATH", help=about)
+    add("--generator", type=Path, metavar="DIR", help="an inpainter of your own")
+    options.add_model_run(parser)
+
+
+def run(args: argparse.Namespace) -> None:
+    from facade_jax.workflows.inpaint import inpaint
+
+    given = {"mask": args.mask, "generator": args.generator}
+    options.finish(inpaint(args.photos, args.out, **given, **options.model_run(args)), args.out)

@@ -1,0 +1,138 @@
+"""A building as CGA rules for CityEngine."""
+
+import itertools
+from collections import Counter
+from collections.abc import Iterator
+from pathlib import Path
+
+from facade_jax.data.results import GENERATOR
+from facade_jax.export.shell import BALCONY_DEPTH, RECESS
+from facade_jax.export.splits import ACROSS, UP, Shape, Split, split
+from facade_jax.export.textures import COLOURS
+from facade_jax.facade.building import METRE, Building, Part
+from facade_jax.files import write_bytes
+
+_NOTHING = "NIL"
+_MASS = """\
+@StartRule
+Lot --> s(width, 0, depth) extrude(eaves_height) Mass
+Mass --> comp(f) { front : Front | side : Wall | top : Top }
+Front --> Floors Balconies
+"""
+_MANSARD = """\
+Top --> extrude(roof_height) Attic
+Attic --> comp(f) { front : AtticFront | side : Roof | top : Roof }
+AtticFront --> Dormers AtticBalconies
+"""
+_PITCHED = "Top --> roofGable(byHeight, roof_height) Roof\n"
+_FLAT = "Top --> Roof\n"
+_LEAVES = """\
+Wall --> color(wall_colour)
+Roof --> color(roof_colour)
+Window --> Recess(window_recess, window_colour)
+Door --> Recess(door_recess, door_colour)
+Shop --> Recess(shop_recess, shop_colour)
+Recess(distance, colour) --> t(0, 0, -distance) Pane(colour) extrude(distance) Reveals
+Pane(colour) --> color(colour)
+Reveals --> comp(f) { side : reverseNormals Wall }
+Balcony --> color(balcony_colour) extrude(balcony_depth)
+"""
+
+
+def write_cga(path: Path, building: Building) -> None:
+    write_bytes(path, rules_of(building).encode())
+
+
+def rules_of(building: Building) -> str:
+    width, eaves, rise = building.width, building.height, building.roof_rise
+    wall, roof = Part("wall", 0, 0, width, eaves), Part("roof", 0, eaves, width, eaves + rise)
+    has_dormers = any(part.top > eaves for part in (*building.openings, *building.balconies))
+
+    def layer(region: Part, parts: list[Part]) -> Shape:
+        clipped = (part.within(1, region.bottom, region.top) for part in parts)
+        return split(region, [part for part in clipped if min(part.sides) > 0])
+
+    rules = _Rules()
+    rules.add("Floors", layer(wall, building.openings), ("Floor", "Tile"))
+    rules.add("Balconies", layer(wall._replace(kind=_NOTHING), building.balconies), ("Railings",))
+    if has_dormers:
+        rules.add("Dormers", layer(roof, building.openings), ("Dormer",))
+        railings = layer(roof._replace(kind=_NOTHING), building.balconies)
+        rules.add("AtticBalconies", railings, ("Railings",))
+
+    sizes = {"width": width, "depth": building.depth, "eaves_height": eaves, "roof_height": rise}
+    sizes |= {f"{kind}_recess": x for kind, x in RECESS.items()} | {"balcony_depth": BALCONY_DEPTH}
+    attributes = [f"attr {name} = {_metres(x)}" for name, x in (sizes | rules.sizes).items()]
+    attributes += [
+        'attr {}_colour = "#{:02x}{:02x}{:02x}"'.format(kind, *colour)
+        for kind, colour in COLOURS.items()
+        if kind != "ground"
+    ]
+    top = _MANSARD if has_dormers else _PITCHED if rise else _FLAT
+    header = f"// Made by {GENERATOR}. Apply it to a rectangular lot; sizes are in metres."
+    sections = header, "\n".join(attributes), _MASS + top.rstrip(), *rules.texts.values(), _LEAVES
+    return "\n\n".join(sections)
+
+
+class _Rules:
+    """One rule for each different shape, and an attribute for each different size of opening."""
+
+    def __init__(self) -> None:
+        self.texts: dict[str, str] = {}
+        self.sizes: dict[str, int] = {}
+        self._names: dict[object, str] = {}
+        self._counts: Counter[str] = Counter()
+
+    def add(self, name: str, shape: Shape, levels: tuple[str, ...]) -> None:
+        """`levels` name the shapes within it, and those within them."""
+        self.texts[name] = ""  # A rule is written before those that it uses.
+        if isinstance(shape, str):
+            self.texts[name] = f"{name} --> {self._name_of(shape, levels)}"
+            return
+        pieces = list(self._pieces(shape, levels))
+        joint = "\n    " if len(pieces) > 3 else " "
+        body = f" |{joint}".join(pieces)
+        self.texts[name] = f"{name} --> split({'xy'[shape.axis]}) {{{joint}{body}{joint[0]}}}"
+
+    def _pieces(self, shape: Split, levels: tuple[str, ...]) -> Iterator[str]:
+        """Openings keep their sizes, and all else floats, so that the rules stretch."""
+        for (size, piece), run in itertools.groupby(shape.pieces):
+            name, count = self._name_of(piece, levels), len(list(run))
+            if (kind := _opening_in(piece)) and (shape.axis == ACROSS or piece == kind):
+                yield from [f"{self._attribute(kind, shape.axis, size)} : {name}"] * count
+            elif count == 1:
+                yield f"~{_metres(size)} : {name}"
+            else:
+                repeat = f"split({'xy'[shape.axis]}) {{ ~{_metres(size)} : {name} }}*"
+                yield f"~{_metres(count * size)} : {repeat}"
+
+    def _name_of(self, shape: Shape, levels: tuple[str, ...]) -> str:
+        if isinstance(shape, str):
+            return shape if shape == _NOTHING else shape.capitalize()
+        if shape not in self._names:
+            stem = f"{kind.capitalize()}Bay" if (kind := _opening_in(shape)) else levels[0]
+            self._names[shape] = self._numbered(stem)
+            self.add(self._names[shape], shape, levels[1:] or levels)
+        return self._names[shape]
+
+    def _attribute(self, kind: str, axis: int, size: int) -> str:
+        if (kind, axis, size) not in self._names:
+            name = self._numbered(f"{kind}_{'height' if axis else 'width'}_")
+            self._names[kind, axis, size], self.sizes[name] = name, size
+        return self._names[kind, axis, size]
+
+    def _numbered(self, stem: str) -> str:
+        self._counts[stem] += 1
+        return f"{stem}{self._counts[stem]}"
+
+
+def _opening_in(shape: Shape) -> str | None:
+    """The kind of the one opening or balcony that it is, with only wall above and below."""
+    is_bay = isinstance(shape, Split) and shape.axis == UP
+    pieces = [piece for _, piece in shape.pieces] if is_bay else [shape]  # type: ignore[union-attr]
+    kinds = [piece for piece in pieces if piece not in ("wall", "roof", _NOTHING)]
+    return kinds[0] if len(kinds) == 1 and isinstance(kinds[0], str) else None
+
+
+def _metres(length: int) -> str:
+    return f"{length / METRE:.3f}".rstrip("0").rstrip(".")

@@ -1,0 +1,120 @@
+"""A building as triangles with one part for each class, in GLB and OBJ."""
+
+import io
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import numpy as np
+import shapely
+from PIL import Image
+
+from facade_jax.data.results import GENERATOR
+from facade_jax.export.shell import Face, Model
+from facade_jax.export.textures import COLOURS, Texture
+from facade_jax.facade.building import METRE
+from facade_jax.files import write_bytes
+
+
+class Mesh(NamedTuple):
+    """Faces share no vertices, so that each is shaded flat."""
+
+    vertices: np.ndarray
+    """In metres."""
+    normals: np.ndarray
+    triangles: np.ndarray
+    places: np.ndarray | None
+    """In the texture, from 0 to 1 and from its bottom left."""
+
+
+def meshes_of(model: Model, texture: Texture | None) -> dict[str, Mesh]:
+    by_kind = {kind: [x for x in model.faces if x.kind == kind] for kind in COLOURS}
+    return {kind: _mesh(faces, texture) for kind, faces in by_kind.items() if faces}
+
+
+def _mesh(faces: Sequence[Face], texture: Texture | None) -> Mesh:
+    points = np.array([point for face in faces for ring in face.rings for point in ring])
+    counts = [sum(map(len, face.rings)) for face in faces]
+    normals, starts = np.array([face.normal for face in faces]), np.cumsum([0, *counts])
+    triangles = np.concatenate(
+        [_triangles(face, normals[at]) + starts[at] for at, face in enumerate(faces)]
+    )
+    places = None
+    if texture:
+        is_pictured = np.repeat([face.is_pictured for face in faces], counts)
+        pixels = texture.places(points, is_pictured, np.array(faces[0].kind == "roof"))
+        places = abs(pixels / texture.picture.shape[1::-1] - (0, 1))
+    return Mesh(points / METRE, normals.repeat(counts, axis=0), triangles, places)
+
+
+def _triangles(face: Face, normal: np.ndarray) -> np.ndarray:
+    """Every corner is used, so that neighbouring faces share whole edges."""
+    if len(face.rings) == 1 and len(face.rings[0]) <= 4:
+        return np.array([(0, 1, 2), (0, 2, 3)][: len(face.rings[0]) - 2])
+    # A roof is flattened as it is seen from the street, where its dormers are rectangles.
+    axis = 2 if abs(normal[2]) > 1e-6 else int(abs(normal).argmax())
+    outline, *holes = rings = [np.delete(ring, axis, axis=1) for ring in face.rings]
+    index_of = {tuple(point): at for at, point in enumerate(np.concatenate(rings).tolist())}
+    pieces = shapely.constrained_delaunay_triangles(shapely.Polygon(outline, holes))
+    pieces = shapely.orient_polygons(pieces, exterior_cw=not shapely.LinearRing(outline).is_ccw)
+    corners = [index_of[x, y] for x, y in shapely.get_coordinates(pieces).tolist()]
+    return np.reshape(corners, (-1, 4))[:, :3]
+
+
+def encoded(texture: Texture) -> bytes:
+    file = io.BytesIO()
+    Image.fromarray(texture.picture).save(file, "JPEG", quality=92, comment=GENERATOR)
+    return file.getvalue()
+
+
+def write_glb(path: Path, meshes: dict[str, Mesh], jpeg: bytes | None) -> None:
+    import trimesh
+    from trimesh.visual.material import PBRMaterial
+
+    def material(name: str, **look: Any) -> PBRMaterial:
+        return PBRMaterial(name, metallicFactor=0.0, roughnessFactor=0.9, **look)
+
+    def sign(tree: dict[str, Any]) -> None:
+        rest = {key: tree.pop(key) for key in list(tree)}
+        del rest["asset"]
+        tree.update(asset={"generator": GENERATOR, "version": "2.0"}, **rest)
+
+    photo = jpeg and material("facade", baseColorTexture=Image.open(io.BytesIO(jpeg)))
+    scene = trimesh.Scene()
+    for kind, mesh in meshes.items():
+        # glTF's colour factors are linear.
+        own = photo or material(kind, baseColorFactor=[*np.divide(COLOURS[kind], 255) ** 2.2, 1.0])
+        visual = trimesh.visual.TextureVisuals(mesh.places, own)
+        part = trimesh.Trimesh(
+            mesh.vertices, mesh.triangles, vertex_normals=mesh.normals, visual=visual, process=False
+        )
+        scene.add_geometry(part, node_name=kind, geom_name=kind)
+    write_bytes(path, trimesh.exchange.gltf.export_glb(scene, True, tree_postprocessor=sign))
+
+
+def write_obj(path: Path, meshes: dict[str, Mesh], texture_file: Path | None) -> None:
+    """With its materials beside it, as STEM.mtl."""
+    library, materials = path.with_suffix(".mtl"), []
+    for kind in meshes:
+        colour = "Kd {:.3f} {:.3f} {:.3f}".format(*np.divide(COLOURS[kind], 255))
+        look = ["Kd 1 1 1", f"map_Kd {texture_file.name}"] if texture_file else [colour]
+        materials += [f"newmtl {kind}", *look, "Ks 0 0 0"]
+    for file, lines in ((library, materials), (path, [f"mtllib {library.name}", *_obj(meshes)])):
+        text = "\n".join([f"# Made by {GENERATOR}. Metres, with y up.", *lines, ""])
+        write_bytes(file, text.encode(errors="surrogateescape"))
+
+
+def _obj(meshes: dict[str, Mesh]) -> Iterator[str]:
+    first = 1
+    for kind, mesh in meshes.items():
+        yield from (f"o {kind}", f"usemtl {kind}")
+        yield from ("v {:.3f} {:.3f} {:.3f}".format(*x) for x in mesh.vertices.tolist())
+        yield from ("vn {:.4f} {:.4f} {:.4f}".format(*x) for x in mesh.normals.tolist())
+        corner = "{0}//{0}"
+        if mesh.places is not None:
+            corner = "{0}/{0}/{0}"
+            yield from ("vt {:.5f} {:.5f}".format(*x) for x in mesh.places.tolist())
+        yield from (
+            "f " + " ".join(map(corner.format, x)) for x in (mesh.triangles + first).tolist()
+        )
+        first += len(mesh.vertices)

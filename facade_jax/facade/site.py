@@ -1,0 +1,60 @@
+"""Where a building stands on the map."""
+
+import math
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from facade_jax.errors import FacadeError
+
+TRUE_SCALE = 0.01
+"""How far a map's metre may be from the ground's."""
+
+
+class Site(NamedTuple):
+    origin: tuple[float, float, float] = (0.0, 0.0, 0.0)
+    """The easting, northing and elevation of the wall's left foot, as seen from the street."""
+    direction: tuple[float, float] = (1.0, 0.0)
+    """From there along the wall, of length 1."""
+    width: float | None = None
+    epsg: int | None = None
+
+    @property
+    def axes(self) -> np.ndarray:
+        """A row for each of the building's x, y and z: its direction on the map."""
+        east, north = self.direction
+        return np.array([(east, north, 0), (0, 0, 1), (north, -east, 0)])
+
+
+def site_of(ground: Sequence[float], crs: str | int, elevation: float = 0) -> Site:
+    """`ground` is the easting and northing of the wall's left foot, and then of its right."""
+    import pyproj
+
+    try:
+        system = pyproj.CRS(f"EPSG:{crs}" if str(crs).isdigit() else crs)
+    except pyproj.exceptions.CRSError as error:
+        raise FacadeError(f"{crs!r} is not a known CRS; give a code such as EPSG:25832") from error
+    advice = "give the ground corners in a projected CRS in metres, such as their UTM zone"
+    if not (system.is_projected and system.axis_info[0].unit_name == "metre" and system.to_epsg()):
+        raise FacadeError(f"{crs} ({system.name}) will not do; {advice}")
+
+    east, north, other_east, other_north = ground
+    projection = pyproj.Proj(system)
+    longitude, latitude = projection(east, north, inverse=True)
+    if (area := system.area_of_use) and not _is_near(area.bounds, longitude, latitude):
+        raise FacadeError(f"{east}, {north} lies outside {system.name}; is the easting first?")
+    if abs(projection.get_factors(longitude, latitude).parallel_scale - 1) > TRUE_SCALE:
+        raise FacadeError(f"{system.name} is not true to scale there; {advice}")
+    if not 1 <= (width := math.hypot(other_east - east, other_north - north)) <= 1000:
+        raise FacadeError(f"the ground corners are {width:g} metres apart, not from 1 to 1000")
+    direction = (other_east - east) / width, (other_north - north) / width
+    return Site((east, north, elevation), direction, width, system.to_epsg())
+
+
+def _is_near(bounds: Sequence[float], longitude: float, latitude: float) -> bool:
+    """Within three degrees, since a country often uses one zone beyond its edges."""
+    west, south, east, north = bounds
+    return (longitude - west + 3) % 360 <= (east - west) % 360.001 + 6 and (
+        south - 3 <= latitude <= north + 3
+    )

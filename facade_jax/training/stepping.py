@@ -1,0 +1,110 @@
+"""The training loop: steps on the devices, while the host logs, reviews and saves."""
+
+import math
+from functools import partial
+from typing import Any, NamedTuple
+
+import jax
+import numpy as np
+
+from facade_jax import devices
+from facade_jax.errors import FacadeError
+from facade_jax.profiling import stage
+from facade_jax.progress import say
+from facade_jax.threads import in_background
+from facade_jax.training.checkpoints import Checkpoints
+from facade_jax.training.experiment import Experiment
+from facade_jax.training.logs import Log
+from facade_jax.training.reviews import review
+from facade_jax.training.signals import stop_request
+from facade_jax.training.step import STOPPING, State
+
+
+class Records(NamedTuple):
+    checkpoints: Checkpoints
+    log: Log
+
+
+def run_steps(experiment: Experiment, state: State, start: int, records: Records | None) -> State:
+    """From step `start` to the last. A host without `records` only computes, and gets no state."""
+    config, count, steps = experiment.config, experiment.device_count, experiment.steps
+    take_step, is_alone = experiment.parallel_step(), devices.host()[1] == 1
+    replicated = devices.replicate(state, count)
+    unread: list[tuple[int, Any]] = []
+    step, agreed, fault = start, False, None
+
+    def read_losses(leave: int) -> None:
+        # Reading one step behind keeps the device busy while the host looks.
+        nonlocal agreed
+        while len(unread) > leave:
+            step, losses = unread.pop(0)
+            losses = {name: float(x) for name, x in devices.unreplicate(losses).items()}
+            agreed |= losses.pop(STOPPING) > 0
+            if not math.isfinite(losses["loss"]):
+                background(lambda: None)  # The advice names the checkpoint that is being written.
+                raise _diverged(step, records)
+            if records:
+                records.log.add_step(losses)
+            if records and (step % config.log_every == 0 or step == steps):
+                records.log.write_steps(step, float(experiment.schedule(step - 1)))
+
+    def take_stock(step: int, snapshot: State, reviewing: bool, saving: bool) -> None:
+        nonlocal state
+        assert records
+        state = jax.device_get(snapshot)
+        if not all(np.isfinite(x).all() for x in jax.tree.leaves(state)):
+            raise _diverged(step, records)
+        if saving and step not in records.checkpoints.steps:
+            with stage("checkpoint"):
+                records.checkpoints.save(step, state)
+        if reviewing:
+            with stage("review"):
+                review(experiment, experiment.saved_model(state.variables), step, records.log)
+
+    def pause(reviewing: bool, saving: bool) -> None:
+        task = records and partial(
+            take_stock, step, devices.snapshot(replicated), reviewing, saving
+        )
+        read_losses(leave=0)
+        background(task)
+
+    say("Compiling the step")
+    with stop_request() as stop, in_background() as background:
+        batches = experiment.loader.batches(start, steps)
+        # Hosts stop together, once a request has come back to them all with a step's losses.
+        while step < steps and not (stop.is_set() and step > start if is_alone else agreed):
+            try:
+                batch = next(batches)
+            except FacadeError as error:
+                if step == start or not is_alone:
+                    raise
+                fault = error
+                break
+            stopping = np.full(len(batch.photos), stop.is_set(), np.float32)
+            with stage("model"):
+                given = devices.shard(batch._replace(stopping=stopping), count)
+                replicated, losses = take_step(replicated, given)
+            step += 1
+            unread.append((step, losses))
+            saving = step == steps or step % config.checkpoint_every == 0
+            reviewing = step == steps or step % config.evaluate_every == 0
+            if saving or reviewing:
+                pause(reviewing, saving)
+            else:
+                read_losses(leave=int(step > start + 1))
+                background(None)
+        if step < steps:
+            pause(reviewing=False, saving=True)
+    if step < steps:
+        devices.wait_for_hosts()
+        saved = f"stopped and saved at step {step}; the same command resumes"
+        raise FacadeError(f"{fault}; {saved}" if fault else saved)
+    return state
+
+
+def _diverged(step: int, records: Records | None) -> FacadeError:
+    kept = f"; {records.checkpoints.kept}" if records else ""
+    return FacadeError(
+        f"training met a NaN or an infinity by step {step}{kept}. "
+        "Lower config.optimizer.learning_rate, in a new --workdir if the loss had already grown"
+    )

@@ -1,0 +1,152 @@
+"""Reading a whole dataset, to report what it holds and all that is wrong with it."""
+
+import dataclasses
+import itertools
+from collections import Counter
+from collections.abc import Iterator
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+from PIL import Image
+
+from facade_jax.data.datasets import Dataset, open_dataset
+from facade_jax.data.datasets.faults import collecting_faults
+from facade_jax.data.duplicates import look_alikes, mark_of
+from facade_jax.data.photos import write_image
+from facade_jax.data.pictures import contact_sheet, thumbnail
+from facade_jax.data.results import GENERATOR, is_signed
+from facade_jax.data.splits import split_dataset
+from facade_jax.errors import FacadeError
+from facade_jax.progress import progress_bar
+from facade_jax.threads import map_ahead, photo_threads
+from facade_jax.workflows.jobs import Outputs
+
+SHEET, SHOWN, LISTED = "contact_sheet.jpg", 30, 20
+
+
+@dataclasses.dataclass(frozen=True)
+class Report:
+    pairs: dict[str, int]
+    """The sound photos in each part."""
+    sizes: dict[str, int]
+    """The photos of each width x height."""
+    class_shares: dict[str, float]
+    """In percent of all pixels, with those that have no label last."""
+    class_photos: dict[str, int]
+    faults: list[str]
+    duplicates: list[str]
+    sheet: str | None
+
+    def __str__(self) -> str:
+        parts = ", ".join(f"{part} {count}" for part, count in self.pairs.items())
+        lines = [f"{sum(self.pairs.values())} sound photos: {parts}"]
+        if by_area := sorted(self.sizes, key=lambda x: np.prod(list(map(int, x.split("x"))))):
+            ends = " to ".join(dict.fromkeys([by_area[0], by_area[-1]]))
+            lines.append(f"Sizes: {ends}" + f", {len(by_area)} different" * (len(by_area) > 1))
+        width = max(map(len, self.class_shares), default=0)
+        lines += [f"\n{'':{width}}  Pixels  Photos"] if self.class_shares else []
+        lines += [
+            f"{name:{width}} {share:6.2f}% {self.class_photos[name]:7}"
+            for name, share in self.class_shares.items()
+        ]
+        for title, found in {
+            "Faults": self.faults,
+            "Duplicates across parts": self.duplicates,
+        }.items():
+            lines += [f"\n{title}: {len(found) or 'none'}", *(f"  {x}" for x in found[:LISTED])]
+            lines += [f"  and {len(found) - LISTED} more, which --json lists"] * (
+                len(found) > LISTED
+            )
+        return "\n".join(lines + [f"\nContact sheet: {self.sheet}"] * bool(self.sheet))
+
+
+class _Seen(NamedTuple):
+    size: str
+    counts: np.ndarray
+    mark: bytes
+    picture: np.ndarray | None
+
+
+def check_dataset(
+    dataset: str,
+    data: Path | str | None = None,
+    out: Path | str | None = None,
+    *,
+    split_file: Path | str | None = None,
+    split: str | None = None,
+) -> Report:
+    """Reads every photo and label. With `out`, it draws some of them there on a contact sheet."""
+    sheet = Path(out).expanduser() / SHEET if out else None
+    if sheet and data and sheet.resolve().is_relative_to(Path(data).expanduser().resolve()):
+        raise FacadeError(
+            f"{out}: lies in the dataset, whose photo the sheet would become; give --out"
+        )
+    if sheet:
+        Outputs((), is_signed).check_replaceable(sheet)
+    with collecting_faults() as faults:
+        whole = open_dataset(dataset, data, may_be_empty=True)
+    parts = dict(whole.parts) or {"all": whole.stems}
+    if split_file or split:
+        train, _, test = split_dataset(whole, split_file, split)
+        parts = {"train": train.stems, "test": test.stems}
+
+    sizes, marks, pictures = Counter[str](), {}, {}
+    pixels, photos = np.zeros((2, 256), int)
+    for stem, seen in _read_all(whole, faults):
+        sizes[seen.size] += 1
+        pixels, photos, marks[stem] = pixels + seen.counts, photos + (seen.counts > 0), seen.mark
+        if seen.picture is not None:
+            pictures[stem] = seen.picture
+    if sheet and pictures:
+        write_image(
+            sheet,
+            Image.fromarray(contact_sheet(pictures, whole.classes)),
+            quality=90,
+            comment=GENERATOR,
+        )
+
+    if not (marks or faults):
+        raise FacadeError(f"{data}: holds no photos of the {dataset} dataset")
+    names = [*whole.classes, *map(" or ".join, whole.unions)]
+    places = dict(zip(names, itertools.count())) | ({"(no label)": 255} if names else {})
+    by_part = {part: {x: marks[x] for x in stems if x in marks} for part, stems in parts.items()}
+    duplicates = [
+        f"{name} of {first} looks the same as {other} of {second}"
+        for first, second in itertools.combinations(by_part, 2)
+        for name, other in look_alikes(by_part[first], by_part[second])
+    ]
+    if len(whole.classes) > 1 and np.count_nonzero(pixels[:255]) == 1:
+        faults.append(f"every labelled pixel is {names[pixels[:255].argmax()]}")
+    return Report(
+        {part: len(own) for part, own in by_part.items()},
+        dict(sizes.most_common()),
+        {name: round(100 * pixels[at] / max(1, pixels.sum()), 4) for name, at in places.items()},
+        {name: int(photos[at]) for name, at in places.items()},
+        faults,
+        duplicates,
+        str(sheet) if sheet and pictures else None,
+    )
+
+
+def _read_all(dataset: Dataset, faults: list[str]) -> Iterator[tuple[str, _Seen]]:
+    shown = set(dataset.sample(SHOWN))
+
+    def read(stem: str) -> _Seen | FacadeError:
+        try:
+            photo, labels, _ = dataset.example(stem)
+        except FacadeError as error:
+            return error
+        counts = np.array(Image.fromarray(labels).histogram())
+        picture = thumbnail(photo, labels, dataset.classes) if stem in shown else None
+        return _Seen(f"{photo.shape[1]}x{photo.shape[0]}", counts, mark_of(photo), picture)
+
+    with progress_bar("checking", len(dataset), "photo") as bar:
+        for stem, seen in zip(
+            dataset.stems, map_ahead(read, dataset.stems, photo_threads(2)), strict=True
+        ):
+            if isinstance(seen, FacadeError):
+                faults.append(str(seen))
+            else:
+                yield stem, seen
+            bar.update()

@@ -1,0 +1,182 @@
+"""Making 3-D models from folders of photos, masks or layouts."""
+
+import math
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from PIL import Image
+
+from facade_jax.data.masks import stamped
+from facade_jax.data.photos import write_image
+from facade_jax.data.results import is_signed
+from facade_jax.errors import FacadeError
+from facade_jax.export import cga, cityjson, mesh, preview
+from facade_jax.export.shell import model_of
+from facade_jax.export.textures import Texture
+from facade_jax.facade.building import Building, building_of, storeys
+from facade_jax.facade.layout import Facade
+from facade_jax.facade.site import Site, site_of
+from facade_jax.files import write_bytes
+from facade_jax.profiling import recording, stage
+from facade_jax.progress import say
+from facade_jax.workflows import figures
+from facade_jax.workflows.figures import Length, Points
+from facade_jax.workflows.fronts import Classes, Fronts, view_of
+from facade_jax.workflows.jobs import Jobs, Outcome, Outputs, Photos, as_paths
+from facade_jax.workflows.reruns import Work
+from facade_jax.workflows.summaries import PHOTOS, is_survey
+
+USUAL_DEPTH = 10.0
+MOST_STRETCH = 1.5
+"""Between the proportions in the picture and those that the user's measures give."""
+_FILES = (".glb", ".obj", ".mtl", ".city.json", ".cga")
+_MODELS = Outputs((*_FILES, ".texture.jpg", ".preview.png"), is_signed)
+
+
+class _Measures(NamedTuple):
+    height: float | None
+    floor_height: float | None
+    depth: float
+    site: Site
+
+
+def reconstruct(
+    inputs: Photos,
+    out: Path | str,
+    model: Path | str | None = None,
+    *,
+    height: Length = None,
+    floor_height: Length = None,
+    depth: Length = None,
+    ground: Points = None,
+    crs: str | int | None = None,
+    elevation: Length = None,
+    classes: Classes = None,
+    photos: Photos | None = None,
+    corners: Points = None,
+    facade: int = 1,
+    shard: tuple[int, int] | None = None,
+    profile: Path | str | None = None,
+    **options: Any,
+) -> Outcome:
+    """Writes each input's building as GLB, OBJ, CityJSON and CGA, with a preview.
+
+    Lengths are in metres. Each of them, and each list of corners, may also be a CSV file.
+
+    Args:
+        inputs: Photos, masks, or `survey`'s layouts.
+        height: From the ground to the eaves.
+        floor_height: From one floor to the next, for a facade without a `height`.
+        depth: From the front wall to the back.
+        ground: The easting and northing of the wall's left foot, and of its right, in `crs`.
+        elevation: Of the ground.
+        classes: Makes the inputs masks: a list of names, a JSON file of one, or a dataset's name.
+        photos: Those of the masks or layouts, for textures.
+        corners: x and y of the facade's four corners in the picture, in place of the search.
+        facade: Which of a picture's facades to take, from 1 for the largest.
+        shard: Its number from 0, and how many share the inputs.
+        profile: A folder for a JAX trace of the job's start.
+        options: Those of `load`.
+    """
+    if height is None and floor_height is None and ground is None:
+        raise FacadeError("a model needs a scale: give --height, --floor-height or --ground")
+    if (ground is None) != (crs is None) or (elevation is not None and ground is None):
+        raise FacadeError("--ground and --crs go together, and --elevation needs both")
+    if facade < 1:
+        raise FacadeError(f"facades count from 1, so there is no facade {facade}")
+    fronts = Fronts(classes)
+    inputs = [x / PHOTOS if is_survey(x) else x for x in as_paths(inputs)]
+    jobs = Jobs(inputs, out, _MODELS, fronts.find, shard=shard)
+    given = {"height": height, "floor_height": floor_height, "depth": depth, "elevation": elevation}
+    heights, floors, depths, elevations = (
+        figures.lengths(x, name, jobs, not fronts.are_photos) for name, x in given.items()
+    )
+    feet = figures.points(ground, 2, "ground corners", jobs, not fronts.are_photos)
+    sites = {path: site_of(x, str(crs), elevations.get(path, 0)) for path, x in feet.items()}
+    measures = {
+        x: _Measures(
+            heights.get(x), floors.get(x), depths.get(x, USUAL_DEPTH), sites.get(x, Site())
+        )
+        for x in jobs.names
+        if x in sites or not sites
+    }
+    outlines = figures.points(corners, 4, "corners", jobs, not fronts.are_photos)
+    with recording(profile):
+        fronts.prepare(jobs, photos, outlines, model, options)
+        return _Reconstructing(jobs, fronts, measures, facade).run()
+
+
+class _Reconstructing(Work):
+    task = "modelling"
+    stamped = ".preview.png"
+    endings = _FILES
+
+    def __init__(
+        self, jobs: Jobs, fronts: Fronts, measures: dict[Path, _Measures], number: int
+    ) -> None:
+        super().__init__(jobs, (fronts.fingerprint, number))
+        self._fronts, self._measures, self._number = fronts, measures, number
+
+    def sources(self, path: Path) -> list[Path]:
+        return self._fronts.sources(path)
+
+    def settings(self, path: Path) -> object:
+        if path not in self._measures:
+            raise FacadeError(f"{path}: has no ground corners in the CSV file")
+        height, floor_height, _, site = self._measures[path]
+        if not (height or floor_height or site.width):
+            raise FacadeError(f"{path}: has no height in the CSV file")
+        return self._measures[path], self._fronts.settings(path)
+
+    def make(self, path: Path, name: str, stamp: str) -> None:
+        facades, photo = self._fronts.facades(path)
+        if len(facades) < self._number:
+            found = f"only {len(facades)}" if facades else "no"
+            raise FacadeError(
+                f"{path}: shows {found} facade{'s' * (len(facades) > 1)} with windows"
+            )
+        if len(facades) > self._number == 1:
+            say(f"{path}: modelling the largest of {len(facades)} facades; --facade takes another")
+        facade = facades[self._number - 1]
+        with stage("regularise"):
+            try:
+                building = _building(facade, self._measures[path])
+            except FacadeError as error:
+                raise FacadeError(f"{path}: {error}") from error
+            texture = None if photo is None else Texture.of(view_of(facade, photo), building)
+        self.withdraw(name)
+        self._write(name, building, texture, self._measures[path].site, stamp)
+
+    def _write(
+        self, name: str, building: Building, texture: Texture | None, site: Site, stamp: str
+    ) -> None:
+        glb, obj, _, city, rules, jpeg, picture = (self.jobs.file(name, x) for x in _MODELS.endings)
+        with stage("export"):
+            model = model_of(building)
+            meshes, encoded = mesh.meshes_of(model, texture), texture and mesh.encoded(texture)
+            if encoded:
+                write_bytes(jpeg, encoded)
+            else:
+                jpeg.unlink(missing_ok=True)
+            mesh.write_glb(glb, meshes, encoded)
+            mesh.write_obj(obj, meshes, jpeg if encoded else None)
+            cityjson.write_cityjson(city, name, building, model, site)
+            cga.write_cga(rules, building)
+        with stage("preview"):
+            image = Image.fromarray(preview.preview(model, texture))
+            write_image(picture, image, compress_level=1, pnginfo=stamped(stamp))
+
+
+def _building(facade: Facade, measures: _Measures) -> Building:
+    height, floor_height, depth, site = measures
+    aspect = facade.wall.width / facade.wall.height
+    height = (
+        height or (floor_height and floor_height * storeys(facade)) or (site.width or 0) / aspect
+    )
+    if site.width and abs(math.log(site.width / (height * aspect))) > math.log(MOST_STRETCH):
+        raise FacadeError(
+            f"its ground corners are {site.width:.1f} m apart, but at a height of {height:.1f} m "
+            f"the wall in the picture is {height * aspect:.1f} m wide; "
+            "check both, or give --corners"
+        )
+    return building_of(facade, height, depth, site.width)

@@ -1,0 +1,164 @@
+import dataclasses
+import json
+
+import jsonschema_rs
+import numpy as np
+import pytest
+import shapely
+
+from benchmarks import model_checks
+from facade_jax.export import cga, cityjson, mesh
+from facade_jax.export.shell import model_of
+from facade_jax.export.textures import Texture
+from facade_jax.facade.building import METRE, Building, Part, building_of
+from facade_jax.facade.layout import Box, Element, Facade
+from facade_jax.facade.site import Site, site_of
+from tests.export.cga_interpreter import Rules
+
+BERLIN = site_of((392000, 5820000, 392009, 5820012), 25833, 34.5)
+
+
+def facade_of(boxes, roof_height=0):
+    """A wall of 300 by 400 pixels, whose eaves are at y = 60."""
+    elements = [Element(kind, Box(*box), [], [], 1, 0, "seen") for kind, *box in boxes]
+    wall = Box(0, 60, 300, 460)
+    return Facade(300, 460, [], 0, wall, [], elements, [[0, 1]], [], None, 0, "", [], roof_height)
+
+
+def grid(rng=None):
+    places = [(x, y) for y in range(80, 380, 75) for x in range(18, 300, 60)]
+    boxes = np.array([(x, y, x + 24, y + 40) for x, y in places], float)
+    return [("window", *box) for box in boxes + (rng.uniform(-0.5, 0.5, boxes.shape) if rng else 0)]
+
+
+def jumble(seed):
+    """Elements of any size that overlap, touch, and cross the eaves and the wall's edges."""
+    rng = np.random.default_rng(seed)
+    corners = rng.uniform(-20, (300, 460), (rng.integers(1, 40), 2))
+    boxes = np.c_[corners, corners + rng.uniform(1, 90, corners.shape)]
+    kinds = rng.choice(["window", "window", "door", "shop", "balcony"], len(boxes)).tolist()
+    elements = zip(kinds, *(boxes // 10 * 10 if seed % 2 else boxes).T, strict=True)
+    return building_of(facade_of(elements, seed % 3 * 25), 20, 1 + seed % 12)
+
+
+def written(folder, building, site=BERLIN, view=None):
+    model, texture = model_of(building), None if view is None else Texture.of(view, building)
+    meshes, jpeg = mesh.meshes_of(model, texture), texture and mesh.encoded(texture)
+    mesh.write_glb(folder / "a.glb", meshes, jpeg)
+    mesh.write_obj(folder / "a.obj", meshes, None)
+    cityjson.write_cityjson(folder / "a.city.json", "a", building, model, site)
+    return folder / "a.glb", folder / "a.obj", folder / "a.city.json"
+
+
+def expanded(building, width=None):
+    rules = Rules(cga.rules_of(building))
+    eaves, rise = rules.attributes["eaves_height"], rules.attributes["roof_height"]
+    leaves = rules.expand("Front", (0, 0, width or rules.attributes["width"], eaves))
+    if "AtticFront" in rules.bodies:
+        leaves += rules.expand("AtticFront", (0, eaves, rules.attributes["width"], eaves + rise))
+    return [Part(name.lower(), *np.round(np.multiply(box, METRE))) for name, box in leaves]
+
+
+@pytest.mark.parametrize("seed", range(24))
+def test_any_layout_gives_valid_files(seed, tmp_path):
+    glb, obj, city = written(tmp_path, jumble(seed))
+    assert not list(model_checks.cityjson_faults(city))
+    for path in (glb, obj):
+        assert model_checks.is_closed(model_checks.parts_of(path))
+
+
+@pytest.mark.parametrize("seed", range(24))
+def test_the_rules_expand_to_the_layout(seed):
+    building = jumble(seed)
+    for kind in ("window", "door", "shop", "balcony"):
+        ours, theirs = (
+            shapely.union_all([shapely.box(*x[1:]) for x in parts if x.kind == kind])
+            for parts in ((*building.openings, *building.balconies), expanded(building))
+        )
+        assert ours.symmetric_difference(theirs).area == 0
+
+
+def test_interlocked_windows_expand_too():
+    boxes = [(1, 1, 5, 2), (6, 1, 7, 5), (3, 6, 7, 7), (1, 3, 2, 7)]
+    pinwheel = [Part("window", *np.multiply(box, METRE).tolist()) for box in boxes]
+    building = Building(8000, 8000, 8000, 0, 0, pinwheel, [], 1, np.eye(3))
+    assert sum(np.prod(x.sides) for x in expanded(building) if x.kind == "window") == 16 * METRE**2
+
+
+def test_a_rough_grid_becomes_one_repeated_tile_and_an_odd_window_stays_odd():
+    boxes = [*grid(np.random.default_rng(0)), ("window", 100, 400, 140, 430)]
+    building = building_of(facade_of(boxes), 20, 10)
+    odd, *regular = building.openings
+    assert odd == ("window", 5000, 1500, 7000, 3000)
+    assert len({x.sides for x in regular}) == 1
+    assert len(set(np.diff(sorted({x.left for x in regular})))) == 1
+    assert cga.rules_of(building).count("}*") >= 2
+    assert sorted(x for x in expanded(building) if x.kind == "window") == sorted(building.openings)
+    wider = expanded(dataclasses.replace(building, openings=regular), width=21)
+    assert sum(x.kind == "window" for x in wider) == 4 * 7
+
+
+def test_the_front_view_and_the_texture_show_the_windows(tmp_path):
+    building = building_of(facade_of([*grid(), ("window", 30, 20, 50, 50)], 55), 20, 10)
+    view = np.full((460, 300, 3), 200, np.uint8)
+    for _, left, top, right, bottom in [*grid(), ("", 30, 20, 50, 50)]:
+        view[int(top) : int(bottom), int(left) : int(right)] = (0, 0, 250)
+    parts = model_checks.parts_of(written(tmp_path, building, view=view)[0])
+    seen = model_checks.front_view(parts, building.to_view * (METRE, METRE, 1), view.shape)
+    assert (seen != (view[..., 0] == 0)).sum() < 0.02 * seen.sum()
+    window = parts["window"]
+    assert (window.face_normals == (0, 0, 1)).all() and window.bounds[1, 2] < 0
+    middles = window.visual.uv[window.faces].mean(axis=1)
+    assert (window.visual.material.to_color(middles)[:, 0] < 30).all()
+
+
+def test_it_stands_on_its_corners_and_behind_them(tmp_path):
+    building = building_of(facade_of([*grid(), ("door", 130, 400, 160, 455)]), 20, 10, BERLIN.width)
+    city = json.loads(written(tmp_path, building)[2].read_text())
+    points = (
+        np.array(city["vertices"]) * city["transform"]["scale"] + city["transform"]["translate"]
+    )
+    # From the street its wall runs to the north-east, so the building lies to the north-west.
+    for corner in [(392000, 5820000, 34.5), (392009, 5820012, 54.5), (391992, 5820006, 34.5)]:
+        assert np.linalg.norm(points - corner, axis=1).min() < 0.002
+    assert city["metadata"]["referenceSystem"].endswith("/25833")
+    (geometry,) = city["CityObjects"]["a"]["geometry"]
+    assert max(map(len, geometry["boundaries"][0])) == 1 + 20  # The door is a notch.
+
+
+def test_the_checks_can_fail(tmp_path):
+    city = json.loads(
+        written(tmp_path, building_of(facade_of(grid()), 20, 10), Site())[2].read_text()
+    )
+    (shell,), points = (
+        city["CityObjects"]["a"]["geometry"][0]["boundaries"],
+        np.array(city["vertices"]),
+    )
+    for changed, vertices, fault in [
+        (shell[1:], points, "open"),
+        ([[ring[::-1] for ring in face] for face in shell], points, "inside out"),
+        (shell, points + 50 * (np.arange(len(points)) == 0)[:, None], "not flat"),
+        (shell, points[:-1], "out of range"),
+    ]:
+        assert any(fault in x for x in model_checks.solid_faults(changed, vertices / METRE))
+
+
+@pytest.fixture
+def samples(tmp_path):
+    view = np.random.default_rng(0).integers(256, size=(460, 300, 3), dtype=np.uint8)
+    return [written(tmp_path / str(n), jumble(n), view=view if n % 2 else None) for n in range(6)]
+
+
+def test_cjio_loads_it(samples):
+    assert not model_checks.cjio_faults([city for _, _, city in samples])
+
+
+def test_it_passes_the_schema(samples, real_data):
+    schema = json.loads((real_data / "cityjson.min.schema.json").read_text())
+    for _, _, city in samples:
+        jsonschema_rs.validate(schema, json.loads(city.read_text()))
+
+
+@pytest.mark.skipif(not model_checks.has_validator(), reason="needs npm's gltf-validator")
+def test_it_passes_khronoss_validator(samples):
+    assert not model_checks.glb_faults([glb for glb, _, _ in samples])

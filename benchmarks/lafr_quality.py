@@ -14,7 +14,7 @@ import numpy as np
 
 from facade_jax.data.classes import class_key, match_classes
 from facade_jax.data.datasets import Dataset, open_dataset
-from facade_jax.data.masks import MaskFolder
+from facade_jax.data.mask_folder import MaskFolder
 from facade_jax.errors import FacadeError
 from facade_jax.evaluation.boundaries import Boundaries
 from facade_jax.evaluation.confusion import Confusion

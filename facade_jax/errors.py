@@ -1,10 +1,20 @@
 """The one exception that stands for a fault in the user's input, not in the program."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 
 
 class FacadeError(Exception):
     """Bad input. The message is one line that names the cause; commands print it and exit."""
+
+
+@contextmanager
+def naming(source: object) -> Iterator[None]:
+    """Puts the file's name before a fault that was found in its contents."""
+    try:
+        yield
+    except FacadeError as error:
+        raise FacadeError(f"{source}: {error}") from error
 
 
 def check_choice(what: str, value: object, choices: Iterable[object]) -> None:

@@ -10,7 +10,7 @@ from facade_jax import devices, ops
 from facade_jax.models.architectures import (
     ARCHITECTURES,
     input_channels,
-    prepare_variables,
+    prepared_kernels,
     variable_shapes,
 )
 from facade_jax.models.layers import Mode
@@ -33,7 +33,7 @@ def forward_passes(experiment):
     images = jax.ShapeDtypeStruct((1, *WINDOW, input_channels(experiment.model)), jnp.float32)
 
     def plain_and_prepared(variables, images):
-        prepared = prepare_variables(experiment.model, variables, mode)
+        prepared = variables | prepared_kernels(experiment.model, mode, variables)
         return [experiment.model.apply(given, images, mode) for given in (variables, prepared)]
 
     return lowered(plain_and_prepared, variables, images)

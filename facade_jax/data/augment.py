@@ -14,9 +14,8 @@ from facade_jax.data.occluders import (
     paste_occluders,
     procedural_tree,
 )
-from facade_jax.data.scaling import resize_mask
+from facade_jax.data.scaling import resample, resize_mask
 from facade_jax.data.scenery import in_scenery
-from facade_jax.data.synthesis.compositing import resample
 from facade_jax.errors import FacadeError
 
 LUMA = np.array([0.299, 0.587, 0.114])

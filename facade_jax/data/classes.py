@@ -12,6 +12,7 @@ from facade_jax.data.example import IGNORE
 from facade_jax.errors import FacadeError
 from facade_jax.files import read_json
 
+CLASSES_FILE = "classes.json"
 Colour = tuple[int, int, int]
 
 ECP_COLOURS: dict[str, Colour] = {
@@ -106,4 +107,24 @@ def checked_classes(names: object, source: Path | str) -> tuple[str, ...]:
 
 def read_classes(path: Path) -> tuple[str, ...]:
     """The names, by index, in a classes.json."""
-    return checked_classes(read_json(path), path)
+    names = read_json(path)
+    return checked_classes(list(names) if read_colours(path) is not None else names, path)
+
+
+def read_colours(path: Path) -> np.ndarray | None:
+    """uint8 (classes, 3), if the classes.json gives each name [red, green, blue] or "#rrggbb"."""
+    given = read_json(path)
+    if not (isinstance(given, dict) and given):
+        return None
+    try:
+        colours = [
+            bytes.fromhex(x.removeprefix("#")) if isinstance(x, str) else bytes(list(x))
+            for x in given.values()
+        ]
+    except (TypeError, ValueError):
+        return None
+    if any(len(colour) != 3 for colour in colours):
+        return None
+    if len(set(colours)) < len(colours):
+        raise FacadeError(f"{path}: two classes have the same colour")
+    return np.array(list(map(list, colours)), np.uint8)

@@ -7,8 +7,8 @@ import cv2
 import numpy as np
 
 from facade_jax.data.example import HIDDEN, IGNORE, OCCLUDER_CLASSES, VISIBLE, Example
-from facade_jax.data.scaling import resize_mask, scaled_size
-from facade_jax.data.synthesis.compositing import COVERED, overlay, recolour, resample
+from facade_jax.data.scaling import resample, resize_mask, scaled_size
+from facade_jax.data.synthesis.compositing import COVERED, overlay, recolour
 from facade_jax.data.synthesis.trees import render_tree
 
 CutoutSource = Callable[[np.random.Generator], np.ndarray]

@@ -82,6 +82,7 @@ def _rows(path: Path) -> list[tuple[int, list[str]]]:
 def _places(header: list[str], columns: Sequence[str]) -> list[int] | None:
     """Where the photo and each column are. "Height (m)" and "height_m" are both "height"."""
     keys = [re.sub(r"[\s_(\[]+(m|metres|meters|px)[)\]]?$", "", cell.casefold()) for cell in header]
+    keys = [key.replace(" ", "_").replace("-", "_") for key in keys]
     photo = next((name for name in _PHOTO_COLUMNS if name in keys), None)
     if photo is None or not set(columns) <= set(keys):
         return None
@@ -109,6 +110,6 @@ def _number(text: str, where: str) -> float:
     match = _NUMBER.fullmatch(text)
     if not match or not math.isfinite(number := float(match[1].replace(",", "."))):
         raise FacadeError(f"{where}: {text!r} is not a number, such as 12.5")
-    if re.fullmatch(r"-?[1-9]\d*,\d{3}", match[1]):
-        raise FacadeError(f"{where}: {text!r} may mean thousands; write it without the comma")
+    if re.fullmatch(r"-?[1-9]\d{0,2},\d{3}", match[1]):
+        raise FacadeError(f"{where}: {text!r} may mean thousands; use a decimal point, or no mark")
     return number

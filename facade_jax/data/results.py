@@ -2,12 +2,22 @@
 
 from pathlib import Path
 
-from facade_jax.data.masks import NOT_MASKS
+from PIL.PngImagePlugin import PngInfo
+
+from facade_jax.data.photos import open_image
+from facade_jax.errors import FacadeError
 
 GENERATOR = "facade-jax"
 """It stands near the start of each file whose name may also be a user's."""
 
-EXAMPLE_PHOTO, LAYOUT = "example.jpg", ".layout.json"
+EXAMPLE_PHOTO, LAYOUT, SHEET = "example.jpg", ".layout.json", "contact_sheet.jpg"
+SIDE_FILES = (
+    *(".overlay.jpg", ".occlusion.png", ".stages.jpg", ".comparison.jpg"),
+    *(".report-photo.jpg", ".report-view.jpg", LAYOUT, ".coco.json"),
+    *(".painted.png", ".preview.png", ".texture.jpg", SHEET),
+)
+"""The endings of results that are neither a photo nor a mask."""
+_STAMP = f"{GENERATOR} stamp"
 
 
 def without_extension(path: Path) -> Path:
@@ -20,7 +30,7 @@ def without_extension(path: Path) -> Path:
 
 def is_result(path: Path) -> bool:
     """Whether it is a mask of ours, or a file that goes with one."""
-    if path.name.endswith(NOT_MASKS):
+    if path.name.endswith(SIDE_FILES):
         return True
     if path.name == EXAMPLE_PHOTO:
         return is_signed(path)
@@ -32,6 +42,21 @@ def is_result(path: Path) -> bool:
 def is_signed(path: Path) -> bool:
     """Whether it names us in its header, which no other program keeps when it saves the file."""
     return GENERATOR.encode() in _start_of(path)
+
+
+def stamped(stamp: str) -> PngInfo:
+    notes = PngInfo()
+    if stamp:
+        notes.add_text(_STAMP, stamp)
+    return notes
+
+
+def stamp_of(mask: Path) -> str | None:
+    try:
+        with open_image(mask) as image:
+            return image.info.get(_STAMP)
+    except FacadeError:
+        return None
 
 
 def _start_of(path: Path) -> bytes:

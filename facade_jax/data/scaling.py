@@ -41,6 +41,17 @@ def resize(image: np.ndarray, size: tuple[int, int]) -> np.ndarray:
     return resized.reshape(*size, *image.shape[2:])
 
 
+def resample(image: np.ndarray, size: tuple[int, int]) -> np.ndarray:
+    """Resizes to (height, width) with little aliasing, quickly enough for every training crop."""
+    shrink = max(image.shape[0] / size[0], image.shape[1] / size[1])
+    if shrink >= 2:
+        return cv2.resize(image, size[::-1], interpolation=cv2.INTER_AREA)
+    if shrink > 1.2:
+        # About as smooth as INTER_AREA, which is several times slower at fractional ratios.
+        image = cv2.GaussianBlur(image, (3, 3), np.sqrt((shrink**2 - 1) / 5))
+    return cv2.resize(image, size[::-1], interpolation=cv2.INTER_LINEAR)
+
+
 def resize_mask(mask: np.ndarray, size: tuple[int, int]) -> np.ndarray:
     # Plain INTER_NEAREST samples pixel corners, which shifts a mask against its photo.
     return cv2.resize(mask, size[::-1], interpolation=cv2.INTER_NEAREST_EXACT)

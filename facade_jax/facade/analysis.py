@@ -86,8 +86,8 @@ def find_facades(
                     is_plain = (part.surfaces == kinds.WALL) & ~part.hidden
                     windows = _windows(facade.elements)
                     is_row = corners is None and may_be_row(part.picture, is_plain, windows)
-                    facade.flags.extend(quality_flags(facade, photo.shape, segments, is_row))
-                    found.append(Found(facade, part.picture))
+                    flags = quality_flags(facade, photo.shape, segments, is_row)
+                    found.append(Found(dataclasses.replace(facade, flags=flags), part.picture))
     found.sort(key=_area_in_photo, reverse=True)
     # A lesser one that stays askew is a building in the background, on a plane of its own.
     return found[:1] + [

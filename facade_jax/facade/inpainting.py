@@ -11,6 +11,7 @@ import numpy as np
 from facade_jax import devices
 from facade_jax.data.example import IGNORE, OCCLUDER_CLASSES
 from facade_jax.data.occluders import is_any
+from facade_jax.data.photos import as_photo
 from facade_jax.data.scaling import resize, resize_mask, scaled_size, size_within
 from facade_jax.errors import FacadeError
 from facade_jax.facade import repetition
@@ -55,13 +56,16 @@ class Painter:
 
     def __call__(
         self,
-        photo: np.ndarray,
+        photo: np.ndarray | Path | str,
         parse: Parse,
         mask: np.ndarray | None = None,
         lens: float | None = None,
         copy: bool = True,
     ) -> Inpainted:
         """Removes `mask`, or else the parse's occluders. Without `copy`, only the guess is used."""
+        photo = as_photo(photo)
+        if parse.labels.shape != photo.shape[:2]:
+            raise FacadeError("the parse is of another photo: their sizes differ")
         if mask is not None and np.shape(mask) != photo.shape[:2]:
             raise FacadeError(
                 f"the mask's shape is {np.shape(mask)}, but the photo's is {photo.shape[:2]}"

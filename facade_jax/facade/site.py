@@ -35,6 +35,7 @@ def site_of(ground: Sequence[float], crs: str | int, elevation: float = 0) -> Si
         system = pyproj.CRS(f"EPSG:{crs}" if str(crs).isdigit() else crs)
     except pyproj.exceptions.CRSError as error:
         raise FacadeError(f"{crs!r} is not a known CRS; give a code such as EPSG:25832") from error
+    system = system.sub_crs_list[0] if system.is_compound else system
     advice = "give the ground corners in a projected CRS in metres, such as their UTM zone"
     if not (system.is_projected and system.axis_info[0].unit_name == "metre" and system.to_epsg()):
         raise FacadeError(f"{crs} ({system.name}) will not do; {advice}")

@@ -94,11 +94,7 @@ def _blank(model: nn.Module) -> jax.Array:
     return jnp.zeros((1, 32, 32, input_channels(model)))
 
 
-def prepare_variables(model: nn.Module, variables: Variables, mode: Mode) -> Variables:
-    """Adds each kernel in the form that inference multiplies by, so that it is made only once."""
-    return variables | prepared_kernels(model, mode, variables)
-
-
 @jax.jit(static_argnums=(0, 1))
 def prepared_kernels(model: nn.Module, mode: Mode, variables: Variables) -> Variables:
+    """Each kernel in the form that inference multiplies by, so that it is made only once."""
     return dict(model.apply(variables, _blank(model), mode, mutable=[PREPARED])[1])

@@ -2,6 +2,7 @@
 
 import dataclasses
 
+import numpy as np
 from ml_collections import ConfigDict
 
 from facade_jax.data.cutout_sources import open_cutouts
@@ -45,8 +46,9 @@ def check_cheaply(split: Split) -> None:
     train, _, test = split
     if train.classes and train.photo_files:
         sample = map_ahead(train.labels, train.sample(SAMPLE), photo_threads(2))
-        if all((labels == IGNORE).all() for labels in list(sample)):
-            raise FacadeError(f"no pixel is labelled in {name_some(train.sample(SAMPLE))}")
+        if len(set().union(*(np.unique(labels).tolist() for labels in sample)) - {IGNORE}) < 2:
+            names = name_some(train.sample(SAMPLE))
+            raise FacadeError(f"fewer than two classes are labelled in {names}; see `data check`")
     files = (
         [x.photo_files[stem] for stem in x.stems if stem in x.photo_files] for x in (train, test)
     )

@@ -17,6 +17,7 @@ from facade_jax.files import read_json, replacing, write_json
 from facade_jax.models.architectures import Variables, build_model, describe_model, variable_shapes
 from facade_jax.models.layers import FROZEN
 from facade_jax.weights.base import read_base
+from facade_jax.weights.guards import check_inside, check_numbers
 from facade_jax.weights.normalisation import Normalisation
 from facade_jax.weights.tensors import check_shapes, read_tensors
 
@@ -24,9 +25,6 @@ FORMAT_VERSION = 2
 """Version 2 may name a `base`, which holds the frozen kernels, a scale and a completion."""
 BUNDLED = "facade"
 """The name of the model that ships with the package."""
-LARGEST = 4096
-"""Of a window's side, and of any setting."""
-_NUMERIC = ("model", "window", "heights", "opening_size", "normalisation", "plug_in")
 WEIGHTS_FILE, DESCRIPTION_FILE = "model.safetensors", "model.json"
 BUNDLED_FOLDER = Path(__file__).parent / "bundled"
 COMPLETION_FOLDER = Path(__file__).parent / "bundled_completion"
@@ -123,7 +121,7 @@ def read_saved_model(
             f"{folder}: not a saved model, since there is no {DESCRIPTION_FILE} in it"
         )
     for file in (found / DESCRIPTION_FILE, found / WEIGHTS_FILE):
-        _check_inside(file, model_folder(folder))
+        check_inside(file, model_folder(folder))
     path = found / DESCRIPTION_FILE
     description = read_json(path)
     try:
@@ -133,7 +131,7 @@ def read_saved_model(
         mean, deviation = (tuple(description["normalisation"][k]) for k in Normalisation._fields)
         (height, width), (lowest, highest) = description["window"], description["heights"]
         plug_in = {k: settings.pop(k, x) for k, x in dict(description.get("plug_in", {})).items()}
-        _check_numbers(path, {key: description.get(key) for key in _NUMERIC})
+        check_numbers(path, description)
         model = build_model(description["model"] | settings, classes, (height, width))
         training = dict(description["training"])
         opening_size, stated_base = (
@@ -160,31 +158,6 @@ def read_saved_model(
     normalisation = Normalisation(mean, deviation)
     sizes = (height, width), (lowest, highest)
     return SavedModel(model, variables, normalisation, *sizes, training, opening_size, plug_in)
-
-
-def _check_inside(file: Path, folder: Path) -> None:
-    """A model from a stranger must not choose what is read. An installer may link our own."""
-    is_ours = folder in (BUNDLED_FOLDER, COMPLETION_FOLDER, INPAINTER_FOLDER)
-    if not (is_ours or file.resolve().is_relative_to(folder.resolve())):
-        raise FacadeError(f"{file}: is a link to outside the model's folder; copy the file in")
-    if file.exists() and not file.is_file():
-        raise FacadeError(f"{file}: is not a plain file")
-
-
-def _check_numbers(path: Path, fields: dict[str, Any]) -> None:
-    """Nor may it ask for any amount of memory or time."""
-    for name, values in flatten_dict(fields, sep=".").items():
-        values = values if isinstance(values, list) else [values]
-        is_size = name in ("window", "heights")
-        most = 64 if "depth" in name else 20_000 if name == "heights" else LARGEST
-        fits = [type(x) is int and 1 <= x <= most for x in values] if is_size else []
-        fits += [abs(x) <= most for x in values if isinstance(x, int | float)]
-        if name.startswith("normalisation."):
-            fits += [
-                isinstance(x, int | float) and (x != 0 or name.endswith("mean")) for x in values
-            ]
-        if len(values) > 16 or not all(fits):
-            raise FacadeError(f"{path}: {name} is {str(values)[:60]}, which is beyond its limits")
 
 
 def _is_frozen(name: str) -> bool:

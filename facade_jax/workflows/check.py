@@ -15,14 +15,14 @@ from facade_jax.data.datasets.faults import collecting_faults
 from facade_jax.data.duplicates import look_alikes, mark_of
 from facade_jax.data.photos import write_image
 from facade_jax.data.pictures import contact_sheet, thumbnail
-from facade_jax.data.results import GENERATOR, is_signed
+from facade_jax.data.results import GENERATOR, SHEET, is_signed
 from facade_jax.data.splits import split_dataset
 from facade_jax.errors import FacadeError
 from facade_jax.progress import progress_bar
 from facade_jax.threads import map_ahead, photo_threads
 from facade_jax.workflows.jobs import Outputs
 
-SHEET, SHOWN, LISTED = "contact_sheet.jpg", 30, 20
+SHOWN, LISTED = 30, 20
 
 
 @dataclasses.dataclass(frozen=True)
@@ -78,10 +78,6 @@ def check_dataset(
 ) -> Report:
     """Reads every photo and label. With `out`, it draws some of them there on a contact sheet."""
     sheet = Path(out).expanduser() / SHEET if out else None
-    if sheet and data and sheet.resolve().is_relative_to(Path(data).expanduser().resolve()):
-        raise FacadeError(
-            f"{out}: lies in the dataset, whose photo the sheet would become; give --out"
-        )
     if sheet:
         Outputs((), is_signed).check_replaceable(sheet)
     with collecting_faults() as faults:

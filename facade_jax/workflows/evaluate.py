@@ -11,7 +11,7 @@ from facade_jax.data.classes import class_key, match_classes
 from facade_jax.data.datasets import Dataset, open_dataset
 from facade_jax.data.datasets.dataset import name_some
 from facade_jax.data.example import Example
-from facade_jax.data.masks import MaskFolder
+from facade_jax.data.mask_folder import MaskFolder
 from facade_jax.data.splits import split_dataset
 from facade_jax.errors import FacadeError
 from facade_jax.evaluation.protocol import Predict, count, predictor, reported

@@ -1,18 +1,20 @@
 """What a 3-D model is made from: a facade and its picture, out of a photo, a mask or a layout."""
 
+import functools
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
-from facade_jax.data.datasets import class_names
-from facade_jax.data.masks import CLASSES_FILE, NOT_MASKS, MaskFolder
+from facade_jax.data.classes import CLASSES_FILE
+from facade_jax.data.datasets import IDS_FROM_ONE, class_names
+from facade_jax.data.mask_folder import MaskFolder
 from facade_jax.data.metadata import read_perspective
-from facade_jax.data.photos import find_photos, read_photo
+from facade_jax.data.photos import find_photos, images_under, read_photo
 from facade_jax.data.pictures import coloured
-from facade_jax.data.results import LAYOUT
-from facade_jax.errors import FacadeError
+from facade_jax.data.results import LAYOUT, is_result
+from facade_jax.errors import FacadeError, naming
 from facade_jax.facade import kinds
 from facade_jax.facade.analysis import find_facades
 from facade_jax.facade.layout import Facade, read_layout
@@ -31,7 +33,7 @@ class Fronts:
     """Layouts go by their ending. Images are masks if classes are given, or lie beside them."""
 
     def __init__(self, classes: Classes) -> None:
-        self._classes = classes
+        self._classes, self._folder = classes, functools.cache(self._open_folder)
         self._masks: dict[Path, MaskFolder] = {}
         self._photos: dict[Path, Path] = {}
         self._corners: ByPhoto = {}
@@ -46,20 +48,36 @@ class Fronts:
         return found
 
     def _find(self, given: Path) -> list[Path]:
-        if layouts := [
-            x for x in (given, *given.rglob(f"[!.]*{LAYOUT}")) if x.name.endswith(LAYOUT)
-        ]:
+        if given.name.endswith(LAYOUT):
+            return [given]
+        is_named = (given / CLASSES_FILE).exists()
+        if layouts := sorted((given.rglob if is_named else given.glob)(f"[!.]*{LAYOUT}")):
             return layouts
-        folder = given if given.is_dir() else given.parent
-        is_named = (folder / CLASSES_FILE).exists() and (given.is_dir() or given.suffix == ".png")
+        is_named = is_named and any(x.suffix == ".png" for x in images_under(given))
+        if not given.is_dir():
+            above = given.parents if is_result(given) else [given.parent]
+            folder = next((x for x in above if (x / CLASSES_FILE).exists()), given.parent)
+            is_named = given.suffix == ".png" and (folder / CLASSES_FILE).exists()
         if not (self._classes or is_named):
             return photos_in([given])
         find_photos([given])  # Refuses a wrong path.
-        masks = MaskFolder(folder, class_names(self._classes or folder / CLASSES_FILE))
-        kinds.surface_table(masks.own_classes)
+        masks = self._folder(given if given.is_dir() else folder)
         files = list(map(masks.path, masks.stems)) if given.is_dir() else [given]
-        self._masks |= {file: masks for file in files if not file.name.endswith(NOT_MASKS)}
+        if not self._classes and (photo := next((x for x in files if x.suffix != ".png"), None)):
+            raise FacadeError(
+                f"{given}: has a {CLASSES_FILE} as masks do, but {photo.name} is none"
+            )
+        self._masks |= dict.fromkeys(files, masks)
         return files
+
+    def _open_folder(self, folder: Path) -> MaskFolder:
+        names, from_one = (
+            class_names(self._classes or folder / CLASSES_FILE),
+            self._classes in IDS_FROM_ONE,
+        )
+        masks = MaskFolder(folder, ("other", *names) if from_one else names, are_sure=from_one)
+        kinds.surface_table(masks.own_classes)
+        return masks
 
     def prepare(
         self,
@@ -102,31 +120,37 @@ class Fronts:
 
     def facades(self, path: Path) -> tuple[list[Facade], np.ndarray | None]:
         """The largest first, and the photo without its occluders if there is one."""
-        photo = parse = lens = None
-        if file := self._photos.get(path):
-            with stage("decode"):
-                lens, photo = read_perspective(file).focal_length, read_photo(file)
-            parse = self._parser(photo)
-        if path.name.endswith(LAYOUT):
-            layout = read_layout(path)
-            facades = layout.facades
-            _check_size(path, (layout.height, layout.width), photo)
+        if path not in self._photos:
+            return self._saved_facades(path, None, None), None
+        with stage("decode"):
+            lens = read_perspective(self._photos[path]).focal_length
+            photo = read_photo(self._photos[path])
+        parse = self._parser(photo)
+        if self._photos[path] == path:
+            facades = self._search(path, photo, parse, self._parser, lens)
         else:
-            seen, own, again = photo, parse, getattr(self, "_parser", None)
-            if masks := self._masks.get(path):
-                labels, again = masks.read_file(path), None
-                _check_size(path, labels.shape, photo)
-                seen = coloured(labels, masks.own_classes) if photo is None else photo
-                own = Parse.of_mask(seen, labels, masks.own_classes)
-            assert seen is not None and own
-            try:
-                found = find_facades(seen, own, again, lens, self._corners.get(path))
-            except FacadeError as error:
-                raise FacadeError(f"{path}: {error}") from error
-            facades = [x.facade for x in found]
-        if photo is None or parse is None or not facades:
-            return facades, None
-        return facades, self._painter(photo, parse, lens=lens).photo
+            facades = self._saved_facades(path, photo, lens)
+        return facades, self._painter(photo, parse, lens=lens).photo if facades else None
+
+    def _saved_facades(
+        self, path: Path, photo: np.ndarray | None, lens: float | None
+    ) -> list[Facade]:
+        if path not in self._masks:
+            layout = read_layout(path)
+            _check_size(path, (layout.height, layout.width), photo)
+            return layout.facades
+        labels, classes = self._masks[path].read_file(path), self._masks[path].own_classes
+        _check_size(path, labels.shape, photo)
+        # Without a photo, the mask's own edges are the lines that rectify it.
+        picture = coloured(labels, classes) if photo is None else photo
+        return self._search(path, picture, Parse.of_mask(picture, labels, classes), None, lens)
+
+    def _search(
+        self, path: Path, picture: np.ndarray, parse: Parse, parser: Any, lens: float | None
+    ) -> list[Facade]:
+        with naming(path):
+            found = find_facades(picture, parse, parser, lens, self._corners.get(path))
+        return [x.facade for x in found]
 
 
 def view_of(facade: Facade, photo: np.ndarray) -> np.ndarray:

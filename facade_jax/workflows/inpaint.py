@@ -6,10 +6,11 @@ from typing import TYPE_CHECKING, Any
 
 from PIL import Image
 
-from facade_jax.data.masks import read_hidden, stamped, write_hidden
+from facade_jax.data.drawn_masks import read_drawn_mask
+from facade_jax.data.masks import write_hidden
 from facade_jax.data.metadata import kept_metadata, read_metadata
 from facade_jax.data.photos import read_photo, write_image
-from facade_jax.data.results import is_result, is_signed
+from facade_jax.data.results import is_result, is_signed, stamped
 from facade_jax.errors import FacadeError
 from facade_jax.facade import kinds
 from facade_jax.profiling import recording, stage
@@ -22,7 +23,10 @@ if TYPE_CHECKING:
     from facade_jax.facade.inpainting import Painter
     from facade_jax.inference.parser import Parser
 
-_PHOTOS = Outputs((".png",), lambda path: is_signed(path) and not is_result(path))
+_HOLE = ".painted.png"
+_PHOTOS = Outputs(
+    (".png", _HOLE), lambda x: is_signed(x) and (x.name.endswith(_HOLE) or not is_result(x))
+)
 
 
 def inpaint(
@@ -69,7 +73,7 @@ def inpaint(
 
 class _Inpainting(Work):
     task = "inpainting"
-    endings = (".painted.png",)
+    endings = (_HOLE,)
 
     def __init__(
         self, jobs: Jobs, parser: "Parser", painter: "Painter", masks: dict[Path, Path] | None
@@ -86,11 +90,11 @@ class _Inpainting(Work):
     def make(self, path: Path, name: str, stamp: str) -> None:
         with stage("decode"):
             photo = read_photo(path)
-            mask = read_hidden(self._masks[path], photo.shape) if self._masks else None
+            mask = read_drawn_mask(self._masks[path], photo.shape) if self._masks else None
         lens = read_metadata(path).focal_length
         painted, hole = self._painter(photo, self._parser(photo), mask, lens)
         self.withdraw(name)
         with stage("write"):
-            write_hidden(self.jobs.file(name, ".painted.png"), hole)
+            write_hidden(self.jobs.file(name, _HOLE), hole, stamp)
             options = kept_metadata(path) | {"compress_level": 1, "pnginfo": stamped(stamp)}
             write_image(self.jobs.file(name, ".png"), Image.fromarray(painted), **options)

@@ -6,9 +6,8 @@ from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-from facade_jax.data.classes import read_classes
+from facade_jax.data.classes import CLASSES_FILE, read_classes
 from facade_jax.data.datasets.dataset import name_some
-from facade_jax.data.masks import CLASSES_FILE
 from facade_jax.data.photos import find_photos
 from facade_jax.data.results import is_result
 from facade_jax.errors import FacadeError, unexpected

@@ -48,12 +48,17 @@ def hidden_masks(given: Path, inputs: Sequence[Path] = ()) -> dict[str, Path]:
     if not given.is_dir():
         return {"": given}
     files = {x.relative_to(given).with_suffix("").as_posix(): x for x in images_under(given)}
-    for ending in (".occlusion", ".painted", "_mask", "-mask", ".mask"):
-        if marked := {n.removesuffix(ending): x for n, x in files.items() if n.endswith(ending)}:
-            return marked
-    if any(path.resolve() == given.resolve() for path in inputs):
+
+    def ending_in(ending: str) -> dict[str, Path]:
+        return {n.removesuffix(ending): x for n, x in files.items() if n.endswith(ending)}
+
+    if ours := ending_in(".occlusion") or ending_in(".painted"):
+        return ours
+    if given.resolve() not in {(x if x.is_dir() else x.parent).resolve() for x in inputs}:
+        return files | ending_in("_mask")
+    if not ending_in("_mask"):
         raise FacadeError(f"{given}: holds the photos too, so name its masks STEM_mask.png")
-    return files
+    return ending_in("_mask")
 
 
 def hidden_masks_of(

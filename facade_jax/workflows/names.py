@@ -6,10 +6,10 @@ from collections import Counter
 from collections.abc import Sequence
 from pathlib import Path
 
-from facade_jax.data.masks import CLASSES_FILE, NOT_MASKS
-from facade_jax.data.results import without_extension
+from facade_jax.data.classes import CLASSES_FILE
+from facade_jax.data.results import SIDE_FILES, without_extension
 
-_SIDE_FILES = tuple(Path(ending).stem for ending in NOT_MASKS)
+_SIDE_STEMS = tuple(Path(ending).stem for ending in SIDE_FILES)
 
 
 def result_names(photos: Sequence[Path], inputs: Sequence[Path]) -> dict[Path, str]:
@@ -22,7 +22,7 @@ def result_names(photos: Sequence[Path], inputs: Sequence[Path]) -> dict[Path, s
     claims = Counter(map(_key, [*plain.values(), Path(CLASSES_FILE).stem]))
     taken, names = set(claims), {}
     for photo, name in plain.items():
-        if claims[_key(name)] > 1 or _key(name).endswith(_SIDE_FILES):
+        if claims[_key(name)] > 1 or _key(name).endswith(_SIDE_STEMS):
             longer = f"{name}_{photo.suffix.lstrip('.')}"
             options = itertools.chain([longer], (f"{longer}_{n}" for n in itertools.count(2)))
             name = next(option for option in options if _key(option) not in taken)

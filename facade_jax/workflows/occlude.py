@@ -6,11 +6,12 @@ from pathlib import Path
 import numpy as np
 from PIL import Image
 
+from facade_jax.data.classes import CLASSES_FILE
 from facade_jax.data.cutout_sources import TREES, open_cutouts
 from facade_jax.data.datasets import occluded, open_dataset
 from facade_jax.data.example import HIDDEN
 from facade_jax.data.hiding import facade_pixels, hide_share
-from facade_jax.data.masks import CLASSES_FILE, write_hidden, write_mask
+from facade_jax.data.masks import write_hidden, write_mask
 from facade_jax.data.occluders import occlusion_or_unknown
 from facade_jax.data.photos import is_clutter, write_image
 from facade_jax.data.splits import split_dataset

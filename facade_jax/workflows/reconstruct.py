@@ -6,10 +6,10 @@ from typing import Any, NamedTuple
 
 from PIL import Image
 
-from facade_jax.data.masks import stamped
+from facade_jax.data.datasets.dataset import name_some
 from facade_jax.data.photos import write_image
-from facade_jax.data.results import is_signed
-from facade_jax.errors import FacadeError
+from facade_jax.data.results import is_signed, stamped
+from facade_jax.errors import FacadeError, naming
 from facade_jax.export import cga, cityjson, mesh, preview
 from facade_jax.export.shell import model_of
 from facade_jax.export.textures import Texture
@@ -30,7 +30,7 @@ USUAL_DEPTH = 10.0
 MOST_STRETCH = 1.5
 """Between the proportions in the picture and those that the user's measures give."""
 _FILES = (".glb", ".obj", ".mtl", ".city.json", ".cga")
-_MODELS = Outputs((*_FILES, ".texture.jpg", ".preview.png"), is_signed)
+_PICTURES = (".texture.jpg", ".preview.png")
 
 
 class _Measures(NamedTuple):
@@ -86,43 +86,55 @@ def reconstruct(
         raise FacadeError(f"facades count from 1, so there is no facade {facade}")
     fronts = Fronts(classes)
     inputs = [x / PHOTOS if is_survey(x) else x for x in as_paths(inputs)]
-    jobs = Jobs(inputs, out, _MODELS, fronts.find, shard=shard)
+    tag = f".facade{facade}" * (facade > 1)
+    outputs = Outputs(tuple(tag + ending for ending in (*_FILES, *_PICTURES)), is_signed)
+    jobs = Jobs(inputs, out, outputs, fronts.find, shard=shard)
     given = {"height": height, "floor_height": floor_height, "depth": depth, "elevation": elevation}
     heights, floors, depths, elevations = (
         figures.lengths(x, name, jobs, not fronts.are_photos) for name, x in given.items()
     )
     feet = figures.points(ground, 2, "ground corners", jobs, not fronts.are_photos)
-    sites = {path: site_of(x, str(crs), elevations.get(path, 0)) for path, x in feet.items()}
+    sites = {}
+    for path in (x for x in feet if x in elevations or not elevations):
+        with naming(path):
+            sites[path] = site_of(feet[path], str(crs), elevations.get(path, 0))
+    if depths and (lacking := [jobs.titles[x] for x in jobs.names if x not in depths]):
+        say(f"No depth, and so {USUAL_DEPTH:g} metres, for {name_some(lacking)}")
     measures = {
         x: _Measures(
             heights.get(x), floors.get(x), depths.get(x, USUAL_DEPTH), sites.get(x, Site())
         )
         for x in jobs.names
-        if x in sites or not sites
+        if x in sites or not feet
     }
     outlines = figures.points(corners, 4, "corners", jobs, not fronts.are_photos)
     with recording(profile):
         fronts.prepare(jobs, photos, outlines, model, options)
-        return _Reconstructing(jobs, fronts, measures, facade).run()
+        return _Reconstructing(jobs, fronts, measures, facade, outputs).run()
 
 
 class _Reconstructing(Work):
     task = "modelling"
-    stamped = ".preview.png"
-    endings = _FILES
 
     def __init__(
-        self, jobs: Jobs, fronts: Fronts, measures: dict[Path, _Measures], number: int
+        self,
+        jobs: Jobs,
+        fronts: Fronts,
+        measures: dict[Path, _Measures],
+        number: int,
+        outputs: Outputs,
     ) -> None:
         super().__init__(jobs, (fronts.fingerprint, number))
         self._fronts, self._measures, self._number = fronts, measures, number
+        self._all = outputs.endings
+        self.endings, self.stamped = self._all[: len(_FILES)], self._all[-1]
 
     def sources(self, path: Path) -> list[Path]:
         return self._fronts.sources(path)
 
     def settings(self, path: Path) -> object:
         if path not in self._measures:
-            raise FacadeError(f"{path}: has no ground corners in the CSV file")
+            raise FacadeError(f"{path}: lacks its ground corners or its elevation in the CSV file")
         height, floor_height, _, site = self._measures[path]
         if not (height or floor_height or site.width):
             raise FacadeError(f"{path}: has no height in the CSV file")
@@ -138,11 +150,11 @@ class _Reconstructing(Work):
         if len(facades) > self._number == 1:
             say(f"{path}: modelling the largest of {len(facades)} facades; --facade takes another")
         facade = facades[self._number - 1]
+        if doubts := [flag for flag in facade.flags if flag != "cut_off"]:
+            say(f"{path}: look at its preview, since a survey would flag it {', '.join(doubts)}")
         with stage("regularise"):
-            try:
+            with naming(path):
                 building = _building(facade, self._measures[path])
-            except FacadeError as error:
-                raise FacadeError(f"{path}: {error}") from error
             texture = None if photo is None else Texture.of(view_of(facade, photo), building)
         self.withdraw(name)
         self._write(name, building, texture, self._measures[path].site, stamp)
@@ -150,7 +162,7 @@ class _Reconstructing(Work):
     def _write(
         self, name: str, building: Building, texture: Texture | None, site: Site, stamp: str
     ) -> None:
-        glb, obj, _, city, rules, jpeg, picture = (self.jobs.file(name, x) for x in _MODELS.endings)
+        glb, obj, _, city, rules, jpeg, picture = (self.jobs.file(name, x) for x in self._all)
         with stage("export"):
             model = model_of(building)
             meshes, encoded = mesh.meshes_of(model, texture), texture and mesh.encoded(texture)

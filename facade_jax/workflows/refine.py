@@ -6,11 +6,13 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from facade_jax import lafr
+from facade_jax.data.classes import CLASSES_FILE
 from facade_jax.data.datasets import class_names
-from facade_jax.data.masks import CLASSES_FILE, MaskFolder, read_hidden
+from facade_jax.data.mask_folder import MaskFolder
+from facade_jax.data.masks import read_hidden
 from facade_jax.data.photos import read_photo
 from facade_jax.data.pictures import write_picture
-from facade_jax.errors import FacadeError, check_choice
+from facade_jax.errors import FacadeError, check_choice, naming
 from facade_jax.lafr.roles import WINDOWS, classes_among, named_targets
 from facade_jax.workflows.jobs import Jobs, Outcome, Photos, photos_in
 from facade_jax.workflows.matching import hidden_masks, hidden_masks_of, masks_of_photos
@@ -94,12 +96,10 @@ class _Refining(Work):
         photo, labels = read_photo(path), self._masks.read_own(self._stems[path])
         hidden = read_hidden(self._hidden[path], photo.shape) if self._hidden else None
         classes = self._masks.own_classes
-        try:
+        with naming(path):
             if self._completer and hidden is not None:
                 labels = self._completer.labels(labels, classes, hidden)
             revision = lafr.revise(photo, labels, classes, occlusion=hidden, **self._revision)
-        except FacadeError as error:
-            raise FacadeError(f"{path}: {error}") from error
         self.withdraw(name)
         if _STAGES in self.endings:
             picture = lafr.draw_stages(photo, labels, revision, classes)

@@ -5,8 +5,8 @@ import importlib.metadata
 from collections.abc import Iterable
 from pathlib import Path
 
-from facade_jax.data.masks import stamp_of
 from facade_jax.data.photos import open_image
+from facade_jax.data.results import stamp_of
 from facade_jax.profiling import stage
 from facade_jax.progress import say
 from facade_jax.workflows.jobs import Jobs, Outcome

@@ -10,7 +10,7 @@ import numpy as np
 from facade_jax.data.datasets.dataset import name_some
 from facade_jax.data.metadata import read_perspective
 from facade_jax.data.pictures import write_picture
-from facade_jax.errors import FacadeError
+from facade_jax.errors import naming
 from facade_jax.export import coco, labelme, report
 from facade_jax.facade import kinds, measures
 from facade_jax.facade.analysis import find_facades
@@ -99,10 +99,8 @@ class _Surveying(Parsing):
 
     def write(self, path: Path, name: str, photo: np.ndarray, parse: Parse) -> None:
         lens, latitude, longitude, heading, _ = read_perspective(path)
-        try:
+        with naming(path):
             found = find_facades(photo, parse, self.parser, lens, self._corners.get(path))
-        except FacadeError as error:
-            raise FacadeError(f"{path}: {error}") from error
         super().write(path, name, photo, parse)
         with stage("write"):
             write_picture(self.jobs.file(name, ".report-photo.jpg"), report.preview(photo))

@@ -5,7 +5,8 @@ from PIL import Image
 
 from facade_jax.data.classes import ECP_COLOURS, palette
 from facade_jax.data.example import IGNORE
-from facade_jax.data.masks import MaskFolder, read_hidden, read_mask, write_mask
+from facade_jax.data.mask_folder import MaskFolder
+from facade_jax.data.masks import read_hidden, read_mask, write_mask
 from facade_jax.errors import FacadeError
 from facade_jax.files import write_json
 

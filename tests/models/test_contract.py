@@ -9,7 +9,7 @@ from facade_jax.models.architectures import (
     ARCHITECTURES,
     build_model,
     input_channels,
-    prepare_variables,
+    prepared_kernels,
     variable_shapes,
 )
 from facade_jax.models.layers import Mode
@@ -31,7 +31,9 @@ def run(model, variables):
 @pytest.mark.parametrize("architecture", ARCHITECTURES)
 def test_odd_sizes_give_one_result_in_every_form(architecture, monkeypatch):
     saved = saved_model(architecture)
-    fast = run(saved.model, prepare_variables(saved.model, saved.variables, Mode()))
+    fast = run(
+        saved.model, saved.variables | prepared_kernels(saved.model, Mode(), saved.variables)
+    )
     monkeypatch.setattr(devices, "on_cpu", lambda: False)
     plain = run(saved.model, saved.variables)
     assert_trees_close(fast[:2], plain[:2], 1e-4)

@@ -46,11 +46,19 @@ def test_inpaint_removes_the_tree_and_nothing_else(photos, tmp_path, colour_pars
 
 def test_inpaint_takes_a_mask_as_people_draw_it(photos, tmp_path, colour_parser, capsys):
     stroke = np.zeros((600, 800, 4), np.uint8)
-    stroke[400:440, 100:130, 3] = 255
+    stroke[400:440, 100:130, 3] = 70
     Image.fromarray(stroke).save(photos / "a é_mask.png")
     for name, mask in [("folder", photos), ("file", photos / "a é_mask.png")]:
         facade_jax.inpaint(photos, tmp_path / name, mask=mask)
         assert (read_hidden(tmp_path / name / "a é.painted.png") == (stroke[..., 3] > 0)).all()
+    noise = np.random.default_rng(0).integers(256, size=(600, 800, 3), dtype=np.uint8)
+    for drawn, fault in [
+        (noise, "like a photo"),
+        (np.uint8(255) * (stroke[..., 3] == 0), "may be inverted"),
+    ]:
+        Image.fromarray(drawn).save(photos / "a é_mask.png")
+        (message,) = facade_jax.inpaint(photos, tmp_path / "bad", mask=photos).failed.values()
+        assert fault in message
     Image.new("L", (80, 60)).save(photos / "a é_mask.png")
     fails("inpaint", photos, "--out", tmp_path / "out", "--mask", photos)
     assert "is 80x60, but its photo is 800x600" in capsys.readouterr().err
@@ -81,6 +89,14 @@ def test_a_photo_its_mask_and_its_layout_give_one_building(photos, tmp_path, col
         assert sizes == pytest.approx((15, 17.5, 8), rel=0.025) and windows == 20
         endings = ["cga", "city.json", "glb", "mtl", "obj", "preview.png", "texture.jpg"]
         assert files(out) == [f"a é.{x}" for x in endings[: 6 + is_textured]]
+
+
+def test_each_facade_has_its_files_and_a_survey_inside_is_no_input(photos, tmp_path, colour_parser):
+    Image.fromarray(under_the_sky(building(5), building(2))).save(photos / "a é.png")
+    run("survey", photos, "--out", photos / "survey")
+    for number in (1, 2):
+        run("reconstruct", photos, "--height", 9, "--facade", number, "--out", tmp_path / "out")
+    assert {"a é.texture.jpg", "a é.facade2.texture.jpg"} < set(files(tmp_path / "out"))
 
 
 def test_a_site_gives_the_scale_and_must_agree_with_a_height(photos, tmp_path, colour_parser):

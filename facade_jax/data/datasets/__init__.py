@@ -3,14 +3,13 @@
 from collections.abc import Callable, Sequence
 from pathlib import Path
 
-from facade_jax.data.classes import read_classes
+from facade_jax.data.classes import CLASSES_FILE, read_classes
 from facade_jax.data.datasets import artdeco, cfp, cityscapes, cmp, coco, ecp, ruemonge, yolo
 from facade_jax.data.datasets.dataset import Dataset
 from facade_jax.data.datasets.occluded import open_occluded
 from facade_jax.data.datasets.synthetic import open_patterns, open_synthetic
 from facade_jax.data.datasets.unlabelled import join_photos, open_photos
 from facade_jax.data.datasets.user_folder import open_folder
-from facade_jax.data.masks import CLASSES_FILE
 from facade_jax.errors import FacadeError
 
 __all__ = [
@@ -53,6 +52,7 @@ _CLASSES = {
     "hslu": yolo.HSLU_CLASSES,
     "cityscapes": cityscapes.CLASSES,
 }
+IDS_FROM_ONE = ("ruemonge", "cmp")
 _RENDERED = {"synthetic": open_synthetic, "patterns": open_patterns}
 DATASET_NAMES = [*_RENDERED, *_READERS]
 _TFDS_PREFIX = "tfds:"

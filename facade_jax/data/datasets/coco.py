@@ -6,7 +6,7 @@ import sqlite3
 import threading
 import unicodedata
 import weakref
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path, PureWindowsPath
@@ -17,7 +17,7 @@ import numpy as np
 from pycocotools import mask as run_lengths
 
 from facade_jax.data.classes import checked_classes, class_key
-from facade_jax.data.datasets.dataset import Dataset
+from facade_jax.data.datasets.dataset import Dataset, name_some
 from facade_jax.data.datasets.faults import refuse, sound
 from facade_jax.data.datasets.folders import check_same_size, check_stored_size, json_files
 from facade_jax.data.datasets.polygons import (
@@ -32,10 +32,9 @@ from facade_jax.data.datasets.polygons import (
 from facade_jax.data.example import Example
 from facade_jax.data.photos import images_under, read_photo
 from facade_jax.errors import FacadeError
+from facade_jax.progress import say
 
-_FIRST_KEY = re.compile(
-    rb'\W*"(info|licenses|images|annotations|categories|type)"\s*:\s*(\[|\{|"inst)'
-)
+_KEY = re.compile(rb'"(info|licenses|images|annotations|categories)"\s*:\s*[\[{]')
 _PART = re.compile(r"(?<![a-z])(train|val|test)(?:ing|id|idation)?(?![a-z])")
 
 
@@ -50,7 +49,8 @@ class _Photo(NamedTuple):
 
 def is_coco(path: Path) -> bool:
     with path.open("rb") as file:
-        return bool(_FIRST_KEY.match(file.read(256)))
+        start = file.read(4096)
+    return bool(_KEY.search(start)) and b'"shapes"' not in start and b'"imagePath"' not in start
 
 
 def open_coco(root: Path) -> Dataset:
@@ -62,7 +62,7 @@ def open_coco(root: Path) -> Dataset:
     if not used:
         raise FacadeError(f"{min(files)}: holds no annotations")
     classes = with_background(checked_classes(list(used), min(files)))
-    photos = _photos(root, list(files))
+    photos = _annotated(_photos(root, list(files)), store)
 
     def shapes(stem: str) -> list[Shape]:
         photo = photos[stem]
@@ -72,6 +72,11 @@ def open_coco(root: Path) -> Dataset:
                 for name, own in store.get(photo.key)
                 for x in _shapes(own, classes.index(name), photo)
             ]
+        corners = [x.points for x in found if isinstance(x, Outline)]
+        if corners and np.concatenate(corners).max() <= 1:
+            raise FacadeError(
+                f"{photo.file}, for {photo.path.name}: COCO counts pixels, not fractions"
+            )
         return check_counts(found, f"{photo.file}, for {photo.path.name}")
 
     def check(stem: str) -> None:
@@ -105,14 +110,22 @@ class _Store:
         """Returns the names that are used. Exports often list their project as a category."""
         used = set()
         with _reading(file):
+            ids = Counter(str(own["id"]) for own in _items(file, "images"))
+            if repeated := [name for name, count in ids.items() if count > 1]:
+                raise ValueError(f"several images have the id {name_some(repeated)}")
             for own in _items(file, "annotations"):
                 if (category := str(own["category_id"])) not in names:
                     raise ValueError(f"category {category} is not listed")
+                if str(own["image_id"]) not in ids:
+                    raise ValueError(f"image {own['image_id']} is annotated, but not listed")
                 used.add(category)
                 shape = json.dumps([own.get("segmentation"), own.get("bbox")])
                 row = ascii((str(file), str(own["image_id"]))), names[category], shape
                 self._base.execute("INSERT INTO t VALUES (?, ?, ?)", row)
         return [name for category, name in names.items() if category in used]
+
+    def keys(self) -> set[str]:
+        return {key for (key,) in self._base.execute("SELECT DISTINCT photo FROM t")}
 
     def get(self, key: str) -> list[tuple[str, Any]]:
         with self._lock:
@@ -168,11 +181,25 @@ def _photos(root: Path, files: Sequence[Path]) -> dict[str, _Photo]:
                     )
                 key, shape = (
                     ascii((str(file), str(own["id"]))),
-                    (int(own["height"]), int(own["width"])),
+                    _size(own, file),
                 )
                 photos[stem] = _Photo(path, file, key, shape, part)
     refuse("no photo for", missing)
     return photos
+
+
+def _size(image: dict[str, Any], file: Path) -> tuple[int, int]:
+    if not (image.get("height") and image.get("width")):
+        raise FacadeError(f"{file}: gives no width and height for {image['file_name']}")
+    return int(image["height"]), int(image["width"])
+
+
+def _annotated(photos: dict[str, _Photo], store: _Store) -> dict[str, _Photo]:
+    """A facade with no annotation has not been labelled yet, and is no background."""
+    keys = store.keys()
+    if lone := [photo.path for photo in photos.values() if photo.key not in keys]:
+        say(f"Left out, with no annotations: {name_some(lone)}")
+    return {stem: photo for stem, photo in photos.items() if photo.key in keys}
 
 
 def _best(paths: Sequence[Path], written: Sequence[str], file: Path, root: Path) -> Path | None:

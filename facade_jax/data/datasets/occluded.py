@@ -6,11 +6,11 @@ from pathlib import Path
 
 import numpy as np
 
-from facade_jax.data.classes import read_classes
+from facade_jax.data.classes import CLASSES_FILE, read_classes
 from facade_jax.data.datasets.dataset import Dataset
 from facade_jax.data.datasets.folders import check_same_size, locate, mask_dataset
 from facade_jax.data.example import HIDDEN, Example
-from facade_jax.data.masks import CLASSES_FILE, read_hidden, read_mask
+from facade_jax.data.masks import read_hidden, read_mask
 from facade_jax.data.occluders import presumed_occlusion
 from facade_jax.errors import FacadeError
 from facade_jax.files import read_json

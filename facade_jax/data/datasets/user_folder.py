@@ -8,7 +8,13 @@ from contextlib import suppress
 from functools import partial
 from pathlib import Path
 
-from facade_jax.data.classes import checked_classes, class_key, read_classes
+from facade_jax.data.classes import (
+    CLASSES_FILE,
+    checked_classes,
+    class_key,
+    read_classes,
+    read_colours,
+)
 from facade_jax.data.datasets.cityscapes import open_cityscapes
 from facade_jax.data.datasets.coco import is_coco, open_coco
 from facade_jax.data.datasets.dataset import Dataset
@@ -16,9 +22,10 @@ from facade_jax.data.datasets.folders import json_files, mask_dataset, pair_file
 from facade_jax.data.datasets.labelme import labelled_classes, labelme_dataset
 from facade_jax.data.datasets.polygons import BACKGROUND, with_background, with_occlusion
 from facade_jax.data.datasets.user_layout import Layout, survey_folder
-from facade_jax.data.datasets.yolo import open_yolo
-from facade_jax.data.masks import CLASSES_FILE, decode_mask, read_mask
+from facade_jax.data.datasets.yolo import find_settings, open_yolo
+from facade_jax.data.masks import decode_mask, read_mask
 from facade_jax.errors import FacadeError
+from facade_jax.progress import say
 
 _NAME = "folder"
 _MAY_BE_ABSENT = (BACKGROUND, "_background_", "unlabelled", "unlabeled", "void", "other", "none")
@@ -28,10 +35,12 @@ def open_folder(root: Path) -> Dataset:
     """The kind of its labels follows from its files."""
     if (root / "gtFine").is_dir():
         dataset = open_cityscapes(root)
+        if not (root / CLASSES_FILE).exists():
+            say(f"{root} has no {CLASSES_FILE}, so its ids are taken for Cityscapes' own classes")
     elif layout := survey_folder(root):
         dataset = _open_masks(root, layout) if layout.masks else _open_labelme(root, layout)
         dataset = dataclasses.replace(dataset, parts=layout.parts(dataset.stems))
-    elif (root / "data.yaml").exists():
+    elif find_settings(root):
         dataset = open_yolo(root)
     elif any(map(is_coco, json_files(root))):
         dataset = open_coco(root)
@@ -52,8 +61,11 @@ def _open_masks(root: Path, layout: Layout) -> Dataset:
         )
     if len(classes) < 2:
         raise FacadeError(f"{root}: its {CLASSES_FILE} names one class; name every id from 0")
+    colours = read_colours(_class_lists(root, layout.masks.values())[0])
     pairs = pair_files(layout.photos, layout.masks)
-    dataset = mask_dataset(_NAME, classes, pairs, partial(read_mask, classes=classes))
+    dataset = mask_dataset(
+        _NAME, classes, pairs, partial(read_mask, classes=classes, colours=colours)
+    )
     if class_key(classes[0]) not in _MAY_BE_ABSENT and _ids_start_at_one(layout.masks.values()):
         raise FacadeError(
             f"{root}: no mask has id 0, so either ids start at 1 or {classes[0]!r} never occurs; "
@@ -77,11 +89,14 @@ def _open_labelme(root: Path, layout: Layout) -> Dataset:
     return labelme_dataset(_NAME, with_background(names), files, layout.photos)
 
 
-def _listed_classes(root: Path, label_files: Iterable[Path]) -> tuple[str, ...] | None:
-    """What the class lists beside or above the label files say, if there are any."""
+def _class_lists(root: Path, label_files: Iterable[Path]) -> list[Path]:
+    """Those beside or above the label files."""
     folders = {root / above for path in label_files for above in path.relative_to(root).parents}
-    lists = sorted(path for folder in folders if (path := folder / CLASSES_FILE).exists())
-    if not lists:
+    return sorted(path for folder in folders if (path := folder / CLASSES_FILE).exists())
+
+
+def _listed_classes(root: Path, label_files: Iterable[Path]) -> tuple[str, ...] | None:
+    if not (lists := _class_lists(root, label_files)):
         return None
     classes = read_classes(lists[0])
     for other in lists[1:]:

@@ -6,12 +6,12 @@ from collections.abc import Container, Iterable
 from pathlib import Path, PurePosixPath
 from typing import NamedTuple
 
+from facade_jax.data.classes import CLASSES_FILE
 from facade_jax.data.datasets.coco import is_coco
 from facade_jax.data.datasets.folders import json_files
 from facade_jax.data.datasets.labelme import is_labelme
-from facade_jax.data.masks import CLASSES_FILE, NOT_MASKS
 from facade_jax.data.photos import images_under
-from facade_jax.data.results import is_result
+from facade_jax.data.results import SIDE_FILES, is_result
 from facade_jax.errors import FacadeError
 
 _PHOTO_FOLDERS = {"images", "photos"}
@@ -77,7 +77,7 @@ def survey_folder(root: Path) -> Layout | None:
 
 def _photos_and_masks(root: Path) -> tuple[list[Path], list[Path]]:
     """A mask is in a folder of labels, or a PNG beside its photo. Other results are neither."""
-    images = [path for path in images_under(root) if not path.name.endswith(NOT_MASKS)]
+    images = [path for path in images_under(root) if not path.name.endswith(SIDE_FILES)]
     masks_beside = {path.with_name(f"{path.stem}{_MASK_ENDING}.png") for path in images}
     masks_beside |= {
         path.with_suffix(".png")

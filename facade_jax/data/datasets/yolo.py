@@ -49,7 +49,8 @@ def open_hslu(root: Path) -> Dataset:
 
 
 def open_yolo(root: Path) -> Dataset:
-    settings_file = locate(root, ["data.yaml"]) / "data.yaml"
+    if not (settings_file := find_settings(root)):
+        raise FacadeError(f"{root}: expected data.yaml in this folder")
     settings = _read_settings(settings_file)
     names = _class_names(settings, settings_file)
     classes = with_background(names)
@@ -67,6 +68,12 @@ def open_yolo(root: Path) -> Dataset:
     photo_files = {stem: photo for stem, (photo, _) in pairs.items()}
     whole = Dataset("yolo", classes, tuple(pairs), read_example, None, parts, photo_files)
     return whole.subset(sound(pairs, outlines))
+
+
+def find_settings(root: Path) -> Path | None:
+    """Label Studio writes no YAML, but only a list of the names."""
+    names = ("data.yaml", "data.yml", "dataset.yaml", "dataset.yml", "classes.txt")
+    return next((root / name for name in names if (root / name).is_file()), None)
 
 
 def read_outlines(path: Path, class_count: int) -> list[Outline]:
@@ -96,6 +103,8 @@ def _outline(values: np.ndarray, class_count: int) -> Outline:
 
 
 def _read_settings(path: Path) -> dict[str, Any]:
+    if path.suffix == ".txt":
+        return {"names": list(filter(str.strip, read_text(path).splitlines())), "train": "."}
     try:
         # BaseLoader keeps every value as text, so a class may be called "no" or "1".
         settings = yaml.load(read_text(path), yaml.BaseLoader)
@@ -149,6 +158,8 @@ def _photo_folders(settings: dict[str, Any], path: Path) -> dict[Path, str]:
 
 def _find_folder(written: str, base: str, root: Path) -> Path | None:
     """The longest ending of the path that exists under `root`: it may be another machine's."""
+    if written.endswith(".txt"):  # CVAT lists the photos of images/train in train.txt.
+        written = f"images/{PureWindowsPath(written).stem}"
     path = PureWindowsPath(base, written)
     steps = [step for step in path.parts if step not in (path.anchor, "..")]
     endings = [root.joinpath(*steps[start:]) for start in range(len(steps))]

@@ -1,21 +1,10 @@
-"""Resizing pictures quickly, and laying cut-outs over them."""
+"""Laying cut-outs over pictures."""
 
 import cv2
 import numpy as np
 
 COVERED = 128
 """The alpha from which a pixel counts as hidden: half of it or more."""
-
-
-def resample(image: np.ndarray, size: tuple[int, int]) -> np.ndarray:
-    """Resizes to (height, width) with little aliasing, quickly enough for every training crop."""
-    shrink = max(image.shape[0] / size[0], image.shape[1] / size[1])
-    if shrink >= 2:
-        return cv2.resize(image, size[::-1], interpolation=cv2.INTER_AREA)
-    if shrink > 1.2:
-        # About as smooth as INTER_AREA, which is several times slower at fractional ratios.
-        image = cv2.GaussianBlur(image, (3, 3), np.sqrt((shrink**2 - 1) / 5))
-    return cv2.resize(image, size[::-1], interpolation=cv2.INTER_LINEAR)
 
 
 def overlay(photo: np.ndarray, cover: np.ndarray, cutout: np.ndarray, top: int, left: int) -> None:

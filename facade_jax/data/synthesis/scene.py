@@ -6,11 +6,12 @@ import cv2
 import numpy as np
 
 from facade_jax.data.example import HIDDEN, VISIBLE, Example
+from facade_jax.data.scaling import resample
 from facade_jax.data.synthesis.building import paint_building, paint_street
 from facade_jax.data.synthesis.camera import place_camera
 from facade_jax.data.synthesis.canvas import Box, Canvas
 from facade_jax.data.synthesis.chance import pick
-from facade_jax.data.synthesis.compositing import COVERED, overlay, recolour, resample
+from facade_jax.data.synthesis.compositing import COVERED, overlay, recolour
 from facade_jax.data.synthesis.layout import plan_building
 from facade_jax.data.synthesis.lighting import Light, choose_light, illuminate
 from facade_jax.data.synthesis.style import choose_style

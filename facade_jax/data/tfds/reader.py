@@ -9,12 +9,12 @@ from typing import Any
 
 import numpy as np
 
-from facade_jax.data.classes import checked_classes, read_classes
+from facade_jax.data.classes import CLASSES_FILE, checked_classes, read_classes
 from facade_jax.data.datasets.dataset import Dataset
 from facade_jax.data.datasets.folders import check_same_size
 from facade_jax.data.datasets.unlabelled import unlabelled_example
 from facade_jax.data.example import IGNORE, Example
-from facade_jax.data.masks import CLASSES_FILE, decode_mask, labels_from_colours, labels_from_ids
+from facade_jax.data.masks import decode_mask, labels_from_colours, labels_from_ids
 from facade_jax.data.photos import as_photo, open_image, read_photo
 from facade_jax.data.tfds.library import import_tfds
 from facade_jax.data.tfds.records import Record, Records

@@ -143,6 +143,8 @@ def test_an_open_dataset_keeps_no_shapes(tmp_path, kind, monkeypatch):
     ("old", "new", "message"),
     [
         ('"category_id": 7', '"category_id": 8', "category 8 is not listed"),
+        ('"id": 2,', '"id": 1,', "several images have the id 1"),
+        ('"image_id": 2,', '"image_id": 22,', "image 22 is annotated, but not listed"),
         ('"counts": [', '"counts": [99999, ', "not valid COCO"),
         ('"size": [', '"size": [1', "a mask's size is"),
         ('"height": ', '"height": 1', "but its photo"),
@@ -157,6 +159,15 @@ def test_a_bad_coco_file_is_named(tmp_path, old, new, message):
     with pytest.raises(FacadeError, match=message):
         dataset = open_dataset("folder", tmp_path)
         list(map(dataset.labels, dataset.stems))
+
+
+def test_masks_may_have_colours_of_their_own(tmp_path):
+    colours = np.array([(250, 250, 250), (0, 0, 0), (9, 200, 77)], np.uint8)
+    for mask in write(tmp_path, "masks").rglob("masks/*.png"):
+        Image.fromarray(colours[np.asarray(Image.open(mask))]).save(mask)
+    named = {"background": "#FAFAFA", "brick": [0, 0, 0], "glazing": [9, 200, 77]}
+    (tmp_path / "classes.json").write_text(json.dumps(named))
+    assert (open_dataset("folder", tmp_path).labels("é 1") == labels_of(*scene(1))).all()
 
 
 def test_ids_that_may_start_at_one_are_refused(tmp_path):

@@ -7,6 +7,7 @@ from typing import NamedTuple
 import cv2
 import numpy as np
 
+from facade_jax.data.scaling import resize_mask
 from facade_jax.facade.camera import placing, project, stretching, warped
 from facade_jax.facade.repetition import Match
 
@@ -15,6 +16,8 @@ GUESS_WEIGHT = 0.05
 """Of the generator's guess, which so rules only where no source is trusted."""
 CONTRAST = 0.7
 """Of the copied detail. The rest is the guess, since a neighbour is like a piece but not it."""
+REGULAR = (0.55, 0.72)
+"""Between these agreements, copies are trusted ever more, for their contrast and their shade."""
 SHADE = 3.5
 """In the guess's pixels. Any coarser change of colour is the guess's, which hides the seams."""
 
@@ -41,8 +44,11 @@ def copy_into(
     small = [Copy(x @ from_guess, to_guess @ y @ from_guess, w) for x, y, w in copies]
     whole = np.array([(0, 0), guess.shape[1::-1]])
     plain = guess.astype(np.float32)
-    trial = _blend(guess, small, _bounds(small), whole, plain)
-    shade = cv2.GaussianBlur(plain - trial, (0, 0), SHADE)
+    trial, weight = _blend(guess, small, _bounds(small), whole, plain)
+    is_seen = resize_mask(hole.view(np.uint8), (guess.shape[0], guess.shape[1])) == 0
+    trust = float(np.interp(_agreement(trial, plain, is_seen & (weight > 0.5)), REGULAR, (0, 1)))
+    contrast = CONTRAST + trust * (1 - CONTRAST)
+    shade = contrast * cv2.GaussianBlur(plain - trial, (0, 0), SHADE * (1 + 3 * trust))
 
     result, bounds = photo.copy(), _bounds(copies)
     for top, left in itertools.product(*(range(0, side, TILE) for side in hole.shape)):
@@ -54,7 +60,8 @@ def copy_into(
         rough, tint = (
             warped(x, to_tile, (height, width), cv2.INTER_LINEAR) for x in (plain, shade)
         )
-        filled = _blend(photo, copies, bounds, box, rough) + tint
+        copied, _ = _blend(photo, copies, bounds, box, rough)
+        filled = cv2.addWeighted(copied, contrast, rough, 1 - contrast, 0) + tint
         cv2.copyTo(_bytes(filled), hole[_span(box)].view(np.uint8), result[_span(box)])
     return result
 
@@ -65,8 +72,8 @@ def _blend(
     bounds: np.ndarray,
     box: np.ndarray,
     rough: np.ndarray,
-) -> np.ndarray:
-    """float32: the weighted mean of `rough` and the copies, within the box."""
+) -> tuple[np.ndarray, np.ndarray]:
+    """float32, within the box: the weighted mean of `rough` and the copies, and their weight."""
     sums, totals = GUESS_WEIGHT * rough, np.full(rough.shape, GUESS_WEIGHT, np.float32)
     shared = bounds.clip(box[0], box[1])
     for index in np.flatnonzero((shared[:, 1] > shared[:, 0]).all(axis=1)).tolist():
@@ -81,7 +88,13 @@ def _blend(
         weights, part = cv2.merge([weights] * 3), _span(own - box[0])
         cv2.accumulateProduct(pixels.astype(np.float32), weights, sums[part])
         totals[part] += weights
-    return cv2.addWeighted(sums / totals, CONTRAST, rough, 1 - CONTRAST, 0)
+    return sums / totals, totals[..., 0]
+
+
+def _agreement(copied: np.ndarray, true: np.ndarray, where: np.ndarray) -> float:
+    """The share of the detail that the copies got right, where they overlap what is seen."""
+    detail, error = (x - cv2.GaussianBlur(x, (0, 0), SHADE) for x in (true, true - copied))
+    return float(1 - np.square(error[where]).sum() / max(1, np.square(detail[where]).sum()))
 
 
 def _bounds(copies: Sequence[Copy]) -> np.ndarray:

@@ -111,6 +111,8 @@ class _Search:
             distance = _correlation(own[0], self._sources[axis][:, across])
             share = _correlation(own[1], self._seen[axis][:, across])
             costs = distance / share.clip(1e-3) + UNSEEN * (1 - share) + (share < 0.1)
+            # A piece that is mostly seen would otherwise be its own best source.
+            costs[max(0, along.start - MARGIN) : along.start + MARGIN + 1] += 1
             for place in _minima(costs):
                 step = place - along.start
                 found.append((costs[round(place)], (0.0, step) if axis else (step, 0.0)))
@@ -140,5 +142,6 @@ def _minima(costs: np.ndarray) -> list[float]:
     refined = []
     for place in places[np.argsort(costs[places])[:SOURCES]].tolist():
         before, at, after = costs[place - 1 : place + 2] if 0 < place < len(costs) - 1 else (0,) * 3
-        refined.append(place + 0.49 * float(before - after) / max(before + after - 2 * at, 1e-9))
+        bend = before + after - 2 * at
+        refined.append(place + (0.49 * float(before - after) / bend if 0 < bend < 1 else 0.0))
     return refined

@@ -55,7 +55,9 @@ def warm(parts: list[str]) -> list[str]:
 def measure(args: argparse.Namespace, saved: Path) -> list[str]:
     """Saves each part as it ends. Returns those that failed, whose old results are kept."""
     results, failed = read_json(saved) if saved.exists() else {"parts": {}}, []
-    results["machine"] = describe_machine()
+    # The peers' tables are worked out from its ceilings, so they change together.
+    if "machine" not in results or set(args.only) & set(pages.PARTS_WITH_PEERS):
+        results["machine"] = describe_machine()
     options = dict.fromkeys(pages.PARTS_WITH_PEERS, ("--machine", json.dumps(results["machine"])))
     options["pipelines"] = ("--data", args.data) if args.data else ()
     for part in args.only:

@@ -46,10 +46,12 @@ def remembered(request: object, make: Callable[[], Value]) -> Value:
 def compiled(
     jitted: Any, static: tuple[Any, ...], arrays: tuple[Any, ...], depends_on: object = None
 ) -> Callable[..., Any]:
-    """`jitted(*static, *arrays)` as a function of arrays like these, on the first device."""
+    """`jitted(*static, *arrays)` as a function of arrays like these, on the first one's devices."""
     leaves, structure = jax.tree.flatten(arrays)
     shapes = [(x.shape, x.dtype.name) for x in leaves]
-    entry = _entry((jitted.__module__, jitted.__name__, static, depends_on, structure, shapes))
+    used = sorted(jax.device_put(leaves[0]).devices(), key=lambda device: device.id)
+    request = jitted.__module__, jitted.__name__, static, depends_on, structure, shapes, len(used)
+    entry = _entry(request)
     program: Callable[..., Any] = partial(jitted, *static)
     is_new = False
 
@@ -67,7 +69,7 @@ def compiled(
     if is_new or saved is None:
         return program
     return serialize_executable.deserialize_and_load(
-        saved[0], saved[1], saved[2], execution_devices=jax.local_devices()[:1]
+        saved[0], saved[1], saved[2], execution_devices=used
     )
 
 

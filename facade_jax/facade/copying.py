@@ -48,7 +48,8 @@ def copy_into(
     is_seen = resize_mask(hole.view(np.uint8), (guess.shape[0], guess.shape[1])) == 0
     trust = float(np.interp(_agreement(trial, plain, is_seen & (weight > 0.5)), REGULAR, (0, 1)))
     contrast = CONTRAST + trust * (1 - CONTRAST)
-    shade = contrast * cv2.GaussianBlur(plain - trial, (0, 0), SHADE * (1 + 3 * trust))
+    say_of_guess = np.where(is_seen, 1, 1 - trust).astype(np.float32)[..., None]
+    shade = contrast * cv2.GaussianBlur((plain - trial) * say_of_guess, (0, 0), SHADE)
 
     result, bounds = photo.copy(), _bounds(copies)
     for top, left in itertools.product(*(range(0, side, TILE) for side in hole.shape)):

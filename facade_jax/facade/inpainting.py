@@ -34,7 +34,7 @@ FEWEST_PIXELS, MOST_PIXELS, LONGEST = 256**2, 512**2, 2048
 """Of the picture in which sources are looked for."""
 DOUBT = 0.4
 """The weight of a second guess without the guide, since a completed parse may be wrong."""
-FRINGE = 0.005
+FRINGE = 0.01
 """Of the photo's longer side: the margin round predicted occluders, for their twigs."""
 
 
@@ -74,7 +74,7 @@ class Painter:
         if not hole.any():
             return Inpainted(photo.copy(), hole)
         with stage("generate"):
-            guide, hidden = _guide(parse, hole)
+            guide, hidden = _guide(parse, hole, is_drawn=mask is not None)
             guess = self._guess(resize(photo, guide.shape), guide, hidden)
         with stage("match"):
             views = views_of(photo, parse, lens)[0] if copy else []
@@ -103,7 +103,7 @@ def _occluders(parse: Parse) -> np.ndarray:
     return cv2.dilate(found, np.ones((2 * reach + 1,) * 2, np.uint8)).view(bool)
 
 
-def _guide(parse: Parse, hole: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+def _guide(parse: Parse, hole: np.ndarray, is_drawn: bool) -> tuple[np.ndarray, np.ndarray]:
     """The completed parse in GUIDES, and the hole, at the scale at which sources are looked for."""
     table, most = guide_table(parse.classes), math.sqrt(MOST_PIXELS / hole.size)
     coarse = resize_mask(parse.labels, scaled_size(hole.shape, most))
@@ -113,9 +113,10 @@ def _guide(parse: Parse, hole: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     labels, hidden = resize_mask(parse.labels, size), _touched(hole, size)
 
     # The parser has completed what it knew to be hidden, but not a tree class or a user's mask.
-    known = resize_mask(parse.occlusion.view(np.uint8), size)
-    known &= 1 - is_any(labels, parse.classes, OCCLUDER_CLASSES)
-    unknown = cv2.morphologyEx(hidden & (known == 0) * np.uint8(1), cv2.MORPH_OPEN, np.ones((7, 7)))
+    unknown = is_any(labels, parse.classes, OCCLUDER_CLASSES)
+    if is_drawn:
+        unknown |= 1 - resize_mask(parse.occlusion.view(np.uint8), size)
+    unknown = cv2.morphologyEx(unknown & hidden, cv2.MORPH_OPEN, np.ones((7, 7)))
     if np.count_nonzero(unknown) > repetition.SIDE**2 / 2:
         labels = np.where(unknown, np.uint8(IGNORE), labels)
         labels = shipped_completer(None).labels(labels, parse.classes, unknown, Passes())

@@ -32,7 +32,7 @@ class Network:
 
     def __init__(self, saved: SavedModel, mode: Mode, keep_programs: bool) -> None:
         self._static = saved.model, saved.normalisation, mode
-        self._keep_programs = keep_programs and jax.device_count() == 1
+        self._keep_programs = keep_programs and jax.process_count() == 1
         variables = devices.to_each_device(saved.variables)
         prepare = self._program(prepared_kernels, (saved.model, mode), variables)
         self._variables = variables | prepare(variables)

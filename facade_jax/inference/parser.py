@@ -9,6 +9,7 @@ from jaxtyping import Array
 from PIL import Image
 
 from facade_jax import devices, lafr
+from facade_jax.data.example import OCCLUDER_CLASSES
 from facade_jax.data.photos import as_photo
 from facade_jax.data.scaling import resize, scaled_size, working_size
 from facade_jax.errors import FacadeError, check_choice
@@ -64,6 +65,11 @@ class Parser:
     def __str__(self) -> str:
         hardware = devices.describe(self.mode.dtype, devices.local_count())
         return f"{hardware}; {self.passes}; revision: {self.refine}"
+
+    @property
+    def finds_occluders(self) -> bool:
+        has_mask = architecture_of(self.saved.model) in ("detail", "rpcnet")
+        return has_mask or bool(classes_among(OCCLUDER_CLASSES, self.classes))
 
     def fingerprint(self) -> str:
         """Changes with the weights, and with any setting."""

@@ -66,6 +66,8 @@ def inpaint(
     with recording(profile):
         parser = load(model, **options)
         kinds.surface_table(parser.classes)  # Refuses an unsuitable model once, not for each photo.
+        if not (mask or parser.finds_occluders):
+            raise FacadeError(f"{model}: has no occlusion mask and no class of trees; give --mask")
         say(f"Inpainting on {parser}")
         painter = Painter(generator, options.get("precision", "auto"))
         return _Inpainting(jobs, parser, painter, masks).run()

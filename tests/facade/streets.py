@@ -52,6 +52,8 @@ def seen(front, yaw, pitch, lens):
 class ColourParser(Parser):
     """Takes each pixel for the class of the nearest colour, and green for a hidden wall."""
 
+    finds_occluders = True
+
     def __init__(self):
         self.classes, self.refine, self.passes = CLASSES, "default", Passes()
         self.photos_at_once, self.calls = 2, 0

@@ -30,7 +30,7 @@ def filled(painter, clean, span, **options):
 
 def test_a_hidden_window_comes_back_sharp(painter):
     clean, span = under_the_sky(with_panes(building())), np.s_[290:430, 150:280]
-    assert filled(painter, clean, span) < 0.7 * filled(painter, clean, span, copy=False) < 9
+    assert filled(painter, clean, span) < 3 < filled(painter, clean, span, copy=False) / 3
 
 
 def test_an_oblique_wall_repeats_in_its_own_plane(painter):

@@ -119,7 +119,7 @@ def test_a_failed_review_keeps_the_checkpoint(tmp_path, monkeypatch):
     def review(*_):
         raise FacadeError("a damaged photo")
 
-    monkeypatch.setattr("facade_jax.training.loop.review", review)
+    monkeypatch.setattr("facade_jax.training.stepping.review", review)
     with pytest.raises(FacadeError, match="a damaged photo"):
         train(config("segmenter", steps=2), tmp_path)
     assert [path.name for path in (tmp_path / "checkpoints").iterdir()] == ["2"]

@@ -64,6 +64,11 @@ def test_inpaint_takes_a_mask_as_people_draw_it(photos, tmp_path, colour_parser,
     assert "is 80x60, but its photo is 800x600" in capsys.readouterr().err
 
 
+def test_a_model_that_knows_no_occluders_needs_a_mask(photos, tmp_path, colour_parser):
+    colour_parser.finds_occluders = False
+    assert "give --mask" in fails("inpaint", photos, "--out", tmp_path / "out")
+
+
 def extent(folder):
     parts = model_checks.parts_of(folder / "a é.glb")
     return np.ptp(parts["wall"].bounds, axis=0), len(parts["window"].faces) // 2

@@ -1,5 +1,6 @@
 import json
 
+import numpy as np
 from PIL import Image
 
 import facade_jax
@@ -36,3 +37,14 @@ def test_shards_of_an_evaluation_join_their_counts(tmp_path, model_folder):
     assert first is None
     assert last.as_dict() == whole == json.loads((tmp_path / "scores.json").read_text())
     assert "give --out" in fails("evaluate", "--dataset=synthetic", "--model=x", "--shard=0/2")
+
+
+def test_a_batch_is_dealt_out_to_every_local_device(model_folder):
+    parser = facade_jax.load(model_folder)
+    windows = np.random.default_rng(0).integers(256, size=(2, 64, 64, 3), dtype=np.uint8)
+    planes = parser._network.planes(windows)
+    assert [len(shard.data) for shard in planes.addressable_shards] == [1, 1]
+    swapped = parser._network.planes(windows[::-1].copy())
+    assert (np.asarray(planes) == np.asarray(swapped)[::-1]).all() and np.ptp(
+        np.asarray(planes), axis=0
+    ).any()

@@ -86,7 +86,9 @@ def _open_labelme(root: Path, layout: Layout) -> Dataset:
     if not names:
         first_use, files = labelled_classes(files)
         names = _found_classes(root, first_use)
-    return labelme_dataset(_NAME, with_background(names), files, layout.photos)
+    unreadable = layout.labelme.keys() - files.keys()
+    photos = {stem: path for stem, path in layout.photos.items() if stem not in unreadable}
+    return labelme_dataset(_NAME, with_background(names), files, photos)
 
 
 def _class_lists(root: Path, label_files: Iterable[Path]) -> list[Path]:

@@ -14,7 +14,7 @@ from pathlib import Path
 import jsonschema_rs
 import model_checks
 import numpy as np
-from tables import markdown
+from tables import by_column
 
 import facade_jax
 from facade_jax.data.datasets import Dataset
@@ -85,8 +85,7 @@ def main() -> None:
             name.upper(): measure(open_source(args.sets, name), Path(scratch, name), schema)
             for name in ("ecp", "cmp")
         }
-    lines = [[title, *(x[title] for x in columns.values())] for title in columns["ECP"]]
-    print(markdown(["", *columns], lines))
+    print(by_column(columns))
 
 
 if __name__ == "__main__":

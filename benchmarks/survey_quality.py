@@ -14,7 +14,7 @@ from typing import Any
 import cameras
 import cv2
 import numpy as np
-from tables import markdown
+from tables import by_column
 
 import facade_jax
 from facade_jax.data.datasets import Dataset
@@ -118,8 +118,7 @@ def main() -> None:
             lists = SOURCES[name].test_lists
             photos = split_dataset(open_source(args.sets, name), lists, "1" if lists else None).test
             columns[name.upper()] = measure(photos, (args.out or Path(scratch)) / name, args.model)
-    lines = [[title, *(x[title] for x in columns.values())] for title in columns["ECP"]]
-    print(markdown(["", *columns], lines))
+    print(by_column(columns))
 
 
 if __name__ == "__main__":

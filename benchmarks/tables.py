@@ -24,6 +24,12 @@ def markdown(header: list[str], lines: list[list[str]], text_columns: int = 1) -
     return "\n".join(map(line, [header, rule, *lines]))
 
 
+def by_column(columns: dict[str, dict[str, str]]) -> str:
+    """Each named column has a cell for each of the same titles."""
+    titles = next(iter(columns.values()))
+    return markdown(["", *columns], [[x, *(own[x] for own in columns.values())] for x in titles])
+
+
 def times(rows: list[Row]) -> str:
     """Medians. In brackets is how many times faster we are, so below 1 we lose."""
     peers = list(dict.fromkeys(name for row in rows for name in row["peers"]))

@@ -29,6 +29,7 @@ class _Parser(argparse.ArgumentParser):
 
 def main(arguments: Sequence[str] | None = None) -> None:
     parser = _Parser(prog="facade-jax", description="Parse photos of building facades.")
+    parser.set_defaults(hosts=None)
     commands = parser.add_subparsers(dest="command", required=True)
     for name, module in COMMANDS.items():
         summary = str(module.__doc__).splitlines()[0]
@@ -60,11 +61,11 @@ def _fault_of(args: argparse.Namespace) -> str | None:
     except MemoryError:
         return "facade-jax: out of memory"
     except KeyboardInterrupt:
-        if getattr(args, "hosts", None) is not None:
+        if args.hosts is not None:
             os._exit(INTERRUPTED)
         sys.exit(INTERRUPTED)
     except Exception as error:
-        if getattr(args, "hosts", None) is None:
+        if args.hosts is None:
             raise
         return f"facade-jax: stopped, perhaps because another host did: {unexpected(error)[:300]}"
     return None

@@ -108,12 +108,15 @@ def checked_classes(names: object, source: Path | str) -> tuple[str, ...]:
 def read_classes(path: Path) -> tuple[str, ...]:
     """The names, by index, in a classes.json."""
     names = read_json(path)
-    return checked_classes(list(names) if read_colours(path) is not None else names, path)
+    return checked_classes(list(names) if _colours(names, path) is not None else names, path)
 
 
 def read_colours(path: Path) -> np.ndarray | None:
     """uint8 (classes, 3), if the classes.json gives each name [red, green, blue] or "#rrggbb"."""
-    given = read_json(path)
+    return _colours(read_json(path), path)
+
+
+def _colours(given: object, path: Path) -> np.ndarray | None:
     if not (isinstance(given, dict) and given):
         return None
     try:

@@ -30,7 +30,7 @@ def views(model: Model, texture: Texture | None) -> dict[str, np.ndarray]:
     camera, size = _camera(np.array([point for face in faces for point in face.rings[0]]))
     normals = np.array([face.normal for face in faces])
     outlines = [[ring @ camera[:, :3].T + camera[:, 3] for ring in face.rings] for face in faces]
-    owners, nearness = rasterise(outlines, normals @ np.linalg.inv(camera[:, :3]), size)
+    owners, nearness = _rasterise(outlines, normals @ np.linalg.inv(camera[:, :3]), size)
 
     light = 0.76 + 0.24 * normals @ LIGHT
     colours = np.array([COLOURS[face.kind] for face in faces]) * light[:, None]
@@ -48,7 +48,7 @@ def views(model: Model, texture: Texture | None) -> dict[str, np.ndarray]:
     return {title: resize(x, scaled_size(size, SHRINK)) for title, x in panels.items()}
 
 
-def rasterise(
+def _rasterise(
     outlines: Sequence[Sequence[np.ndarray]], normals: np.ndarray, size: tuple[int, int]
 ) -> tuple[np.ndarray, np.ndarray]:
     """The index of each pixel's nearest face, or -1; and its z. Points are pixels and nearness."""

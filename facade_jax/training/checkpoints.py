@@ -6,7 +6,6 @@ import logging
 import os
 import re
 import shutil
-import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -20,6 +19,7 @@ from flax.traverse_util import flatten_dict, unflatten_dict
 from facade_jax.errors import FacadeError
 from facade_jax.progress import say
 from facade_jax.training.step import State
+from facade_jax.weights.tensors import checksum
 
 FORMAT_VERSION = 1
 KEPT = 2
@@ -51,7 +51,7 @@ class Checkpoints:
 
     def save(self, step: int, state: State) -> None:
         tensors = {_name(path): x for path, x in jax.tree.leaves_with_path(state)}
-        header = {"format_version": FORMAT_VERSION, "checksum": _checksum(tensors)}
+        header = {"format_version": FORMAT_VERSION, "checksum": checksum(tensors)}
         draft = self.folder / _DRAFT
         shutil.rmtree(draft, ignore_errors=True)
         try:
@@ -102,8 +102,9 @@ class Checkpoints:
             raise FacadeError(
                 f"{where}: format version {tree['format_version']} needs a newer facade-jax"
             )
+        # Orbax reads a flipped bit without a word.
         tensors = flatten_dict(tree["state"])
-        return tensors if tree.get("checksum") in (None, _checksum(tensors)) else None
+        return tensors if tree.get("checksum") in (None, checksum(tensors)) else None
 
 
 def restored(tensors: Tensors, like: State) -> State:
@@ -114,14 +115,6 @@ def _name(path: tuple[Any, ...]) -> tuple[str, ...]:
     """Leaves out positions in optax's chain, so that the format does not depend on its order."""
     keys = [key for key in path if not isinstance(key, jax.tree_util.SequenceKey)]
     return tuple(jax.tree_util.keystr((key,), simple=True) for key in keys)
-
-
-def _checksum(tensors: Tensors) -> int:
-    """Orbax reads a flipped bit without a word."""
-    checksum = 0
-    for _, tensor in sorted(tensors.items()):
-        checksum = zlib.crc32(np.ascontiguousarray(tensor).data, checksum)
-    return checksum
 
 
 @contextmanager

@@ -9,7 +9,7 @@ from facade_jax.data.cutout_sources import open_cutouts
 from facade_jax.data.datasets import Dataset, join_photos, open_dataset
 from facade_jax.data.datasets.dataset import name_some
 from facade_jax.data.duplicates import same_files
-from facade_jax.data.example import IGNORE
+from facade_jax.data.example import IGNORE, label_counts
 from facade_jax.data.splits import Split, split_dataset
 from facade_jax.errors import FacadeError
 from facade_jax.progress import say
@@ -46,7 +46,7 @@ def check_cheaply(split: Split) -> None:
     train, _, test = split
     if train.classes and train.photo_files:
         sample = map_ahead(train.labels, train.sample(SAMPLE), photo_threads(2))
-        if len(set().union(*(np.unique(labels).tolist() for labels in sample)) - {IGNORE}) < 2:
+        if np.count_nonzero(np.sum(list(map(label_counts, sample)), axis=0)[:IGNORE]) < 2:
             names = name_some(train.sample(SAMPLE))
             raise FacadeError(f"fewer than two classes are labelled in {names}; see `data check`")
     files = (

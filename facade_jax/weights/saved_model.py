@@ -1,7 +1,6 @@
 """A trained model as a folder: `model.safetensors` and `model.json`."""
 
 import dataclasses
-import zlib
 from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
@@ -19,7 +18,7 @@ from facade_jax.models.layers import FROZEN
 from facade_jax.weights.base import read_base
 from facade_jax.weights.guards import check_inside, check_numbers
 from facade_jax.weights.normalisation import Normalisation
-from facade_jax.weights.tensors import check_shapes, read_tensors
+from facade_jax.weights.tensors import check_shapes, checksum, read_tensors
 
 FORMAT_VERSION = 2
 """Version 2 may name a `base`, which holds the frozen kernels, a scale and a completion."""
@@ -63,10 +62,8 @@ class SavedModel:
 
     def fingerprint(self) -> str:
         """Changes with the weights, and with any setting."""
-        checksum = 0
-        for _, weights in sorted(flatten_dict(self.variables).items()):
-            checksum = zlib.crc32(np.ascontiguousarray(weights).data, checksum)
-        return repr((checksum, dataclasses.replace(self, variables={}, training={})))
+        settings = dataclasses.replace(self, variables={}, training={})
+        return repr((checksum(flatten_dict(self.variables)), settings))
 
     def write(self, folder: Path, base: str | None = None, half: bool = False) -> None:
         """Given the `base` of the frozen kernels, writes only the rest. `half` is the precision."""

@@ -1,5 +1,6 @@
 """Reading named tensors, and checking them against the network that is to use them."""
 
+import zlib
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
@@ -18,6 +19,14 @@ def read_tensors(path: Path) -> Tensors:
         return {name: x.astype(np.float32, copy=False) for name, x in load_file(path).items()}
     except (OSError, SafetensorError, TypeError) as error:
         raise FacadeError(f"{path}: missing or damaged ({error})") from error
+
+
+def checksum(tensors: Mapping[tuple[str, ...], Any]) -> int:
+    """Of their bytes, in the order of their paths."""
+    total = 0
+    for _, tensor in sorted(tensors.items()):
+        total = zlib.crc32(np.ascontiguousarray(tensor).data, total)
+    return total
 
 
 def check_shapes(tensors: Tensors, expected: Mapping[str, Any], source: Path | str) -> None:

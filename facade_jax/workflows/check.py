@@ -13,6 +13,7 @@ from PIL import Image
 from facade_jax.data.datasets import Dataset, open_dataset
 from facade_jax.data.datasets.faults import collecting_faults
 from facade_jax.data.duplicates import look_alikes, mark_of
+from facade_jax.data.example import label_counts
 from facade_jax.data.photos import write_image
 from facade_jax.data.pictures import contact_sheet, thumbnail
 from facade_jax.data.results import GENERATOR, SHEET, is_signed
@@ -133,7 +134,7 @@ def _read_all(dataset: Dataset, faults: list[str]) -> Iterator[tuple[str, _Seen]
             photo, labels, _ = dataset.example(stem)
         except FacadeError as error:
             return error
-        counts = np.array(Image.fromarray(labels).histogram())
+        counts = label_counts(labels)
         picture = thumbnail(photo, labels, dataset.classes) if stem in shown else None
         return _Seen(f"{photo.shape[1]}x{photo.shape[0]}", counts, mark_of(photo), picture)
 

@@ -120,7 +120,7 @@ class _Store:
                     raise ValueError(f"image {own['image_id']} is annotated, but not listed")
                 used.add(category)
                 shape = json.dumps([own.get("segmentation"), own.get("bbox")])
-                row = ascii((str(file), str(own["image_id"]))), names[category], shape
+                row = _key(file, own["image_id"]), names[category], shape
                 self._base.execute("INSERT INTO t VALUES (?, ?, ?)", row)
         return [name for category, name in names.items() if category in used]
 
@@ -179,13 +179,13 @@ def _photos(root: Path, files: Sequence[Path]) -> dict[str, _Photo]:
                     raise FacadeError(
                         f"{file}: {path} is already listed; each photo needs one entry"
                     )
-                key, shape = (
-                    ascii((str(file), str(own["id"]))),
-                    _size(own, file),
-                )
-                photos[stem] = _Photo(path, file, key, shape, part)
+                photos[stem] = _Photo(path, file, _key(file, own["id"]), _size(own, file), part)
     refuse("no photo for", missing)
     return photos
+
+
+def _key(file: Path, image_id: object) -> str:
+    return ascii((str(file), str(image_id)))
 
 
 def _size(image: dict[str, Any], file: Path) -> tuple[int, int]:

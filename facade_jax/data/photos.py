@@ -42,9 +42,9 @@ def open_image(path: Path, data: bytes | None = None) -> Iterator[Image.Image]:
             if not start:
                 raise FacadeError(f"{path}: the file is empty")
             if start[4:] == b"ftyp":  # HEIC, which phones also hand over as .jpg
-                import pi_heif
+                import pillow_heif
 
-                pi_heif.register_heif_opener()
+                pillow_heif.register_heif_opener()
             with Image.open(file) as image:
                 if image.width * image.height > MAX_MEGAPIXELS * 10**6:
                     raise FacadeError(f"{too_large} ({image.width}x{image.height})")

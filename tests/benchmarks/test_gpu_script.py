@@ -9,7 +9,7 @@ import pytest
 pytest.importorskip("torch")
 
 SCRIPT = Path(__file__).parents[2] / "benchmarks" / "gpu.py"
-ABSENT = ["ml_collections", "tensorboardX", "pi_heif", "tensorflow_datasets", "matplotlib"]
+ABSENT = ["ml_collections", "tensorboardX", "pillow_heif", "tensorflow_datasets", "matplotlib"]
 
 
 def test_a_tiny_case_on_a_host_with_few_packages(tmp_path):

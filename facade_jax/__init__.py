@@ -17,16 +17,16 @@ if TYPE_CHECKING:
     from facade_jax.inference.parse import Parse
     from facade_jax.inference.parser import Parser, load
     from facade_jax.inference.passes import MULTI_SCALE, Passes
+    from facade_jax.jobs.check import check_dataset
+    from facade_jax.jobs.evaluate import evaluate
+    from facade_jax.jobs.example import predict_example
+    from facade_jax.jobs.inpaint import inpaint
+    from facade_jax.jobs.occlude import occlude
+    from facade_jax.jobs.predict import predict
+    from facade_jax.jobs.reconstruct import reconstruct
+    from facade_jax.jobs.refine import refine
+    from facade_jax.jobs.survey import survey
     from facade_jax.training.config_files import load_config
-    from facade_jax.workflows.check import check_dataset
-    from facade_jax.workflows.evaluate import evaluate
-    from facade_jax.workflows.example import predict_example
-    from facade_jax.workflows.inpaint import inpaint
-    from facade_jax.workflows.occlude import occlude
-    from facade_jax.workflows.predict import predict
-    from facade_jax.workflows.reconstruct import reconstruct
-    from facade_jax.workflows.refine import refine
-    from facade_jax.workflows.survey import survey
 
 __all__ = [
     "MULTI_SCALE",
@@ -57,19 +57,19 @@ _MODULES = {
     "Parse": "inference.parse",
     "Parser": "inference.parser",
     "Passes": "inference.passes",
-    "check_dataset": "workflows.check",
+    "check_dataset": "jobs.check",
     "complete": "inference.completion",
-    "evaluate": "workflows.evaluate",
-    "inpaint": "workflows.inpaint",
+    "evaluate": "jobs.evaluate",
+    "inpaint": "jobs.inpaint",
     "load": "inference.parser",
     "load_config": "training.config_files",
-    "occlude": "workflows.occlude",
-    "predict": "workflows.predict",
-    "predict_example": "workflows.example",
+    "occlude": "jobs.occlude",
+    "predict": "jobs.predict",
+    "predict_example": "jobs.example",
     "read_layout": "facade.layout",
-    "reconstruct": "workflows.reconstruct",
-    "refine": "workflows.refine",
-    "survey": "workflows.survey",
+    "reconstruct": "jobs.reconstruct",
+    "refine": "jobs.refine",
+    "survey": "jobs.survey",
 }
 
 

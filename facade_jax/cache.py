@@ -13,7 +13,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from functools import partial
 from pathlib import Path
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, NamedTuple
 
 import flax
 import jax
@@ -25,8 +25,6 @@ from jax.experimental.compilation_cache.compilation_cache import reset_cache
 from facade_jax import devices
 from facade_jax.files import replacing
 
-Value = TypeVar("Value")
-
 _PACKAGE = Path(__file__).parent
 _IMPORT_SECONDS = 10
 """Longer than importing JAX takes, which may come between a model's file and `devices`."""
@@ -34,7 +32,7 @@ _SEAL_BYTES = hashlib.sha256().digest_size
 _switching = threading.Lock()
 
 
-def remembered(request: object, make: Callable[[], Value]) -> Value:
+def remembered[Value](request: object, make: Callable[[], Value]) -> Value:
     """What `make` returns, or once returned with this same code, libraries, settings and hardware.
 
     The `repr` of `request` must hold everything else that the value depends on.
@@ -77,7 +75,7 @@ class _Entry(NamedTuple):
     path: Path
     key: bytes
 
-    def get(self, make: Callable[[], Value]) -> Value:
+    def get[Value](self, make: Callable[[], Value]) -> Value:
         """A file that is stale or damaged fails its seal, and is replaced without being opened."""
         with suppress(OSError):
             stored = self.path.read_bytes()

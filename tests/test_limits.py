@@ -16,7 +16,7 @@ pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="it reads Linux'
 
 CAPPED = """
 import resource, sys
-import facade_jax.workflows.check, facade_jax.workflows.refine
+import facade_jax.jobs.check, facade_jax.jobs.refine
 from facade_jax.cli.main import main
 used = int(open("/proc/self/status").read().split("VmData:")[1].split()[0])
 resource.setrlimit(resource.RLIMIT_DATA, (1024 * used + 150_000_000,) * 2)

@@ -18,8 +18,8 @@ import facade_jax
 from facade_jax import profiling
 from facade_jax.data.pictures import write_picture
 from facade_jax.data.synthesis import render_facade
-from facade_jax.workflows.jobs import Jobs
-from facade_jax.workflows.parsing import Parsing
+from facade_jax.jobs.parsing import Parsing
+from facade_jax.jobs.runner.jobs import Jobs
 
 SIZES = [(600, 800)] * 3 + [(1200, 1600)] * 3 + [(2000, 1500)] * 3 + [(3000, 4000)]
 SCENES, COUNT = 20, 200

@@ -63,7 +63,7 @@ def run(args: argparse.Namespace) -> None:
 
 
 def _check(args: argparse.Namespace) -> None:
-    from facade_jax.workflows.check import check_dataset
+    from facade_jax.jobs.check import check_dataset
 
     split = {"split_file": args.split_file, "split": args.split}
     report = check_dataset(args.dataset, args.data, args.out, **split)
@@ -73,7 +73,7 @@ def _check(args: argparse.Namespace) -> None:
 
 
 def _occlude(args: argparse.Namespace) -> None:
-    from facade_jax.workflows.occlude import occlude
+    from facade_jax.jobs.occlude import occlude
 
     names = ("share", "cutouts", "seed", "split_file", "split", "only_test")
     shares = occlude(args.dataset, args.data, args.out, **{n: getattr(args, n) for n in names})

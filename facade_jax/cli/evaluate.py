@@ -29,7 +29,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
-    from facade_jax.workflows.evaluate import evaluate
+    from facade_jax.jobs.evaluate import evaluate
 
     scores = evaluate(
         args.dataset,

@@ -16,7 +16,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
-    from facade_jax.workflows.inpaint import inpaint
+    from facade_jax.jobs.inpaint import inpaint
 
     given = {"mask": args.mask, "generator": args.generator}
     options.finish(inpaint(args.photos, args.out, **given, **options.model_run(args)), args.out)

@@ -7,9 +7,11 @@ import sys
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from facade_jax.cli import numbers
+
 if TYPE_CHECKING:
-    from facade_jax.workflows.jobs import Outcome
-    from facade_jax.workflows.survey import Survey
+    from facade_jax.jobs.runner.jobs import Outcome
+    from facade_jax.jobs.survey import Survey
 
 RULES = ("default", "paper", "none")
 
@@ -70,21 +72,7 @@ def _shard(text: str) -> tuple[int, int]:
 
 def add_corners(parser: argparse.ArgumentParser) -> None:
     about = "of one photo's facade, in pixels; or a CSV file with photo, x1, y1 ... x4, y4"
-    parser.add_argument("--corners", type=points, metavar="X1,Y1,...,X4,Y4", help=about)
-
-
-def length(text: str) -> float | Path:
-    try:
-        return float(text.replace(",", ".").removesuffix("m"))
-    except ValueError:
-        return Path(text)
-
-
-def points(text: str) -> list[float] | Path:
-    try:
-        return [float(number) for number in text.replace(",", " ").split()]
-    except ValueError:
-        return Path(text)
+    parser.add_argument("--corners", type=numbers.points, metavar="X1,Y1,...,X4,Y4", help=about)
 
 
 def add_profile(parser: argparse.ArgumentParser) -> None:

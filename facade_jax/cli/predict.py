@@ -19,13 +19,13 @@ def run(args: argparse.Namespace) -> None:
 
     settings = options.model_run(args)
     if args.example:
-        from facade_jax.workflows.example import predict_example
+        from facade_jax.jobs.example import predict_example
 
         outcome = predict_example(args.out, **settings)
         for photo, mask in outcome.done.items():
             print(f"Rendered {photo}; its parse is drawn in {mask.with_suffix('.overlay.jpg')}")
     else:
-        from facade_jax.workflows.predict import predict
+        from facade_jax.jobs.predict import predict
 
         outcome = predict(args.photos, args.out, **settings)
     options.finish(outcome, args.out)

@@ -6,7 +6,7 @@ Each length, and each list of corners, may also be a CSV file with a line for ea
 import argparse
 from pathlib import Path
 
-from facade_jax.cli import options
+from facade_jax.cli import numbers, options
 
 _PASSED = ("height", "floor_height", "depth", "ground", "crs", "elevation", "corners", "classes")
 
@@ -14,12 +14,12 @@ _PASSED = ("height", "floor_height", "depth", "ground", "crs", "elevation", "cor
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     options.add_photos(parser)
     add = parser.add_argument
-    metres: dict = {"type": options.length, "metavar": "METRES"}
+    metres: dict = {"type": numbers.length, "metavar": "METRES"}
     add("--height", **metres, help="from the ground to the eaves")
     add("--floor-height", **metres, help="from floor to floor, in place of a height")
     add("--depth", **metres, help="from the front to the back (default: 10)")
     about = "easting and northing of the wall's left foot and of its right, as seen from the street"
-    add("--ground", type=options.points, metavar="X1,Y1,X2,Y2", help=about)
+    add("--ground", type=numbers.points, metavar="X1,Y1,X2,Y2", help=about)
     add("--crs", help="of --ground, such as EPSG:25832")
     add("--elevation", **metres, help="of the ground (default: 0)")
     options.add_corners(parser)
@@ -32,7 +32,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
-    from facade_jax.workflows.reconstruct import reconstruct
+    from facade_jax.jobs.reconstruct import reconstruct
 
     given = {name: getattr(args, name) for name in (*_PASSED, "facade")} | {"photos": args.textures}
     options.finish(reconstruct(args.photos, args.out, **given, **options.model_run(args)), args.out)

@@ -20,7 +20,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
-    from facade_jax.workflows.refine import refine
+    from facade_jax.jobs.refine import refine
 
     outcome = refine(
         args.photos,

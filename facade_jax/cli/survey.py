@@ -2,20 +2,20 @@
 
 import argparse
 
-from facade_jax.cli import options
+from facade_jax.cli import numbers, options
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     options.add_photos(parser)
     about = "from the ground to the eaves, or a CSV file with photo and height; adds metres"
-    parser.add_argument("--height", type=options.length, metavar="METRES", help=about)
+    parser.add_argument("--height", type=numbers.length, metavar="METRES", help=about)
     options.add_corners(parser)
     options.add_model_run(parser)
 
 
 def run(args: argparse.Namespace) -> None:
-    from facade_jax.workflows.summaries import CSV, REPORT
-    from facade_jax.workflows.survey import survey
+    from facade_jax.jobs.summaries import CSV, REPORT
+    from facade_jax.jobs.survey import survey
 
     given = {"height": args.height, "corners": args.corners}
     result = survey(args.photos, args.out, **given, **options.model_run(args))

@@ -15,7 +15,7 @@ from facade_jax.data.classes import (
 )
 from facade_jax.data.masks import decode_mask, labels_from_colours, labels_from_ids
 from facade_jax.data.photos import images_under
-from facade_jax.data.results import SIDE_FILES
+from facade_jax.data.results import is_side_file
 from facade_jax.errors import FacadeError
 
 _ADD_CLASSES_FILE = f"put a {CLASSES_FILE} that lists a name for each id from 0 beside it"
@@ -85,7 +85,7 @@ class MaskFolder:
 def _masks_by_stem(folder: Path) -> dict[str, Path]:
     if not folder.is_dir():
         raise FacadeError(f"{folder}: no such folder")
-    files = [path for path in images_under(folder) if not path.name.endswith(SIDE_FILES)]
+    files = [path for path in images_under(folder) if not is_side_file(path)]
     # Where a mask lies beside its photo, the PNG is the mask: it comes last and wins.
     files.sort(key=lambda path: path.suffix.lower() == ".png")
     paths = {path.relative_to(folder).with_suffix("").as_posix(): path for path in files}

@@ -28,6 +28,11 @@ def without_extension(path: Path) -> Path:
     )
 
 
+def is_side_file(path: Path) -> bool:
+    """Whether it is a result of ours that is neither a photo nor a mask."""
+    return path.name.endswith(SIDE_FILES)
+
+
 def is_result(path: Path) -> bool:
     """Whether it is a mask of ours, or a file that goes with one."""
     if path.name.endswith(SIDE_FILES):

@@ -11,7 +11,7 @@ from facade_jax.data.datasets.coco import is_coco
 from facade_jax.data.datasets.folders import json_files
 from facade_jax.data.datasets.labelme import is_labelme
 from facade_jax.data.photos import images_under
-from facade_jax.data.results import SIDE_FILES, is_result
+from facade_jax.data.results import is_result, is_side_file
 from facade_jax.errors import FacadeError
 
 _PHOTO_FOLDERS = {"images", "photos"}
@@ -77,7 +77,7 @@ def survey_folder(root: Path) -> Layout | None:
 
 def _photos_and_masks(root: Path) -> tuple[list[Path], list[Path]]:
     """A mask is in a folder of labels, or a PNG beside its photo. Other results are neither."""
-    images = [path for path in images_under(root) if not path.name.endswith(SIDE_FILES)]
+    images = [path for path in images_under(root) if not is_side_file(path)]
     masks_beside = {path.with_name(f"{path.stem}{_MASK_ENDING}.png") for path in images}
     masks_beside |= {
         path.with_suffix(".png")

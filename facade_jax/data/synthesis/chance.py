@@ -1,16 +1,13 @@
 """Random choices that NumPy's generator lacks, or makes slowly."""
 
 from collections.abc import Sequence
-from typing import TypeVar
 
 import numpy as np
 
 from facade_jax.data.synthesis.canvas import Colour
 
-Option = TypeVar("Option")
 
-
-def pick(rng: np.random.Generator, options: Sequence[Option]) -> Option:
+def pick[Option](rng: np.random.Generator, options: Sequence[Option]) -> Option:
     return options[int(rng.random() * len(options))]
 
 

@@ -10,7 +10,7 @@ from facade_jax.data.example import HIDDEN, IGNORE
 from facade_jax.data.masks import write_mask
 from facade_jax.data.splits import split_dataset
 from facade_jax.files import write_json
-from facade_jax.workflows.results import write_revision
+from facade_jax.jobs.results import write_revision
 from tests.data.datasets.test_cfp import annotate, shape
 
 CLASSES = ["brick", "glass", "tree"]

@@ -4,15 +4,13 @@ import hashlib
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, NamedTuple, Self
 
 from filelock import FileLock
 
 from facade_jax.errors import FacadeError
 from facade_jax.files import read_json, write_json
 from facade_jax.progress import say
-
-Item = TypeVar("Item")
 
 
 class Shard(NamedTuple):
@@ -21,7 +19,7 @@ class Shard(NamedTuple):
     total: int = 1
 
     @classmethod
-    def checked(cls, given: tuple[int, int] | None) -> "Shard":
+    def checked(cls, given: tuple[int, int] | None) -> Self:
         shard = cls(*given or ())
         if not 0 <= shard.number < shard.total:
             raise FacadeError(
@@ -29,7 +27,7 @@ class Shard(NamedTuple):
             )
         return shard
 
-    def share_of(self, items: Sequence[Item]) -> Sequence[Item]:
+    def share_of[Item](self, items: Sequence[Item]) -> Sequence[Item]:
         return items[self.number :: self.total]
 
     @contextmanager

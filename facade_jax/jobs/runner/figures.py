@@ -8,7 +8,7 @@ import numpy as np
 
 from facade_jax.data.photo_table import read_photo_table
 from facade_jax.errors import FacadeError
-from facade_jax.workflows.jobs import Jobs
+from facade_jax.jobs.runner.jobs import Jobs
 
 Length = float | Path | str | None
 Points = Sequence[float] | Path | str | None

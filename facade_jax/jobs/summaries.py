@@ -15,8 +15,8 @@ from facade_jax.export import coco, report, tables
 from facade_jax.facade import measures
 from facade_jax.facade.layout import read_layout
 from facade_jax.files import read_json, write_json
+from facade_jax.jobs.runner.jobs import Jobs
 from facade_jax.progress import say
-from facade_jax.workflows.jobs import Jobs
 
 CSV, REPORT, GEOJSON, COCO = FILES = "facades.csv", "report.html", "facades.geojson", "coco.json"
 PHOTOS, LABELME = "photos", "labelme"

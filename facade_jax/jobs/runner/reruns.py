@@ -7,9 +7,9 @@ from pathlib import Path
 
 from facade_jax.data.photos import open_image
 from facade_jax.data.results import stamp_of
+from facade_jax.jobs.runner.jobs import Jobs, Outcome
 from facade_jax.profiling import stage
 from facade_jax.progress import say
-from facade_jax.workflows.jobs import Jobs, Outcome
 
 
 class Work:

@@ -5,8 +5,8 @@ from PIL import Image
 
 from facade_jax.cli.main import main
 from facade_jax.data.synthesis import render_facade
-from facade_jax.workflows import example
-from facade_jax.workflows.jobs import Jobs
+from facade_jax.jobs import example
+from facade_jax.jobs.runner.jobs import Jobs
 
 
 @pytest.fixture

@@ -10,8 +10,8 @@ from PIL import Image
 from facade_jax.data.results import EXAMPLE_PHOTO, GENERATOR
 from facade_jax.data.synthesis import render_facade
 from facade_jax.files import replacing
-from facade_jax.workflows.jobs import MASKS, Outcome
-from facade_jax.workflows.predict import predict
+from facade_jax.jobs.predict import predict
+from facade_jax.jobs.runner.jobs import MASKS, Outcome
 
 _SEED = 1039  # Beyond the synthetic dataset's seeds, so that no model has been trained on it.
 _SIZE = (704, 768)

@@ -16,10 +16,10 @@ from facade_jax.data.splits import split_dataset
 from facade_jax.errors import FacadeError
 from facade_jax.evaluation.protocol import Predict, count, predictor, reported
 from facade_jax.evaluation.scores import Scores
+from facade_jax.jobs.runner.matching import masks_of_stems
+from facade_jax.jobs.runner.shards import Shard
 from facade_jax.profiling import recording
 from facade_jax.progress import say
-from facade_jax.workflows.matching import masks_of_stems
-from facade_jax.workflows.shards import Shard
 
 
 class _Trial(NamedTuple):

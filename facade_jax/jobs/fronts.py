@@ -20,11 +20,11 @@ from facade_jax.facade.analysis import find_facades
 from facade_jax.facade.layout import Facade, read_layout
 from facade_jax.facade.rectification import View
 from facade_jax.inference.parse import Parse
+from facade_jax.jobs.runner.figures import ByPhoto
+from facade_jax.jobs.runner.jobs import Jobs, Photos, as_paths, photos_in
+from facade_jax.jobs.runner.matching import masks_of_photos
+from facade_jax.jobs.runner.names import result_names
 from facade_jax.profiling import stage
-from facade_jax.workflows.figures import ByPhoto
-from facade_jax.workflows.jobs import Jobs, Photos, as_paths, photos_in
-from facade_jax.workflows.matching import masks_of_photos
-from facade_jax.workflows.names import result_names
 
 Classes = Sequence[str] | Path | str | None
 

@@ -3,8 +3,8 @@ from pathlib import Path
 import pytest
 
 from facade_jax import FacadeError
-from facade_jax.workflows.matching import masks_of_photos, masks_of_stems
-from facade_jax.workflows.names import result_names
+from facade_jax.jobs.runner.matching import masks_of_photos, masks_of_stems
+from facade_jax.jobs.runner.names import result_names
 
 
 def test_no_two_photos_share_a_result(tmp_path):

@@ -16,12 +16,13 @@ from facade_jax.facade import kinds, measures
 from facade_jax.facade.analysis import find_facades
 from facade_jax.facade.layout import Layout
 from facade_jax.inference.parse import Parse
+from facade_jax.jobs import summaries
+from facade_jax.jobs.parsing import Parsing
+from facade_jax.jobs.runner import figures
+from facade_jax.jobs.runner.figures import ByPhoto, Length, Points
+from facade_jax.jobs.runner.jobs import Jobs, Photos
 from facade_jax.profiling import recording, stage
 from facade_jax.progress import say
-from facade_jax.workflows import figures, summaries
-from facade_jax.workflows.figures import ByPhoto, Length, Points
-from facade_jax.workflows.jobs import Jobs, Photos
-from facade_jax.workflows.parsing import Parsing
 
 if TYPE_CHECKING:
     from facade_jax.inference.parser import Parser

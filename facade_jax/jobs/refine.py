@@ -13,11 +13,11 @@ from facade_jax.data.masks import read_hidden
 from facade_jax.data.photos import read_photo
 from facade_jax.data.pictures import write_picture
 from facade_jax.errors import FacadeError, check_choice, naming
+from facade_jax.jobs.results import write_revision
+from facade_jax.jobs.runner.jobs import Jobs, Outcome, Photos, photos_in
+from facade_jax.jobs.runner.matching import hidden_masks, hidden_masks_of, masks_of_photos
+from facade_jax.jobs.runner.reruns import Work
 from facade_jax.lafr.roles import WINDOWS, classes_among, named_targets
-from facade_jax.workflows.jobs import Jobs, Outcome, Photos, photos_in
-from facade_jax.workflows.matching import hidden_masks, hidden_masks_of, masks_of_photos
-from facade_jax.workflows.reruns import Work
-from facade_jax.workflows.results import write_revision
 
 if TYPE_CHECKING:
     from facade_jax.inference.completion import Completer

@@ -13,11 +13,11 @@ from facade_jax.data.photos import read_photo, write_image
 from facade_jax.data.results import is_result, is_signed, stamped
 from facade_jax.errors import FacadeError
 from facade_jax.facade import kinds
+from facade_jax.jobs.runner.jobs import Jobs, Outcome, Outputs, Photos, as_paths, photos_in
+from facade_jax.jobs.runner.matching import hidden_masks, hidden_masks_of
+from facade_jax.jobs.runner.reruns import Work
 from facade_jax.profiling import recording, stage
 from facade_jax.progress import say
-from facade_jax.workflows.jobs import Jobs, Outcome, Outputs, Photos, as_paths, photos_in
-from facade_jax.workflows.matching import hidden_masks, hidden_masks_of
-from facade_jax.workflows.reruns import Work
 
 if TYPE_CHECKING:
     from facade_jax.facade.inpainting import Painter

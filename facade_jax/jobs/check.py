@@ -19,9 +19,9 @@ from facade_jax.data.pictures import contact_sheet, thumbnail
 from facade_jax.data.results import GENERATOR, SHEET, is_signed
 from facade_jax.data.splits import split_dataset
 from facade_jax.errors import FacadeError
+from facade_jax.jobs.runner.jobs import Outputs
 from facade_jax.progress import progress_bar
 from facade_jax.threads import map_ahead, photo_threads
-from facade_jax.workflows.jobs import Outputs
 
 SHOWN, LISTED = 30, 20
 

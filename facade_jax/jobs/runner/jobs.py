@@ -12,10 +12,10 @@ from facade_jax.data.photos import find_photos
 from facade_jax.data.results import is_result
 from facade_jax.errors import FacadeError, unexpected
 from facade_jax.files import remove_drafts, write_json
+from facade_jax.jobs.runner.names import result_names, titles
+from facade_jax.jobs.runner.shards import Shard
 from facade_jax.progress import progress_bar, say
 from facade_jax.threads import map_ahead, photo_threads
-from facade_jax.workflows.names import result_names, titles
-from facade_jax.workflows.shards import Shard
 
 Photos = Path | str | Iterable[Path | str]
 """Files or folders."""

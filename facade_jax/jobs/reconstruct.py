@@ -17,14 +17,14 @@ from facade_jax.facade.building import Building, building_of, storeys
 from facade_jax.facade.layout import Facade
 from facade_jax.facade.site import Site, site_of
 from facade_jax.files import write_bytes
+from facade_jax.jobs.fronts import Classes, Fronts, view_of
+from facade_jax.jobs.runner import figures
+from facade_jax.jobs.runner.figures import Length, Points
+from facade_jax.jobs.runner.jobs import Jobs, Outcome, Outputs, Photos, as_paths
+from facade_jax.jobs.runner.reruns import Work
+from facade_jax.jobs.summaries import PHOTOS, is_survey
 from facade_jax.profiling import recording, stage
 from facade_jax.progress import say
-from facade_jax.workflows import figures
-from facade_jax.workflows.figures import Length, Points
-from facade_jax.workflows.fronts import Classes, Fronts, view_of
-from facade_jax.workflows.jobs import Jobs, Outcome, Outputs, Photos, as_paths
-from facade_jax.workflows.reruns import Work
-from facade_jax.workflows.summaries import PHOTOS, is_survey
 
 USUAL_DEPTH = 10.0
 MOST_STRETCH = 1.5

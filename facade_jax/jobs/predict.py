@@ -3,9 +3,9 @@
 from pathlib import Path
 from typing import Any
 
+from facade_jax.jobs.parsing import Parsing
+from facade_jax.jobs.runner.jobs import Jobs, Outcome, Photos
 from facade_jax.profiling import recording
-from facade_jax.workflows.jobs import Jobs, Outcome, Photos
-from facade_jax.workflows.parsing import Parsing
 
 
 def predict(

@@ -9,11 +9,11 @@ from facade_jax.data.masks import write_hidden
 from facade_jax.data.photos import read_photo
 from facade_jax.data.pictures import overlay, write_picture
 from facade_jax.inference.parse import Parse
+from facade_jax.jobs.results import write_revision
+from facade_jax.jobs.runner.jobs import Jobs, Outcome
+from facade_jax.jobs.runner.reruns import Work
 from facade_jax.profiling import stage
 from facade_jax.progress import say
-from facade_jax.workflows.jobs import Jobs, Outcome
-from facade_jax.workflows.reruns import Work
-from facade_jax.workflows.results import write_revision
 
 if TYPE_CHECKING:
     from facade_jax.inference.parser import Parser

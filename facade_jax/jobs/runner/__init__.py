@@ -1,0 +1,1 @@
+"""What the jobs share: finding inputs, naming results, the record of them, and shards."""

@@ -12,7 +12,10 @@ from PIL import Image
 
 from tests.facade.streets import building, under_the_sky
 
-pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="it reads Linux's accounts")
+pytestmark = [
+    pytest.mark.slow(on="3.15"),
+    pytest.mark.skipif(sys.platform != "linux", reason="it reads Linux's accounts"),
+]
 
 CAPPED = """
 import resource, sys

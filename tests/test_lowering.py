@@ -18,6 +18,8 @@ from facade_jax.training.experiment import Experiment
 from facade_jax.training.step import State
 from tests.tiny import WINDOW, config
 
+pytestmark = pytest.mark.slow(on="3.15")
+
 # Enough iterations and a wide enough rate for the choices to matter.
 CHANGES = {"rpcnet": {"model.iterations": 2, "model.rates": (12,)}}
 OTHER_CHOICES = ops.Choices(unroll=False, atrous="taps", attention="xla")

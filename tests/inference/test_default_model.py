@@ -10,6 +10,8 @@ from facade_jax.data.splits import split_dataset
 from facade_jax.data.synthesis import CLASSES as RENDERED_CLASSES
 from facade_jax.data.synthesis import render_facade
 
+pytestmark = pytest.mark.slow(on="3.14")
+
 
 @pytest.fixture(scope="module")
 def parser():

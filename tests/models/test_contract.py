@@ -16,6 +16,8 @@ from facade_jax.models.layers import Mode
 from facade_jax.weights.saved_model import read_saved_model
 from tests.tiny import CLASSES, assert_trees_close, saved_model
 
+pytestmark = pytest.mark.slow(on="3.15")
+
 
 def images_for(model):
     return np.random.default_rng(0).standard_normal((1, 37, 50, input_channels(model)), np.float32)

@@ -12,6 +12,8 @@ from facade_jax import ops
 from facade_jax.ops import Convolution, convolution, patches, taps, winograd
 from facade_jax.ops.geometry import plain_convolution
 
+pytestmark = pytest.mark.slow(on="3.14")
+
 
 def normal(*shape, seed=0):
     return np.random.default_rng(seed).standard_normal(shape, np.float32)

@@ -15,6 +15,8 @@ from facade_jax.weights.hub import weights_folder
 from facade_jax.weights.pretrained import load_pretrained
 from tests.tiny import CLASSES
 
+pytestmark = pytest.mark.slow(on="3.14")
+
 torch = pytest.importorskip("torch")
 transformers = pytest.importorskip("transformers")
 

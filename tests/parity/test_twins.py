@@ -17,6 +17,8 @@ torch = pytest.importorskip("torch")
 
 from benchmarks.twins.weights import make_twin, torch_tensors  # noqa: E402
 
+pytestmark = pytest.mark.slow(on="3.14")
+
 SEGMENTER = {"architecture": "segmenter", "encoder": "vit_tiny", "encoder_depth": 2}
 
 

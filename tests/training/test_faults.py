@@ -16,6 +16,8 @@ from tests.tiny import config
 from tests.training import killed_run
 from tests.training.test_loop import change_batch, checkpoints, metrics
 
+pytestmark = pytest.mark.slow(on="3.14")
+
 
 def weights(workdir):
     return load_file(workdir / "model/model.safetensors")

@@ -14,6 +14,8 @@ from tests.tiny import config, overrides
 from tests.training.test_faults import weights
 from tests.training.test_loop import checkpoints, metrics
 
+pytestmark = pytest.mark.slow(on="3.15")
+
 
 @pytest.fixture
 def start_hosts(tmp_path):

@@ -13,6 +13,8 @@ from facade_jax.training.loop import train
 from facade_jax.training.workdir import claim_workdir, earlier_run
 from tests.tiny import config
 
+pytestmark = pytest.mark.slow(on="3.15")
+
 
 def metrics(workdir):
     return [json.loads(line) for line in (workdir / "metrics.jsonl").read_text().splitlines()]

@@ -11,6 +11,8 @@ from facade_jax.training.objectives import channel_table
 from tests.tiny import config
 from tests.training.test_loop import change_batch, metrics
 
+pytestmark = pytest.mark.slow(on="3.15")
+
 
 def completion_weights(workdir):
     weights = load_file(workdir / "model" / "model.safetensors")

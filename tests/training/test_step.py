@@ -8,6 +8,8 @@ from facade_jax.training.experiment import Experiment
 from facade_jax.training.step import State
 from tests.tiny import assert_trees_close, config, relative_errors, saved_model
 
+pytestmark = pytest.mark.slow(on="3.14")
+
 two_devices = pytest.mark.skipif(jax.local_device_count() < 2, reason="needs two devices")
 
 

@@ -28,6 +28,7 @@ if TYPE_CHECKING:
     from facade_jax.jobs.survey import survey
     from facade_jax.training.config_files import load_config
 
+__version__ = "0.3.0"
 __all__ = [
     "MULTI_SCALE",
     "FacadeError",

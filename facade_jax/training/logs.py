@@ -5,6 +5,7 @@ import threading
 import time
 from collections import defaultdict
 from collections.abc import Mapping
+from importlib.util import find_spec
 from pathlib import Path
 from statistics import fmean
 from typing import Any
@@ -22,7 +23,8 @@ class Log:
     def __init__(self, workdir: Path, start: int, steps: int, batch_size: int) -> None:
         self._path = workdir / METRICS_FILE
         _forget_after(self._path, start)
-        self._board = _Board(workdir / "tensorboard", start)
+        # GPU images lack tensorboardX, and training need not wait for it.
+        self._board = _Board(workdir / "tensorboard", start) if find_spec("tensorboardX") else None
         self._bar = progress_bar("training", steps, "step", initial=start)
         self._batch_size = batch_size
         self._losses: dict[str, list[float]] = defaultdict(list)
@@ -53,15 +55,18 @@ class Log:
     def write(self, step: int, metrics: Mapping[str, float]) -> None:
         with self._path.open("a") as file:
             file.write(json.dumps({"step": step, **metrics}) + "\n")
-        self._board.write(step, metrics)
+        if self._board:
+            self._board.write(step, metrics)
 
     def write_picture(self, step: int, name: str, picture: np.ndarray) -> None:
-        self._board.write(step, {name: picture})
+        if self._board:
+            self._board.write(step, {name: picture})
         write_picture(self._path.with_name(name) / f"{step:06}.jpg", picture)
 
     def close(self) -> None:
         self._bar.close()
-        self._board.close()
+        if self._board:
+            self._board.close()
 
 
 class _Board:

@@ -12,9 +12,7 @@ from contextlib import contextmanager
 from pathlib import Path, PureWindowsPath
 from typing import Any, NamedTuple
 
-import ijson
 import numpy as np
-from pycocotools import mask as run_lengths
 
 from facade_jax.data.classes import checked_classes, class_key
 from facade_jax.data.datasets.dataset import Dataset, name_some
@@ -135,6 +133,8 @@ class _Store:
 
 @contextmanager
 def _reading(file: Path, place: str = "") -> Iterator[None]:
+    import ijson
+
     try:
         yield
     except (
@@ -150,6 +150,8 @@ def _reading(file: Path, place: str = "") -> Iterator[None]:
 
 
 def _items(file: Path, key: str) -> Iterator[dict[str, Any]]:
+    import ijson
+
     with file.open("rb") as stream:
         stream.seek(stream.read(256).index(b"{"))  # Past a byte-order mark.
         yield from ijson.items(stream, f"{key}.item", use_float=True)
@@ -230,6 +232,8 @@ def _part(path: Path) -> str | None:
 def _shapes(annotation: Any, label: int, photo: _Photo) -> list[Shape]:
     segmentation, box = annotation
     if isinstance(segmentation, dict):
+        from pycocotools import mask as run_lengths
+
         if tuple(segmentation["size"]) != photo.shape:
             raise ValueError(f"a mask's size is {segmentation['size']}, not {list(photo.shape)}")
         if isinstance(segmentation["counts"], list):

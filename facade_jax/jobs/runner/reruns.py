@@ -1,10 +1,10 @@
 """Doing a photo's job only if no earlier run has done it with the same inputs and settings."""
 
 import hashlib
-import importlib.metadata
 from collections.abc import Iterable
 from pathlib import Path
 
+from facade_jax import __version__
 from facade_jax.data.photos import open_image
 from facade_jax.data.results import stamp_of
 from facade_jax.jobs.runner.jobs import Jobs, Outcome
@@ -23,7 +23,7 @@ class Work:
     def __init__(self, jobs: Jobs, fingerprint: object, at_once: int = 2) -> None:
         """`fingerprint` holds the models and the settings that all the photos share."""
         self.jobs, self._at_once, self._kept = jobs, at_once, list[Path]()
-        self.fingerprint = self.task, fingerprint, importlib.metadata.version("facade-jax")
+        self.fingerprint = self.task, fingerprint, __version__
 
     def run(self) -> Outcome:
         outcome = self.jobs.run(self._do, self.task, self._at_once)

@@ -46,14 +46,15 @@ def match_colours(pixels: np.ndarray, colours: np.ndarray, source: str) -> np.nd
     return matches
 
 
-def _pack(pixels: np.ndarray) -> np.ndarray:
+def pack(pixels: np.ndarray) -> np.ndarray:
+    """One uint32 for each RGB colour."""
     return cv2.cvtColor(pixels, cv2.COLOR_RGB2RGBA).view(np.uint32)[..., 0]
 
 
 def _exact_matches(pixels: np.ndarray, colours: np.ndarray) -> np.ndarray:
-    packed = _pack(pixels)
+    packed = pack(pixels)
     matches = np.full(packed.shape, _NO_MATCH, np.int16)
-    for index, code in enumerate(_pack(colours[None])[0]):
+    for index, code in enumerate(pack(colours[None])[0]):
         np.copyto(matches, index, where=packed == code)
     return matches
 

@@ -2,7 +2,6 @@
 
 import hashlib
 import itertools
-import unicodedata
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -11,6 +10,7 @@ import numpy as np
 from facade_jax.data.example import IGNORE
 from facade_jax.errors import FacadeError
 from facade_jax.files import read_json
+from facade_jax.vocabulary import class_key
 
 CLASSES_FILE = "classes.json"
 Colour = tuple[int, int, int]
@@ -41,11 +41,6 @@ _NAMED_COLOURS: dict[str, Colour] = ECP_COLOURS | {
     "tree": (0, 128, 0),
     "vegetation": (0, 128, 64),
 }
-
-
-def class_key(name: str) -> str:
-    """The form in which class names are compared."""
-    return unicodedata.normalize("NFC", name).strip().casefold()
 
 
 def palette(classes: Sequence[str]) -> np.ndarray:

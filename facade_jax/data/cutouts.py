@@ -5,11 +5,11 @@ import functools
 import cv2
 import numpy as np
 
-from facade_jax.data.classes import class_key
 from facade_jax.data.datasets.dataset import Dataset
-from facade_jax.data.example import HIDDEN, OCCLUDER_CLASSES, PLANT_CLASSES, Example
+from facade_jax.data.example import HIDDEN, Example
 from facade_jax.data.occluders import CutoutSource, has_leaf_colour, procedural_tree
 from facade_jax.errors import FacadeError
+from facade_jax.vocabulary import OCCLUDERS, classes_among, role_of
 
 MIN_SHARE = 0.015
 """Of the photo. Smaller occluders would be too blurred once enlarged."""
@@ -20,9 +20,10 @@ TRIES = 8
 
 def cutouts_of(dataset: Dataset, with_trees: bool = False) -> CutoutSource:
     """Draws from the occluders of `dataset`, and `with_trees` a procedural tree as often."""
-    if not OCCLUDER_CLASSES.intersection(map(class_key, dataset.classes)):
-        names = ", ".join(sorted(OCCLUDER_CLASSES))
-        raise FacadeError(f"the {dataset.name} dataset has no class to cut out, such as {names}")
+    if not classes_among(OCCLUDERS, dataset.classes):
+        raise FacadeError(
+            f"the {dataset.name} dataset has no class to cut out, such as car or tree"
+        )
 
     @functools.lru_cache(1024)
     def found_in(stem: str) -> list[np.ndarray]:
@@ -51,7 +52,7 @@ def _cut_out(example: Example, classes: tuple[str, ...]) -> list[np.ndarray]:
                 continue
             is_whole = left > 0 and left + width < mask.shape[1]
             is_leafy = has_leaf_colour(photo)[inside].mean() >= MIN_LEAVES
-            if is_leafy if class_key(classes[label]) in PLANT_CLASSES else is_whole:
+            if is_leafy if role_of(classes[label]) == "plant" else is_whole:
                 cutouts.append(_as_cutout(photo, inside))
     return cutouts
 

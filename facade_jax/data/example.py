@@ -10,9 +10,6 @@ IGNORE = 255
 
 VISIBLE, HIDDEN = 0, 1
 
-PLANT_CLASSES = frozenset({"tree", "trees", "vegetation"})
-OCCLUDER_CLASSES = PLANT_CLASSES | {"car", "cars", "vehicle", "people", "person", "pedestrian"}
-
 
 class Example(NamedTuple):
     photo: np.ndarray

@@ -8,8 +8,8 @@ from facade_jax.data.blending import poisson_blend
 from facade_jax.data.example import IGNORE, Example
 from facade_jax.data.occluders import CutoutSource, is_any, marked_hidden, paste_at_random
 from facade_jax.data.synthesis.compositing import COVERED
+from facade_jax.vocabulary import SURROUNDINGS
 
-NOT_FACADE = ("sky", "background", "other", "street")
 TRIES = 120
 TALLEST, WIDEST = 0.9, 0.55
 """Of a cut-out, as shares of the photo's height."""
@@ -17,7 +17,7 @@ TOLERANCE = 0.02
 
 
 def facade_pixels(labels: np.ndarray, classes: Sequence[str]) -> np.ndarray:
-    return (labels != IGNORE) & (is_any(labels, classes, NOT_FACADE) == 0)
+    return (labels != IGNORE) & (is_any(labels, classes, SURROUNDINGS) == 0)
 
 
 def hidden_share(hidden: np.ndarray, facade: np.ndarray) -> float:

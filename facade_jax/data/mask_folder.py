@@ -8,7 +8,6 @@ import numpy as np
 from facade_jax.data.classes import (
     CLASSES_FILE,
     ECP_COLOURS,
-    class_key,
     match_classes,
     read_classes,
     read_colours,
@@ -17,6 +16,7 @@ from facade_jax.data.masks import decode_mask, labels_from_colours, labels_from_
 from facade_jax.data.photos import images_under
 from facade_jax.data.results import is_side_file
 from facade_jax.errors import FacadeError
+from facade_jax.vocabulary import class_key
 
 _ADD_CLASSES_FILE = f"put a {CLASSES_FILE} that lists a name for each id from 0 beside it"
 

@@ -6,18 +6,13 @@ from pathlib import Path
 import numpy as np
 from PIL import Image, ImageOps
 
-from facade_jax.data.classes import (
-    ECP_COLOURS,
-    IGNORE_COLOUR,
-    class_key,
-    colour_table,
-    palette,
-)
+from facade_jax.data.classes import ECP_COLOURS, IGNORE_COLOUR, colour_table, palette
 from facade_jax.data.colour_masks import match_colours
 from facade_jax.data.example import IGNORE
 from facade_jax.data.photos import open_image, write_image
 from facade_jax.data.results import stamped
 from facade_jax.errors import FacadeError
+from facade_jax.vocabulary import class_key
 
 
 def write_mask(path: Path, labels: np.ndarray, classes: Sequence[str], stamp: str = "") -> None:

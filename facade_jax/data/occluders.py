@@ -6,19 +6,17 @@ from functools import cache
 import cv2
 import numpy as np
 
-from facade_jax.data.example import HIDDEN, IGNORE, OCCLUDER_CLASSES, VISIBLE, Example
+from facade_jax.data.example import HIDDEN, IGNORE, VISIBLE, Example
 from facade_jax.data.scaling import resample, resize_mask, scaled_size
 from facade_jax.data.synthesis.compositing import COVERED, overlay, recolour
 from facade_jax.data.synthesis.trees import render_tree
+from facade_jax.vocabulary import OCCLUDERS, ORNATE, classes_among
 
 CutoutSource = Callable[[np.random.Generator], np.ndarray]
 """Draws one upright uint8 RGBA cut-out, which the caller leaves unchanged."""
 
 BANK_SIZE = 96
 BANK_TREE_HEIGHT = 320
-
-ORNATE_CLASSES = ("balcony", "balcony-fence", "fence", "deco")
-"""Classes whose own ironwork or carving looks like twigs."""
 
 # The tests for trees run at one photo size, to which the lengths in pixels below refer.
 WORKING_SIDE = 600
@@ -103,11 +101,9 @@ def marked_hidden(example: Example, cover: np.ndarray) -> Example:
 
 def without_labels_behind(example: Example, classes: Sequence[str]) -> Example:
     """Where trees or cars are a class, a pasted one must not be taught as the wall behind it."""
-    if not any(name.lower() in OCCLUDER_CLASSES for name in classes):
+    if not classes_among(OCCLUDERS, classes):
         return example
-    pasted = (example.occlusion == HIDDEN) & (
-        is_any(example.labels, classes, OCCLUDER_CLASSES) == 0
-    )
+    pasted = (example.occlusion == HIDDEN) & (is_any(example.labels, classes, OCCLUDERS) == 0)
     return example._replace(labels=np.where(pasted, np.uint8(IGNORE), example.labels))
 
 
@@ -129,20 +125,20 @@ def presumed_occlusion(example: Example, classes: Sequence[str]) -> np.ndarray:
     height, width = example.labels.shape
     size = scaled_size((height, width), WORKING_SIDE / max(height, width))
     photo = resample(example.photo, size)
-    ornate = resize_mask(is_any(example.labels, classes, ORNATE_CLASSES), size)
+    ornate = resize_mask(is_any(example.labels, classes, ORNATE), size)
     grey = cv2.cvtColor(photo, cv2.COLOR_RGB2GRAY)
 
     suspect = has_leaf_colour(photo) | _has_twig_texture(grey, ornate) | _is_too_dark(grey)
     # A square, because OpenCV dilates by one in constant time a pixel.
     widened = cv2.dilate(suspect.view(np.uint8), np.ones((2 * MARGIN + 1,) * 2, np.uint8))
     unsafe = resize_mask(widened, (height, width))
-    unsafe |= is_any(example.labels, classes, OCCLUDER_CLASSES) | (example.labels == IGNORE)
+    unsafe |= is_any(example.labels, classes, OCCLUDERS) | (example.labels == IGNORE)
     return np.where(unsafe, np.uint8(IGNORE), np.uint8(VISIBLE))
 
 
-def is_any(labels: np.ndarray, classes: Sequence[str], wanted: Collection[str]) -> np.ndarray:
+def is_any(labels: np.ndarray, classes: Sequence[str], roles: Collection[str]) -> np.ndarray:
     table = np.zeros(256, np.uint8)
-    table[: len(classes)] = [name.lower() in wanted for name in classes]
+    table[classes_among(roles, classes)] = 1
     return cv2.LUT(labels, table)
 
 

@@ -12,7 +12,7 @@ from pycocotools import mask as run_lengths
 from facade_jax import lafr
 from facade_jax.data.results import GENERATOR
 from facade_jax.files import read_json, replacing, write_json
-from facade_jax.lafr.roles import ELEMENTS, classes_among
+from facade_jax.vocabulary import ELEMENTS, classes_among
 
 
 def write_part(path: Path, revision: lafr.Revision, classes: Sequence[str]) -> None:

@@ -14,8 +14,8 @@ from facade_jax import lafr
 from facade_jax.errors import FacadeError
 from facade_jax.files import read_json, write_json
 from facade_jax.lafr.instances import on_grid, stride_for
-from facade_jax.lafr.roles import ELEMENTS, classes_among
 from facade_jax.progress import say
+from facade_jax.vocabulary import ELEMENTS, classes_among
 
 OUTLINE_PIXELS = 1 << 19
 SMALLEST = 0.0005

@@ -19,6 +19,7 @@ from facade_jax.facade.terraces import building_spans, may_be_row
 from facade_jax.inference.parse import Parse
 from facade_jax.lafr.default_rule import photo_segments
 from facade_jax.profiling import stage
+from facade_jax.vocabulary import ELEMENTS, role_of
 
 PARSE_AGAIN_FROM = 35
 """In degrees of obliqueness."""
@@ -148,8 +149,8 @@ def _elements(frontal: _Frontal) -> list[Element]:
     elements = []
     for own in frontal.elements:
         (left, top), (right, bottom) = own.polygon.min(axis=0), own.polygon.max(axis=0)
-        x, y, kind = (left + right) / 2, (top + bottom) / 2, kinds.kind_of(own.class_name)
-        if not (kind and 0 <= x < width and 0 <= y < height):
+        x, y, kind = (left + right) / 2, (top + bottom) / 2, role_of(own.class_name)
+        if not (kind in ELEMENTS and 0 <= x < width and 0 <= y < height):
             continue
         if kind == "window" and own.confidence < SURE and own.visibility == "seen":
             continue

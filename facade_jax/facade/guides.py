@@ -5,12 +5,11 @@ from collections.abc import Sequence
 import cv2
 import numpy as np
 
-from facade_jax.data.classes import class_key
 from facade_jax.data.example import Example
 from facade_jax.data.hiding import cover_share
 from facade_jax.data.occluders import CutoutSource
 from facade_jax.data.synthesis.compositing import COVERED
-from facade_jax.facade.kinds import ROOFS, is_wall_class, kind_of
+from facade_jax.vocabulary import IN_WALL, ROOFS, role_of
 
 GUIDES = ("other", "wall", "window", "balcony", "door", "shop", "roof", "sky")
 HOLE_SHARE = (0.1, 0.55)
@@ -25,9 +24,9 @@ def guide_table(classes: Sequence[str], unions: Sequence[Sequence[str]] = ()) ->
 
 
 def _guide(name: str) -> str:
-    if is_wall_class(name):
-        return kind_of(name) or "wall"
-    return "roof" if class_key(name) in ROOFS else "sky" if class_key(name) == "sky" else "other"
+    if (role := role_of(name)) in GUIDES:
+        return role
+    return "wall" if role in IN_WALL else "roof" if role in ROOFS else "other"
 
 
 def guided_picture(photo: np.ndarray, guide: np.ndarray, hidden: np.ndarray) -> np.ndarray:

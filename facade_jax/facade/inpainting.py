@@ -9,7 +9,7 @@ import cv2
 import numpy as np
 
 from facade_jax import devices
-from facade_jax.data.example import IGNORE, OCCLUDER_CLASSES
+from facade_jax.data.example import IGNORE
 from facade_jax.data.occluders import is_any
 from facade_jax.data.photos import as_photo
 from facade_jax.data.scaling import resize, resize_mask, scaled_size, size_within
@@ -28,6 +28,7 @@ from facade_jax.inference.zoom import usual_side
 from facade_jax.models.inpainter import Inpainter
 from facade_jax.models.layers import Mode
 from facade_jax.profiling import stage
+from facade_jax.vocabulary import OCCLUDERS
 from facade_jax.weights.saved_model import INPAINTER_FOLDER, read_saved_model
 
 FEWEST_PIXELS, MOST_PIXELS, LONGEST = 256**2, 512**2, 2048
@@ -98,7 +99,7 @@ class Painter:
 
 
 def _occluders(parse: Parse) -> np.ndarray:
-    found = parse.occlusion.view(np.uint8) | is_any(parse.labels, parse.classes, OCCLUDER_CLASSES)
+    found = parse.occlusion.view(np.uint8) | is_any(parse.labels, parse.classes, OCCLUDERS)
     reach = round(FRINGE * max(found.shape))
     return cv2.dilate(found, np.ones((2 * reach + 1,) * 2, np.uint8)).view(bool)
 
@@ -113,7 +114,7 @@ def _guide(parse: Parse, hole: np.ndarray, is_drawn: bool) -> tuple[np.ndarray, 
     labels, hidden = resize_mask(parse.labels, size), _touched(hole, size)
 
     # The parser has completed what it knew to be hidden, but not a tree class or a user's mask.
-    unknown = is_any(labels, parse.classes, OCCLUDER_CLASSES)
+    unknown = is_any(labels, parse.classes, OCCLUDERS)
     if is_drawn:
         unknown |= 1 - resize_mask(parse.occlusion.view(np.uint8), size)
     unknown = cv2.morphologyEx(unknown & hidden, cv2.MORPH_OPEN, np.ones((7, 7)))

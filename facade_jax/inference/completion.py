@@ -10,7 +10,7 @@ import cv2
 import numpy as np
 
 from facade_jax import devices
-from facade_jax.data.example import IGNORE, OCCLUDER_CLASSES
+from facade_jax.data.example import IGNORE
 from facade_jax.data.patterns import pattern_picture
 from facade_jax.data.scaling import resize, resize_mask, scaled_size
 from facade_jax.errors import FacadeError
@@ -19,10 +19,10 @@ from facade_jax.inference.network import Network
 from facade_jax.inference.passes import Passes, averaged
 from facade_jax.inference.zoom import usual_side
 from facade_jax.lafr.revision import checked_labels
-from facade_jax.lafr.roles import BALCONIES, WINDOWS, classes_among
 from facade_jax.models.completer import PatternCompleter
 from facade_jax.models.fusion import DEFAULT, fuse, pattern_channels
 from facade_jax.models.layers import Mode
+from facade_jax.vocabulary import OCCLUDERS, WINDOWS, classes_among
 from facade_jax.weights.saved_model import COMPLETION_FOLDER, read_saved_model
 
 PLUG_IN = {"iterations": 5, "fusion": DEFAULT}
@@ -71,7 +71,7 @@ class Completer:
             return labels.copy()
 
         is_blank = table > 0
-        is_blank[[IGNORE, *classes_among(OCCLUDER_CLASSES, classes)]] = True
+        is_blank[[IGNORE, *classes_among(OCCLUDERS, classes)]] = True
         result = _filled(labels, cv2.LUT(labels, is_blank.view(np.uint8)), hidden)
         completed = most_probable(planes, (labels.shape[0], labels.shape[1]))
         for channel in np.unique(table[table > 0]):
@@ -91,9 +91,7 @@ class Completer:
             )
             flat = planes.reshape(len(planes), -1)
             given: Any = flat[:, where].T
-            flat[:-1, where] = fuse(
-                given[:, :-1], completed, given[:, -1:], _plain(classes), rule
-            ).T
+            flat[:-1, where] = fuse(given[:, :-1], completed, given[:, -1:], classes, rule).T
 
     def _pattern(
         self, channels: np.ndarray, hidden: np.ndarray, passes: Passes
@@ -152,15 +150,8 @@ def shipped_completer(iterations: int | None) -> Completer:
     return Completer(iterations=iterations)
 
 
-def _plain(classes: Sequence[str]) -> list[str]:
-    """The classes, with windows and balconies under the names that the models know."""
-    names = dict.fromkeys(classes_among(WINDOWS, classes), "window")
-    names |= dict.fromkeys(classes_among(BALCONIES, classes), "balcony")
-    return [names.get(index, name) for index, name in enumerate(classes)]
-
-
 def _channel_table(classes: Sequence[str]) -> np.ndarray:
-    return np.pad(pattern_channels(_plain(classes)), (0, 256 - len(classes))).astype(np.uint8)
+    return np.pad(pattern_channels(classes), (0, 256 - len(classes))).astype(np.uint8)
 
 
 def _filled(labels: np.ndarray, is_blank: np.ndarray, hidden: np.ndarray) -> np.ndarray:

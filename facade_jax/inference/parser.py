@@ -9,7 +9,6 @@ from jaxtyping import Array
 from PIL import Image
 
 from facade_jax import devices, lafr
-from facade_jax.data.example import OCCLUDER_CLASSES
 from facade_jax.data.photos import as_photo
 from facade_jax.data.scaling import resize, scaled_size, working_size
 from facade_jax.errors import FacadeError, check_choice
@@ -20,12 +19,12 @@ from facade_jax.inference.network import Network
 from facade_jax.inference.parse import Parse
 from facade_jax.inference.passes import Passes, averaged
 from facade_jax.inference.zoom import zoom_for
-from facade_jax.lafr.roles import WINDOWS, classes_among
 from facade_jax.models import fusion
 from facade_jax.models.architectures import NOT_PARSERS, architecture_of
 from facade_jax.models.layers import Mode
 from facade_jax.models.rpcnet import check_iterations
 from facade_jax.profiling import stage
+from facade_jax.vocabulary import OCCLUDERS, WINDOWS, classes_among
 from facade_jax.weights.saved_model import BUNDLED_FOLDER, SavedModel, read_saved_model
 
 FIRST_LOOK = 0.35
@@ -69,7 +68,7 @@ class Parser:
     @property
     def finds_occluders(self) -> bool:
         has_mask = architecture_of(self.saved.model) in ("detail", "rpcnet")
-        return has_mask or bool(classes_among(OCCLUDER_CLASSES, self.classes))
+        return has_mask or bool(classes_among(OCCLUDERS, self.classes))
 
     def fingerprint(self) -> str:
         """Changes with the weights, and with any setting."""

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from facade_jax import lafr
-from facade_jax.data.classes import class_key, match_classes
+from facade_jax.data.classes import match_classes
 from facade_jax.data.datasets import Dataset, open_dataset
 from facade_jax.data.datasets.dataset import name_some
 from facade_jax.data.example import Example
@@ -20,6 +20,7 @@ from facade_jax.jobs.runner.matching import masks_of_stems
 from facade_jax.jobs.runner.shards import Shard
 from facade_jax.profiling import recording
 from facade_jax.progress import say
+from facade_jax.vocabulary import class_key
 
 
 class _Trial(NamedTuple):

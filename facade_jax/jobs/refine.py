@@ -17,7 +17,8 @@ from facade_jax.jobs.results import write_revision
 from facade_jax.jobs.runner.jobs import Jobs, Outcome, Photos, photos_in
 from facade_jax.jobs.runner.matching import hidden_masks, hidden_masks_of, masks_of_photos
 from facade_jax.jobs.runner.reruns import Work
-from facade_jax.lafr.roles import WINDOWS, classes_among, named_targets
+from facade_jax.lafr.roles import named_targets
+from facade_jax.vocabulary import WINDOWS, classes_among
 
 if TYPE_CHECKING:
     from facade_jax.inference.completion import Completer

@@ -13,10 +13,11 @@ from facade_jax.lafr.outlines import trace_outlines
 from facade_jax.lafr.profiles import profile_shifts
 from facade_jax.lafr.proposal import Evidence, Proposal
 from facade_jax.lafr.quads import LEFT, TOP, Quads
-from facade_jax.lafr.roles import DOORS, WINDOWS, surface_table
+from facade_jax.lafr.roles import surface_table
 from facade_jax.lafr.sampling import Raster
 from facade_jax.lafr.shapes import Shapes, describe_shapes
 from facade_jax.lafr.vanishing import vanishing_points
+from facade_jax.vocabulary import DOORS, WINDOWS
 
 TARGETS = WINDOWS | DOORS
 

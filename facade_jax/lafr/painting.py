@@ -8,9 +8,9 @@ from collections.abc import Iterator, Sequence
 import cv2
 import numpy as np
 
-from facade_jax.data.classes import class_key
 from facade_jax.lafr.proposal import Proposal
 from facade_jax.lafr.quads import Quads
+from facade_jax.vocabulary import class_key
 
 _NEIGHBOURS = np.ones((3, 3), np.uint8)
 _FREED_AT_ONCE = 1 << 18

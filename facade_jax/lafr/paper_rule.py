@@ -8,7 +8,7 @@ from facade_jax.lafr.instances import find_instances
 from facade_jax.lafr.lines import detect_segments, mostly_visible, overlapping_pairs, shrunk_grey
 from facade_jax.lafr.proposal import Evidence, Proposal
 from facade_jax.lafr.quads import ALONG, Quads, split_coordinates
-from facade_jax.lafr.roles import WINDOWS
+from facade_jax.vocabulary import WINDOWS
 
 TARGETS = WINDOWS
 

@@ -12,8 +12,9 @@ from facade_jax.lafr.elements import Element, describe_elements
 from facade_jax.lafr.instances import find_instances, on_grid, stride_for
 from facade_jax.lafr.painting import paint
 from facade_jax.lafr.proposal import Evidence
-from facade_jax.lafr.roles import ELEMENTS, classes_among, named_targets
+from facade_jax.lafr.roles import named_targets
 from facade_jax.lafr.sampling import Raster
+from facade_jax.vocabulary import ELEMENTS, classes_among
 
 _RULES = {"default": default_rule, "paper": paper_rule}
 RULES = (*_RULES, "none")

@@ -1,36 +1,22 @@
-"""What the revision makes of a class, judging by its name."""
+"""Which classes the revision changes, and which it may paint over."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Sequence
 
 import numpy as np
 
-from facade_jax.data.classes import class_key
 from facade_jax.data.example import IGNORE
 from facade_jax.errors import FacadeError
-
-WINDOWS = frozenset({"window", "windows"})
-DOORS = frozenset({"door", "doors"})
-BALCONIES = frozenset({"balcony", "balconies", "balcony-fence"})
-SHOPS = frozenset({"shop", "shops"})
-ELEMENTS = WINDOWS | DOORS | BALCONIES | SHOPS
-
-_WALLS = frozenset({"wall", "walls", "facade", "façade", "building", "buildings"})
-_SURFACES = _WALLS | {"roof", "roofs"}
-_IN_FRONT = BALCONIES | {"tree", "trees", "vegetation", "car", "people", "person", "sign", "fence"}
-
-
-def classes_among(names: Collection[str], classes: Sequence[str]) -> list[int]:
-    """The indices of the classes that have one of these lower-case names."""
-    return [index for index, name in enumerate(classes) if class_key(name) in names]
+from facade_jax.vocabulary import ELEMENTS, OCCLUDERS, STREET_FURNITURE, class_key, classes_among
 
 
 def named_targets(targets: Sequence[str], classes: Sequence[str]) -> list[int]:
     """The indices of the classes that the user asked to revise."""
     names = [targets] if isinstance(targets, str) else list(targets)
+    keys = list(map(class_key, classes))
     for name in names:
-        if not classes_among({class_key(name)}, classes):
+        if class_key(name) not in keys:
             raise FacadeError(f"cannot revise {name!r}: the classes are {', '.join(classes)}")
-    return classes_among(set(map(class_key, names)), classes)
+    return sorted({keys.index(class_key(name)) for name in names})
 
 
 def surface_table(
@@ -42,10 +28,12 @@ def surface_table(
     the commonest of them stands for it.
     """
     table = np.zeros(256, bool)
-    table[classes_among(_SURFACES, classes)] = True
-    if not classes_among(_WALLS, classes):
+    table[classes_among({"wall", "roof"}, classes)] = True
+    if not classes_among({"wall"}, classes):
         counts = np.bincount(bordering, minlength=256)
-        counts[[IGNORE, *targets, *classes_among(_IN_FRONT | ELEMENTS, classes)]] = 0
+        counts[
+            [IGNORE, *targets, *classes_among(OCCLUDERS | STREET_FURNITURE | ELEMENTS, classes)]
+        ] = 0
         table[counts.argmax()] |= counts.any()
     table[list(targets)] = False
     return table

@@ -43,7 +43,7 @@ def default_settings(architecture: str) -> dict[str, Any]:
     """The fields of an architecture that a config may set."""
     check_choice("the architecture", architecture, ARCHITECTURES)
     fields = dataclasses.fields(ARCHITECTURES[architecture])
-    given_elsewhere = ("classes", "window", "parent", "name")
+    given_elsewhere = ("classes", "window", "repeats_as", "parent", "name")
     return {field.name: field.default for field in fields if field.name not in given_elsewhere}
 
 

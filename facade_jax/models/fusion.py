@@ -6,6 +6,7 @@ import numpy as np
 from jaxtyping import Array, Float
 
 from facade_jax.models.rpcnet import CHANNELS, Occlusion, Pattern
+from facade_jax.vocabulary import role_of
 
 Probabilities = Float[Array, "batch height width classes"]
 
@@ -19,7 +20,7 @@ Where that is in doubt the crown is sparse, and the segmentation sees between it
 def pattern_channels(classes: Sequence[str]) -> np.ndarray:
     """Each class's channel in a pattern: 0, the background, for all that do not repeat."""
     channels = {name: channel for channel, name in enumerate(CHANNELS)}
-    return np.array([channels.get(name.casefold(), 0) for name in classes])
+    return np.array([channels.get(role_of(name), 0) for name in classes])
 
 
 def _membership(classes: Sequence[str]) -> np.ndarray:

@@ -40,6 +40,8 @@ class OcclusionParser(OnConvNet):
     pattern_stride: int = 1
     """RPCNet works on the pattern shrunk by this factor."""
     fusion: str = fusion.DEFAULT
+    repeats_as: tuple[str, ...] = ()
+    """A saved model's record of each class's channel in RPCNet, by name. Else its role says."""
 
     def __post_init__(self) -> None:
         check_choice("fusion", self.fusion, fusion.FUSIONS)
@@ -63,12 +65,11 @@ class OcclusionParser(OnConvNet):
         if self.iterations:
             # The pattern loss would otherwise teach the head that unlabelled trees are visible.
             occlusion = jax.lax.stop_gradient(ops.softmax(occlusion_logits)[..., 1:])
-            pattern = fusion.visible_pattern(probabilities, occlusion, self.classes)
+            names = self.repeats_as or self.classes
+            pattern = fusion.visible_pattern(probabilities, occlusion, names)
             pattern_logits = self._complete(pattern, occlusion, mode)
             completed = ops.softmax(pattern_logits[-1])
-            probabilities = fusion.fuse(
-                probabilities, completed, occlusion, self.classes, self.fusion
-            )
+            probabilities = fusion.fuse(probabilities, completed, occlusion, names, self.fusion)
 
         parsing = Parsing(probabilities, logits, occlusion_logits, pattern_logits)
         return jax.tree.map(lambda x: x[..., :height, :width, :], parsing)

@@ -14,7 +14,6 @@ from facade_jax.data.augment import Augmentation
 from facade_jax.data.loader import Loader, height_range
 from facade_jax.errors import FacadeError
 from facade_jax.inference.completion import PLUG_IN
-from facade_jax.lafr.roles import WINDOWS, classes_among
 from facade_jax.models.architectures import Variables, build_model, initial_variables
 from facade_jax.training.config import check_config
 from facade_jax.training.config_files import flat_fields
@@ -22,6 +21,7 @@ from facade_jax.training.datasets import check_cheaply, labelled_split, unlabell
 from facade_jax.training.optimizer import make_optimizer, make_schedule
 from facade_jax.training.step import State, make_step
 from facade_jax.training.tasks import task_of
+from facade_jax.vocabulary import WINDOWS, classes_among
 from facade_jax.weights.pretrained import Pretrained, load_completion, load_pretrained
 from facade_jax.weights.saved_model import SavedModel, qualified
 

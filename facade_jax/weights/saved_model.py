@@ -14,7 +14,10 @@ from facade_jax.cache import remembered
 from facade_jax.errors import FacadeError
 from facade_jax.files import read_json, replacing, write_json
 from facade_jax.models.architectures import Variables, build_model, describe_model, variable_shapes
+from facade_jax.models.fusion import pattern_channels
 from facade_jax.models.layers import FROZEN
+from facade_jax.models.occlusion_parser import OcclusionParser
+from facade_jax.models.rpcnet import CHANNELS
 from facade_jax.weights.base import read_base
 from facade_jax.weights.guards import check_inside, check_numbers
 from facade_jax.weights.normalisation import Normalisation
@@ -86,6 +89,9 @@ class SavedModel:
             "base": base,
             "training": self.training,
         }
+        if isinstance(self.model, OcclusionParser):
+            channels = pattern_channels(self.model.repeats_as or self.classes)
+            description["repeats_as"] = [CHANNELS[channel] for channel in channels]
         write_json(folder / DESCRIPTION_FILE, description)
 
 
@@ -130,6 +136,11 @@ def read_saved_model(
         plug_in = {k: settings.pop(k, x) for k, x in dict(description.get("plug_in", {})).items()}
         check_numbers(path, description)
         model = build_model(description["model"] | settings, classes, (height, width))
+        if isinstance(model, OcclusionParser):
+            # One without this record was trained when RPCNet knew no synonyms.
+            names = zip(classes, description.get("repeats_as", classes), strict=True)
+            known = (x.casefold() if x.casefold() in CHANNELS else CHANNELS[0] for _, x in names)
+            model = model.clone(repeats_as=tuple(known))
         training = dict(description["training"])
         opening_size, stated_base = (
             float(description.get("opening_size", 0)),

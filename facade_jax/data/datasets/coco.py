@@ -14,7 +14,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from facade_jax.data.classes import checked_classes, class_key
+from facade_jax.data.classes import checked_classes
 from facade_jax.data.datasets.dataset import Dataset, name_some
 from facade_jax.data.datasets.faults import refuse, sound
 from facade_jax.data.datasets.folders import check_same_size, check_stored_size, json_files
@@ -31,6 +31,7 @@ from facade_jax.data.example import Example
 from facade_jax.data.photos import images_under, read_photo
 from facade_jax.errors import FacadeError
 from facade_jax.progress import say
+from facade_jax.vocabulary import class_key
 
 _KEY = re.compile(rb'"(info|licenses|images|annotations|categories)"\s*:\s*[\[{]')
 _PART = re.compile(r"(?<![a-z])(train|val|test)(?:ing|id|idation)?(?![a-z])")

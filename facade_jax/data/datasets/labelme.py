@@ -8,7 +8,6 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from facade_jax.data.classes import class_key
 from facade_jax.data.datasets.dataset import Dataset, name_some
 from facade_jax.data.datasets.faults import sound
 from facade_jax.data.datasets.folders import check_same_size, check_stored_size
@@ -23,6 +22,7 @@ from facade_jax.data.example import IGNORE, Example
 from facade_jax.data.photos import read_photo
 from facade_jax.errors import FacadeError
 from facade_jax.files import read_json
+from facade_jax.vocabulary import class_key
 
 _WITHOUT_AREA = ("point", "points", "line", "linestrip")
 # The two labels that LabelMe's own examples reserve.

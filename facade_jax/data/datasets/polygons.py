@@ -1,31 +1,20 @@
 """Painting annotators' outlines into labels, and the occlusion that those labels imply."""
 
 import dataclasses
-import re
 from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from facade_jax.data.classes import class_key
 from facade_jax.data.datasets.dataset import Dataset
-from facade_jax.data.example import (
-    HIDDEN,
-    IGNORE,
-    OCCLUDER_CLASSES,
-    PLANT_CLASSES,
-    VISIBLE,
-    Example,
-)
+from facade_jax.data.example import HIDDEN, IGNORE, VISIBLE, Example
 from facade_jax.errors import FacadeError
+from facade_jax.vocabulary import OCCLUDERS, STREET_FURNITURE, class_key, role_of
 
 BACKGROUND = "background"
 MAX_SHAPES, MAX_CORNERS = 10_000, 200_000
 _EDGES_AT_ONCE = 256
-
-# These may stand before a facade or be fixed to it, and one can often see through them.
-_STREET_FURNITURE = {"fence", "sign", "traffic-infrastructure", "non-building-infrastructure"}
 
 
 class Outline(NamedTuple):
@@ -115,10 +104,8 @@ def _fill(labels: np.ndarray, outline: Outline) -> None:
 
 def depth_layer(name: str) -> int:
     """How far forward a class stands: 0 the facade, 1 its balconies, 2 what is in the street."""
-    key = class_key(name)
-    if key in OCCLUDER_CLASSES | _STREET_FURNITURE:
-        return 2
-    return 1 if re.match("balcon|railing", key) else 0
+    role = role_of(name)
+    return 2 if role in OCCLUDERS | STREET_FURNITURE else int(role in ("balcony", "railing"))
 
 
 def back_to_front(outlines: Iterable[Shape], classes: Sequence[str]) -> list[Shape]:
@@ -138,15 +125,15 @@ def background_index(classes: Sequence[str]) -> int:
 
 def occlusion_from_labels(labels: np.ndarray, classes: Sequence[str]) -> np.ndarray | None:
     """HIDDEN at trees, cars and people; None if the classes include none of them."""
-    keys = [class_key(name) for name in classes]
-    if not OCCLUDER_CLASSES.intersection(keys):
+    roles = list(map(role_of, classes))
+    if OCCLUDERS.isdisjoint(roles):
         return None
     # Where trees have no label, any other pixel may show one.
-    others = VISIBLE if PLANT_CLASSES.intersection(keys) else IGNORE
+    others = VISIBLE if "plant" in roles else IGNORE
     table = np.full(256, IGNORE, np.uint8)
-    for index, key in enumerate(keys):
-        if key not in _STREET_FURNITURE:
-            table[index] = HIDDEN if key in OCCLUDER_CLASSES else others
+    for index, role in enumerate(roles):
+        if role not in STREET_FURNITURE:
+            table[index] = HIDDEN if role in OCCLUDERS else others
     return table.take(labels)
 
 

@@ -8,13 +8,7 @@ from contextlib import suppress
 from functools import partial
 from pathlib import Path
 
-from facade_jax.data.classes import (
-    CLASSES_FILE,
-    checked_classes,
-    class_key,
-    read_classes,
-    read_colours,
-)
+from facade_jax.data.classes import CLASSES_FILE, checked_classes, read_classes, read_colours
 from facade_jax.data.datasets.cityscapes import open_cityscapes
 from facade_jax.data.datasets.coco import is_coco, open_coco
 from facade_jax.data.datasets.dataset import Dataset
@@ -26,9 +20,9 @@ from facade_jax.data.datasets.yolo import find_settings, open_yolo
 from facade_jax.data.masks import decode_mask, read_mask
 from facade_jax.errors import FacadeError
 from facade_jax.progress import say
+from facade_jax.vocabulary import class_key, role_of
 
 _NAME = "folder"
-_MAY_BE_ABSENT = (BACKGROUND, "_background_", "unlabelled", "unlabeled", "void", "other", "none")
 
 
 def open_folder(root: Path) -> Dataset:
@@ -66,7 +60,7 @@ def _open_masks(root: Path, layout: Layout) -> Dataset:
     dataset = mask_dataset(
         _NAME, classes, pairs, partial(read_mask, classes=classes, colours=colours)
     )
-    if class_key(classes[0]) not in _MAY_BE_ABSENT and _ids_start_at_one(layout.masks.values()):
+    if role_of(classes[0]) != "other" and _ids_start_at_one(layout.masks.values()):
         raise FacadeError(
             f"{root}: no mask has id 0, so either ids start at 1 or {classes[0]!r} never occurs; "
             f'let {CLASSES_FILE} call id 0 "{BACKGROUND}"'

@@ -1,7 +1,6 @@
 """Writing a case's weights and inputs as files, so that each side loads only its own framework."""
 
 import copy
-import warnings
 from pathlib import Path
 
 import numpy as np
@@ -41,22 +40,22 @@ def write(case: Case, folder: Path) -> int | None:
 
 
 def export_onnx(folder: Path) -> None:
-    network, example = _deployed(folder)
-    with torch.no_grad(), warnings.catch_warnings(action="ignore"):
-        torch.onnx.export(network, (example,), folder / "twin.onnx", dynamo=False, opset_version=20)
+    torch.onnx.export(_exported(folder), f=folder / "twin.onnx", verbose=False)
 
 
 def export_openvino(folder: Path) -> None:
     """From PyTorch itself: by way of ONNX, attention would arrive in pieces."""
-    openvino, (network, example) = import_openvino(), _deployed(folder)
-    with torch.no_grad(), warnings.catch_warnings(action="ignore"):
-        model = openvino.convert_model(network, example_input=example, input=[example.shape])
+    openvino, program = import_openvino(), _exported(folder)
+    (example,), _ = program.example_inputs
+    model = openvino.convert_model(program, input=[example.shape])
     openvino.save_model(model, folder / "twin.xml", compress_to_fp16=False)
 
 
-def _deployed(folder: Path) -> tuple[torch.nn.Module, torch.Tensor]:
-    images = np.load(folder / "inputs.npz")["images"]
-    return torch.load(folder / "twin.pt", weights_only=False), _channels_first(images)
+def _exported(folder: Path) -> torch.export.ExportedProgram:
+    network = torch.load(folder / "twin.pt", weights_only=False).requires_grad_(False)
+    return torch.export.export(
+        network, (_channels_first(np.load(folder / "inputs.npz")["images"]),)
+    )
 
 
 def _channels_first(images: np.ndarray) -> torch.Tensor:

@@ -42,7 +42,10 @@ PEERS = {
     "torch_bf16": Side("sides.pytorch", {"half": True}),
     "torch_compile": Side("sides.pytorch", {"half": True, "compiled": True}),
     "onnxruntime": Side(
-        "sides.runtimes", {"name": "onnxruntime"}, ("onnxruntime", "onnx"), "materials:export_onnx"
+        "sides.runtimes",
+        {"name": "onnxruntime"},
+        ("onnxruntime", "onnxscript"),
+        "materials:export_onnx",
     ),
     "openvino": Side(
         "sides.runtimes", {"name": "openvino"}, ("openvino",), "materials:export_openvino"

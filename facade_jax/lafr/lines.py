@@ -17,9 +17,7 @@ def shrunk_grey(photo: np.ndarray, factor: int) -> np.ndarray:
 
 def detect_segments(grey: np.ndarray) -> np.ndarray:
     """float (segments, 2 ends, 2): LSD's segments as x and y, in pixel-corner coordinates."""
-    found = cv2.createLineSegmentDetector().detect(grey)[0] if min(grey.shape) > 2 else None
-    if found is None:
-        return np.zeros((0, 2, 2))
+    found = cv2.createLineSegmentDetector().detect(grey)[0]
     # LSD works at 0.8 of the size, and measures from the centre of that image's first pixel.
     return found.reshape(-1, 2, 2).astype(np.float64) + 0.5 / 0.8
 

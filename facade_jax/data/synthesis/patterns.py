@@ -66,8 +66,7 @@ def _columns(rng: np.random.Generator, bay: float) -> tuple[np.ndarray, np.ndarr
     if rng.random() < 0.5:
         is_odd |= is_odd[:, ::-1]
     widths = bay * rng.uniform(0.32, 0.62) * np.where(is_odd[0], rng.uniform(0.5, 1.9), 1)
-    gaps = (bay - np.median(widths)).clip(0.25 * bay) * np.where(
-        is_odd[1], rng.uniform(0.4, 1.8), 1
-    )
+    usual_gap = max(bay - np.median(widths), 0.25 * bay)
+    gaps = usual_gap * np.where(is_odd[1], rng.uniform(0.4, 1.8), 1)
     ends = np.cumsum(widths + gaps)
     return ends - (widths + gaps) / 2, widths, float(ends[-1])

@@ -1,5 +1,6 @@
 """The optional tensorflow-datasets library, and what our builds add to its format."""
 
+import sys
 from typing import Any
 
 from facade_jax.errors import FacadeError
@@ -16,7 +17,8 @@ def import_tfds() -> Any:
         import array_record  # noqa: F401
         import tensorflow_datasets
     except ImportError as error:
-        raise FacadeError(
-            f"TFDS datasets need the tfds extra: pip install 'facade-jax[tfds]' ({error})"
-        ) from error
+        need = f"the tfds extra: pip install '.[tfds]' in a clone ({error})"
+        if sys.version_info >= (3, 15):
+            need = "Python 3.14 and the tfds extra, since array_record has no build for 3.15 yet"
+        raise FacadeError(f"TFDS datasets need {need}") from error
     return tensorflow_datasets

@@ -9,7 +9,7 @@ from collections.abc import Collection, Sequence
 _NAMES = {
     "window": "window window-pane glazing",
     "door": "door entrance doorway front-door entrance-door garage-door screen-door",
-    "balcony": "balcony balcony-fence balcony-railing",
+    "balcony": "balcony loggia balcony-fence balcony-railing",
     "shop": "shop shop-front shop-window store store-front",
     "wall": "wall facade building house skyscraper tower hovel garage cladding brick plaster",
     "trim": """cornice sill window-sill lintel molding moulding pillar pilaster column arch ledge
@@ -75,6 +75,11 @@ def role_of(name: str) -> str:
             if form in _ROLES:
                 return _ROLES[form]
     return UNKNOWN
+
+
+def may_be_loggia(name: str) -> bool:
+    """Whether it names a whole balcony, which may hold a window, rather than its railing."""
+    return role_of(name) == "balcony" and not re.search("fence|railing", class_key(name))
 
 
 def classes_among(roles: Collection[str], classes: Sequence[str]) -> list[int]:

@@ -1,14 +1,12 @@
 """Dividing a dataset into training, validation and test photos."""
 
-import unicodedata
 from collections.abc import Collection, Container, Iterable
-from pathlib import Path, PureWindowsPath
+from pathlib import Path
 from typing import NamedTuple
 
 from facade_jax.data.datasets.dataset import Dataset, name_some
-from facade_jax.data.photos import PHOTO_SUFFIXES
+from facade_jax.data.datasets.parts import listed_names, stems_named
 from facade_jax.data.shuffle import shuffled
-from facade_jax.data.text import read_text
 from facade_jax.errors import FacadeError
 from facade_jax.files import read_json
 
@@ -77,14 +75,14 @@ def _listed_stems(dataset: Dataset, path: Path, split: str | None) -> set[str]:
     names = [name.strip() for name in _read_test_list(path, split) if name.strip()]
     if not names:
         raise FacadeError(f"{path}: lists no test photos")
-    stems = {name: _stem_named(name, dataset) for name in names}
+    stems = stems_named(dataset, names, path)
     if unknown := [repr(name) for name, stem in stems.items() if stem is None]:
         raise FacadeError(f"{path}: the {dataset.name} dataset has no {name_some(unknown)}")
     return {stem for stem in stems.values() if stem is not None}
 
 
 def _read_test_list(path: Path, split: str | None) -> list[str]:
-    names = read_json(path) if path.suffix.lower() == ".json" else read_text(path).splitlines()
+    names = read_json(path) if path.suffix.lower() == ".json" else listed_names(path)
     if isinstance(names, dict):
         names = names[_choose(split, names, f"{path}")]
     elif split not in (None, "1"):
@@ -92,29 +90,6 @@ def _read_test_list(path: Path, split: str | None) -> list[str]:
     if not isinstance(names, list) or not all(isinstance(name, str) for name in names):
         raise FacadeError(f'{path}: expected lists of test photos, such as {{"1": ["a", "b"]}}')
     return names
-
-
-def _stem_named(name: str, dataset: Dataset) -> str | None:
-    """The stem that a line means: a stem, a file name, a path, or a photo's path and its mask's."""
-    if name in dataset:
-        return name
-    photo, *others = name.split()
-    stem = _stem_of_path(photo, dataset)
-    if stem is None:
-        return _stem_of_path(name, dataset)  # a name with spaces
-    # A second photo on the line would silently be left to train on.
-    same = [PureWindowsPath(other).stem.removesuffix("_mask") == stem for other in others]
-    return stem if all(same) else None
-
-
-def _stem_of_path(text: str, dataset: Dataset) -> str | None:
-    path = PureWindowsPath(text)  # which takes both kinds of slash
-    if path.suffix.lower() in PHOTO_SUFFIXES | {".txt", ".json"}:
-        path = path.with_suffix("")
-    readings = [text, path.as_posix(), path.name]
-    # macOS spells accents in file names as separate characters.
-    spellings = [unicodedata.normalize(form, name) for name in readings for form in ("NFC", "NFD")]
-    return _first_of(spellings, dataset)
 
 
 def _fold(dataset: Dataset, folds: int, split: str | None, seed: int) -> set[str]:

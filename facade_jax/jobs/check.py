@@ -41,7 +41,7 @@ class Report:
 
     def __str__(self) -> str:
         parts = ", ".join(f"{part} {count}" for part, count in self.pairs.items())
-        lines = [f"{sum(self.pairs.values())} sound photos: {parts}"]
+        lines = [f"{sum(self.pairs.values())} sound photos: {parts}".removesuffix(": ")]
         if by_area := sorted(self.sizes, key=lambda x: np.prod(list(map(int, x.split("x"))))):
             ends = " to ".join(dict.fromkeys([by_area[0], by_area[-1]]))
             lines.append(f"Sizes: {ends}" + f", {len(by_area)} different" * (len(by_area) > 1))
@@ -82,11 +82,17 @@ def check_dataset(
     if sheet:
         Outputs((), is_signed).check_replaceable(sheet)
     with collecting_faults() as faults:
-        whole = open_dataset(dataset, data, may_be_empty=True)
-    parts = dict(whole.parts) or {"all": whole.stems}
-    if split_file or split:
-        train, _, test = split_dataset(whole, split_file, split)
-        parts = {"train": train.stems, "test": test.stems}
+        try:
+            whole = open_dataset(dataset, data, may_be_empty=True)
+            parts = dict(whole.parts) or {"all": whole.stems}
+            if split_file or split:
+                train, _, test = split_dataset(whole, split_file, split)
+                parts = {"train": train.stems, "test": test.stems}
+        except FacadeError as error:
+            if not faults:
+                raise
+            # It may only follow from the faults, so it must not hide them.
+            return Report({}, {}, {}, {}, [*faults, str(error)], [], None)
 
     sizes, marks, pictures = Counter[str](), {}, {}
     pixels, photos = np.zeros((2, 256), int)

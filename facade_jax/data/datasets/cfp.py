@@ -7,7 +7,7 @@ from pathlib import Path
 from facade_jax.data.datasets.dataset import Dataset
 from facade_jax.data.datasets.folders import files_by_stem
 from facade_jax.data.datasets.labelme import labelme_dataset
-from facade_jax.data.datasets.polygons import Outline
+from facade_jax.data.datasets.polygons import Shape
 from facade_jax.data.shuffle import shuffled
 
 CLASSES = (
@@ -42,7 +42,7 @@ def open_cfp(root: Path) -> Dataset:
     return dataclasses.replace(dataset, parts=_parts(dataset.stems))
 
 
-def _in_paint_order(outlines: list[Outline]) -> list[Outline]:
+def _in_paint_order(outlines: list[Shape]) -> list[Shape]:
     return sorted(outlines, key=lambda outline: _PAINT_ORDER.index(CLASSES[outline.label]))
 
 

@@ -1,49 +1,66 @@
 """Any folder of photos with COCO files, whose shapes are polygons, boxes or run lengths."""
 
-import json
+import marshal
 import re
 import sqlite3
 import threading
-import unicodedata
 import weakref
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from pathlib import Path, PureWindowsPath
+from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from facade_jax.data.classes import checked_classes
 from facade_jax.data.datasets.dataset import Dataset, name_some
-from facade_jax.data.datasets.faults import refuse, sound
-from facade_jax.data.datasets.folders import check_same_size, check_stored_size, json_files
+from facade_jax.data.datasets.faults import leave_out, noting_fault, refuse, sound
+from facade_jax.data.datasets.folders import check_same_size, json_files
+from facade_jax.data.datasets.names import Names
+from facade_jax.data.datasets.parts import (
+    grouped,
+    part_mentioned,
+    parts_by_folder,
+    with_listed_parts,
+)
 from facade_jax.data.datasets.polygons import (
+    CUT_NUMBER,
     Outline,
     Shape,
     Stencil,
     check_counts,
+    drawn_size,
     painted_example,
     rectangle,
     with_background,
 )
 from facade_jax.data.example import Example
 from facade_jax.data.photos import images_under, read_photo
+from facade_jax.data.results import is_result
 from facade_jax.errors import FacadeError
-from facade_jax.progress import say
 from facade_jax.vocabulary import class_key
 
 _KEY = re.compile(rb'"(info|licenses|images|annotations|categories)"\s*:\s*[\[{]')
-_PART = re.compile(r"(?<![a-z])(train|val|test)(?:ing|id|idation)?(?![a-z])")
+_END_OF_MAP, _END_OF_LIST = ("end_map", None), ("end_array", None)
+
+
+class _File(NamedTuple):
+    """All of a COCO file but its shapes."""
+
+    path: Path
+    images: list[tuple[str, str, tuple[int, int] | None]]
+    """The id, the file name, and any height and width."""
+    annotated: set[str]
+    names: dict[str, str]
+    """Of the categories in use, by id. Exports often list their project as a category."""
 
 
 class _Photo(NamedTuple):
     path: Path
-    file: Path
-    key: str
-    """Of its annotations, in the store."""
-    shape: tuple[int, int]
-    part: str
+    file: _File
+    id: str
+    shape: tuple[int, int] | None
 
 
 def is_coco(path: Path) -> bool:
@@ -53,48 +70,49 @@ def is_coco(path: Path) -> bool:
 
 
 def open_coco(root: Path) -> Dataset:
-    files = {x: names for x in json_files(root) if is_coco(x) and (names := _categories(x))}
-    if not files:
-        raise FacadeError(f"{root}: found no COCO file with categories")
     store = _Store()
-    used = dict.fromkeys(name for file, names in files.items() for name in store.add(file, names))
-    if not used:
-        raise FacadeError(f"{min(files)}: holds no annotations")
-    classes = with_background(checked_classes(list(used), min(files)))
-    photos = _annotated(_photos(root, list(files)), store)
+    files = [_read(path, store) for path in json_files(root) if is_coco(path)]
+    if not (files := [file for file in files if file.images]):
+        raise FacadeError(f"{root}: found no COCO file that lists images")
+    if not (used := dict.fromkeys(name for file in files for name in file.names.values())):
+        raise FacadeError(f"{files[0].path}: holds no annotations")
+    classes = with_background(checked_classes(list(used), files[0].path))
+    photos = _photos(root, files)
 
-    def shapes(stem: str) -> list[Shape]:
-        photo = photos[stem]
-        with _reading(photo.file, f", for {photo.path.name}"):
+    def shapes(stem: str, size: tuple[int, int]) -> list[Shape]:
+        path, file, image, _ = photos[stem]
+        source = f"{file.path}, for {path.name}"
+        with _reading(source):
             found = [
-                x
-                for name, own in store.get(photo.key)
-                for x in _shapes(own, classes.index(name), photo)
+                shape
+                for category, fields in store.get(file.path, image)
+                for shape in _shapes(classes.index(file.names[category]), size, *fields)
             ]
         corners = [x.points for x in found if isinstance(x, Outline)]
         if corners and np.concatenate(corners).max() <= 1:
-            raise FacadeError(
-                f"{photo.file}, for {photo.path.name}: COCO counts pixels, not fractions"
-            )
-        return check_counts(found, f"{photo.file}, for {photo.path.name}")
+            raise FacadeError(f"{source}: COCO counts pixels, not fractions")
+        return check_counts(found, source)
 
     def check(stem: str) -> None:
-        check_stored_size(photos[stem].path, photos[stem].file, photos[stem].shape)
-        shapes(stem)
+        path, file, _, shape = photos[stem]
+        shapes(stem, drawn_size(path, file.path, shape))
 
     def read_example(stem: str) -> Example:
-        path, file, _, shape, _ = photos[stem]
+        path, file, _, shape = photos[stem]
         photo = read_photo(path)
-        check_same_size(path, photo.shape, file, shape)
-        with _reading(file, f", for {path.name}"):
-            return painted_example(photo, shapes(stem), classes)
+        check_same_size(path, photo.shape, file.path, shape or photo.shape[:2])
+        with _reading(f"{file.path}, for {path.name}"):
+            return painted_example(photo, shapes(stem, photo.shape[:2]), classes)
 
-    stems, parts = sound(photos, check), defaultdict(list)
-    for stem in stems:
-        parts[photos[stem].part].append(stem)
+    stems = sound(photos, check)
     photo_files = {stem: photos[stem].path for stem in stems}
-    own_parts = {part: tuple(members) for part, members in parts.items()}
-    return Dataset("coco", classes, stems, read_example, None, own_parts, photo_files)
+    named = {x: part_mentioned(photos[x].file.path.relative_to(root)) for x in stems}
+    part_of = {stem: part or "train" for stem, part in named.items()}
+    if not any(named.values()):
+        part_of = parts_by_folder(root, photo_files)
+    parts = grouped(part_of, stems)
+    dataset = Dataset("coco", classes, stems, read_example, None, parts, photo_files)
+    return dataset if any(named.values()) else with_listed_parts(dataset, root)
 
 
 class _Store:
@@ -103,150 +121,160 @@ class _Store:
     def __init__(self) -> None:
         self._base, self._lock = sqlite3.connect("", check_same_thread=False), threading.Lock()
         weakref.finalize(self, self._base.close)
-        self._base.executescript("CREATE TABLE t (photo, name, json); CREATE INDEX i ON t (photo)")
+        self._base.executescript("CREATE TABLE t (photo, value); CREATE INDEX i ON t (photo)")
 
-    def add(self, file: Path, names: dict[str, str]) -> list[str]:
-        """Returns the names that are used. Exports often list their project as a category."""
-        used = set()
-        with _reading(file):
-            ids = Counter(str(own["id"]) for own in _items(file, "images"))
-            if repeated := [name for name, count in ids.items() if count > 1]:
-                raise ValueError(f"several images have the id {name_some(repeated)}")
-            for own in _items(file, "annotations"):
-                if (category := str(own["category_id"])) not in names:
-                    raise ValueError(f"category {category} is not listed")
-                if str(own["image_id"]) not in ids:
-                    raise ValueError(f"image {own['image_id']} is annotated, but not listed")
-                used.add(category)
-                shape = json.dumps([own.get("segmentation"), own.get("bbox")])
-                row = _key(file, own["image_id"]), names[category], shape
-                self._base.execute("INSERT INTO t VALUES (?, ?, ?)", row)
-        return [name for category, name in names.items() if category in used]
+    def add(self, file: Path, image: str, value: Any) -> None:
+        row = ascii((str(file), image)), marshal.dumps(value)
+        self._base.execute("INSERT INTO t VALUES (?, ?)", row)
 
-    def keys(self) -> set[str]:
-        return {key for (key,) in self._base.execute("SELECT DISTINCT photo FROM t")}
-
-    def get(self, key: str) -> list[tuple[str, Any]]:
+    def get(self, file: Path, image: str) -> list[Any]:
+        key = ascii((str(file), image))
         with self._lock:
-            rows = self._base.execute("SELECT name, json FROM t WHERE photo = ?", [key]).fetchall()
-        return [(name, json.loads(text)) for name, text in rows]
+            rows = self._base.execute("SELECT value FROM t WHERE photo = ?", [key]).fetchall()
+        return [marshal.loads(value) for (value,) in rows]
 
 
 @contextmanager
-def _reading(file: Path, place: str = "") -> Iterator[None]:
-    import ijson
-
+def _reading(source: Path | str) -> Iterator[None]:
     try:
         yield
     except (
-        ijson.JSONError,
         KeyError,
         TypeError,
         ValueError,
         AttributeError,
         OverflowError,
+        RecursionError,
     ) as error:
         reason = f"no {error}" if isinstance(error, KeyError) else str(error).partition("\n")[0]
-        raise FacadeError(f"{file}{place}: not valid COCO ({reason})") from error
+        raise FacadeError(f"{source}: not valid COCO ({reason})") from error
 
 
-def _items(file: Path, key: str) -> Iterator[dict[str, Any]]:
+def _read(path: Path, store: _Store) -> _File:
+    """In one pass, whatever the order of its lists."""
+    images, names, annotated, used = [], {}, set(), set()
+    with _reading(path):
+        for key, own in _list_items(path):
+            if key == "categories":
+                names[str(own["id"])] = class_key(own["name"])
+            elif key == "images":
+                height, width = own.get("height"), own.get("width")
+                shape = (int(height), int(width)) if height and width else None
+                images.append((str(own["id"]), own["file_name"].strip(), shape))
+            elif key == "annotations" and (names or images or "image_id" in own):
+                image, category = str(own["image_id"]), str(own["category_id"])
+                annotated.add(image)
+                used.add(category)
+                extras = own.get("attributes")
+                rotation = extras.get("rotation") if isinstance(extras, dict) else None
+                fields = own.get("segmentation"), own.get("bbox"), rotation
+                store.add(path, image, (category, fields))
+        ids = Counter(image for image, _, _ in images)
+        if repeated := [image for image, count in ids.items() if count > 1]:
+            raise ValueError(f"several images have the id {name_some(repeated)}")
+        if images and (unknown := used - names.keys()):
+            raise ValueError(f"category {min(unknown)} is not listed")
+        if names and (unknown := annotated - ids.keys()):
+            raise ValueError(f"image {min(unknown)} is annotated, but not listed")
+    return _File(path, images, annotated, {x: name for x, name in names.items() if x in used})
+
+
+def _list_items(path: Path) -> Iterator[tuple[str, Any]]:
+    """Each item of each list at the top of the file, with that list's key."""
     import ijson
 
-    with file.open("rb") as stream:
+    def built(event: str, value: Any) -> Any:
+        if event == "start_map":
+            return {key: built(*next(events)) for _, key in iter(events.__next__, _END_OF_MAP)}
+        return list(items()) if event == "start_array" else value
+
+    def items() -> Iterator[Any]:
+        for event, value in iter(events.__next__, _END_OF_LIST):
+            yield value if event == "number" else built(event, value)
+
+    with path.open("rb") as stream:
         stream.seek(stream.read(256).index(b"{"))  # Past a byte-order mark.
-        yield from ijson.items(stream, f"{key}.item", use_float=True)
+        events = iter(ijson.basic_parse(stream, use_float=True))
+        try:
+            next(events)
+            for _, key in iter(events.__next__, _END_OF_MAP):
+                event, value = next(events)
+                if event == "start_array":
+                    yield from ((key, item) for item in items())
+                else:
+                    built(event, value)
+            next(events, None)  # Anything more is an error.
+        except ijson.JSONError as error:
+            raise ValueError(error) from error
 
 
-def _categories(file: Path) -> dict[str, str]:
-    with _reading(file):
-        return {str(own["id"]): class_key(own["name"]) for own in _items(file, "categories")}
-
-
-def _photos(root: Path, files: Sequence[Path]) -> dict[str, _Photo]:
-    by_name = defaultdict(list)
-    for image in images_under(root):
-        by_name[_steps(image.name)[0]].append(image)
+def _photos(root: Path, files: Sequence[_File]) -> dict[str, _Photo]:
+    unlisted = dict.fromkeys(images_under(root))
+    at_hand = Names((path.relative_to(root), path) for path in unlisted)
     photos: dict[str, _Photo] = {}
-    missing = []
+    missing, bare = [], []
     for file in files:
-        part = _part(file.relative_to(root)) or "train"
-        with _reading(file):
-            for own in _items(file, "images"):
-                steps = _steps(own["file_name"])
-                if not (path := _best(by_name[steps[-1]], steps, file, root)):
-                    missing.append(Path(f"{own['file_name']} of {file}"))
+        part = part_mentioned(file.path.relative_to(root))
+
+        def nearness(path: Path, folder: Path = file.path.parent, part: Any = part) -> Any:
+            return path.is_relative_to(folder), part_mentioned(
+                path.parent.relative_to(root)
+            ) == part
+
+        for image, name, shape in file.images:
+            with noting_fault():
+                if not (path := at_hand.find(name, file.path, prefer=nearness)):
+                    missing.append(f"{name} of {file.path}")
                     continue
-                stem = path.stem if path.stem not in photos else path.relative_to(root).as_posix()
-                if stem in photos or (path.stem in photos and photos[path.stem].path == path):
+                if path not in unlisted:
                     raise FacadeError(
-                        f"{file}: {path} is already listed; each photo needs one entry"
+                        f"{file.path}: {path} is already listed; each photo needs one entry"
                     )
-                photos[stem] = _Photo(path, file, _key(file, own["id"]), _size(own, file), part)
+                del unlisted[path]
+                if image in file.annotated:
+                    stem = path.relative_to(root).as_posix() if path.stem in photos else path.stem
+                    photos[stem] = _Photo(path, file, image, shape)
+                else:  # It has not been labelled yet, and is no background.
+                    bare.append(path)
     refuse("no photo for", missing)
+    leave_out("with no annotations", bare)
+    leave_out("in no COCO file", [path for path in unlisted if not is_result(path)])
     return photos
 
 
-def _key(file: Path, image_id: object) -> str:
-    return ascii((str(file), str(image_id)))
+def _shapes(
+    label: int, size: tuple[int, int], segmentation: Any, box: Any, rotation: Any
+) -> list[Shape]:
+    if isinstance(segmentation, dict) and segmentation.get("counts"):
+        return [_stencil(label, size, segmentation)]
+    lists = [] if isinstance(segmentation, dict) else segmentation or []
+    if lists and not isinstance(lists[0], list):
+        lists = [lists]
+    numbers, box = [np.array(x, float) for x in lists], np.array(box or [], float)
+    if any(x.size % 2 or not np.isfinite(x).all() for x in numbers):
+        raise ValueError(f"a polygon must be pairs of numbers; {CUT_NUMBER}")
+    polygons = [x.reshape(-1, 2) for x in numbers if x.size >= 6]
+    # A polygon does not show that its numbers were cut, but its box does.
+    if box.size > 4 and not (polygons and (box % 1).any()):
+        raise ValueError(f"a bbox has {box.size} numbers, not 4; {CUT_NUMBER}")
+    if polygons or (numbers and not box.size):
+        return [Outline(label, points) for points in polygons]
+    if box.size < 4 or not np.isfinite(box).all():
+        raise ValueError("an annotation has neither a segmentation nor a bbox of 4 numbers")
+    corner, sides = box.reshape(2, 2)
+    points = rectangle(corner, corner + sides)
+    if rotation:  # CVAT's: in degrees, clockwise about the centre.
+        angle, centre = np.radians(float(rotation)), corner + sides / 2
+        cos, sin = np.cos(angle), np.sin(angle)
+        points = centre + (points - centre) @ [[cos, sin], [-sin, cos]]
+    return [Outline(label, points)]
 
 
-def _size(image: dict[str, Any], file: Path) -> tuple[int, int]:
-    if not (image.get("height") and image.get("width")):
-        raise FacadeError(f"{file}: gives no width and height for {image['file_name']}")
-    return int(image["height"]), int(image["width"])
+def _stencil(label: int, size: tuple[int, int], runs: Any) -> Stencil:
+    from pycocotools import mask as run_lengths
 
-
-def _annotated(photos: dict[str, _Photo], store: _Store) -> dict[str, _Photo]:
-    """A facade with no annotation has not been labelled yet, and is no background."""
-    keys = store.keys()
-    if lone := [photo.path for photo in photos.values() if photo.key not in keys]:
-        say(f"Left out, with no annotations: {name_some(lone)}")
-    return {stem: photo for stem, photo in photos.items() if photo.key in keys}
-
-
-def _best(paths: Sequence[Path], written: Sequence[str], file: Path, root: Path) -> Path | None:
-    """The one that shares most of the written path, which may be another machine's."""
-    if len(paths) < 2:
-        return next(iter(paths), None)
-
-    def fit(path: Path) -> tuple[int, bool, bool]:
-        own = _steps(str(path))
-        shared = sum(own[-n:] == written[-n:] for n in range(1, len(written) + 1))
-        is_same_part = _part(path.parent.relative_to(root)) == _part(file.relative_to(root))
-        return shared, path.is_relative_to(file.parent), is_same_part
-
-    *_, second, first = sorted(paths, key=fit)
-    if fit(first) == fit(second):
-        raise FacadeError(f"{file}: {'/'.join(written)} may be {first} or {second}")
-    return first
-
-
-def _steps(path: str) -> tuple[str, ...]:
-    return PureWindowsPath(unicodedata.normalize("NFC", path)).parts or ("",)
-
-
-def _part(path: Path) -> str | None:
-    return match[1] if (match := _PART.search(path.as_posix().casefold())) else None
-
-
-def _shapes(annotation: Any, label: int, photo: _Photo) -> list[Shape]:
-    segmentation, box = annotation
-    if isinstance(segmentation, dict):
-        from pycocotools import mask as run_lengths
-
-        if tuple(segmentation["size"]) != photo.shape:
-            raise ValueError(f"a mask's size is {segmentation['size']}, not {list(photo.shape)}")
-        if isinstance(segmentation["counts"], list):
-            segmentation = run_lengths.frPyObjects(segmentation, *photo.shape)
-        area = int(run_lengths.area(segmentation))
-        return [Stencil(label, area, lambda: run_lengths.decode(segmentation).view(bool))]
-    if segmentation:
-        is_flat = not isinstance(segmentation[0], list)
-        polygons = [
-            np.array(x, float).reshape(-1, 2) for x in ([segmentation] if is_flat else segmentation)
-        ]
-    else:
-        corner, size = np.array(box, float).reshape(2, 2)
-        polygons = [rectangle(corner, corner + size)]
-    return [Outline(label, points) for points in polygons if len(points) >= 3]
+    if tuple(runs["size"]) != size:
+        raise ValueError(f"a mask's size is {runs['size']}, not {list(size)}")
+    if isinstance(runs["counts"], list):
+        runs = run_lengths.frPyObjects(runs, *size)
+    return Stencil(label, int(run_lengths.area(runs)), lambda: run_lengths.decode(runs).view(bool))

@@ -1,5 +1,6 @@
 """A dataset's first bad file stops its opening, unless `data check` is collecting them all."""
 
+import logging
 from collections.abc import Callable, Collection, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
@@ -23,24 +24,37 @@ def collecting_faults() -> Iterator[list[str]]:
         _collected.reset(token)
 
 
-def refuse(fault: str, files: Collection[Path]) -> None:
+@contextmanager
+def noting_fault() -> Iterator[None]:
+    """While faults are collected, one in the block ends only the block."""
+    try:
+        yield
+    except FacadeError as error:
+        if (faults := _collected.get()) is None:
+            raise
+        faults.append(str(error))
+
+
+def refuse(fault: str, files: Collection[Path | str]) -> None:
     if (faults := _collected.get()) is not None:
         faults += [f"{fault} {file}" for file in files]
     elif files:
         raise FacadeError(f"{fault} {name_some(files)}")
 
 
+def leave_out(reason: str, photos: Collection[Path | str]) -> None:
+    """No photo is dropped without a word."""
+    if photos:
+        logging.getLogger(__name__).warning("left out, %s: %s", reason, name_some(photos))
+
+
 def sound(stems: Collection[str], check: Callable[[str], object]) -> tuple[str, ...]:
     """The stems, sorted, for which `check` raises no error."""
-    faults, passed = _collected.get(), []
+    passed = []
     with progress_bar("opening", len(stems), "photo") as bar:
         for stem in sorted(stems):
-            try:
+            with noting_fault():
                 check(stem)
                 passed.append(stem)
-            except FacadeError as error:
-                if faults is None:
-                    raise
-                faults.append(str(error))
             bar.update()
     return tuple(passed)

@@ -6,15 +6,21 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
+from PIL import ExifTags, Image
 
 from facade_jax.data.datasets.dataset import Dataset
+from facade_jax.data.datasets.folders import check_same_size
 from facade_jax.data.example import HIDDEN, IGNORE, VISIBLE, Example
+from facade_jax.data.photos import open_image
 from facade_jax.errors import FacadeError
-from facade_jax.vocabulary import OCCLUDERS, STREET_FURNITURE, class_key, role_of
+from facade_jax.vocabulary import OCCLUDERS, STREET_FURNITURE, class_key, may_be_loggia, role_of
 
 BACKGROUND = "background"
 MAX_SHAPES, MAX_CORNERS = 10_000, 200_000
+CUT_NUMBER = "has a decimal comma cut one in two?"
 _EDGES_AT_ONCE = 256
+_INSIDE = 0.9
+"""The share of a shape that puts it inside another, as hands draw them."""
 
 
 class Outline(NamedTuple):
@@ -32,7 +38,9 @@ class Stencil(NamedTuple):
     label: int
     area: int
     mask: Callable[[], np.ndarray]
-    """Makes it, as bool of the photo's size."""
+    """Makes it, as bool."""
+    corner: tuple[int, int] = (0, 0)
+    """The row and column at which it starts."""
 
 
 Shape = Outline | Stencil
@@ -50,6 +58,24 @@ def check_counts(shapes: list[Any], source: Path | str) -> list[Any]:
     return shapes
 
 
+def drawn_size(photo: Path, labels: Path, stated: tuple[int, int] | None) -> tuple[int, int]:
+    """The upright photo's height and width, by its header. Its labels must state no other."""
+    with open_image(photo) as image:
+        # PNG's own getexif would decode the pixels, and a TIFF's size is upright already.
+        is_tiff, size = image.format == "TIFF", (image.height, image.width)
+        is_turned = Image.Image.getexif(image).get(ExifTags.Base.Orientation) in (5, 6, 7, 8)
+    upright = size[::-1] if is_turned and not is_tiff else size
+    if is_turned and stated == upright[::-1] != upright:
+        # Tools that give this size draw on the upright photo, on the stored one, or on a stretch.
+        raise FacadeError(
+            f"{labels} gives {photo} its stored size of {stated[1]}x{stated[0]}, but its EXIF "
+            "orientation turns it. If the shapes fit the upright photo, swap that width and "
+            "height; if they fit the stored one, remove its orientation tag"
+        )
+    check_same_size(photo, upright, labels, stated or upright)
+    return upright
+
+
 def painted_example(
     photo: np.ndarray,
     shapes: Sequence[Shape],
@@ -58,7 +84,7 @@ def painted_example(
 ) -> Example:
     """The shapes are painted `back_to_front`, or in another `order`; the unlabelled ones last."""
     drawn, ignored = ([x for x in shapes if (x.label == IGNORE) == last] for last in (False, True))
-    drawn = order(drawn) if order else back_to_front(drawn, classes)
+    drawn = order(drawn) if order else back_to_front(drawn, classes, photo.shape)
     labels = paint(drawn + ignored, photo.shape, background_index(classes))
     return Example(photo, labels, occlusion_from_labels(labels, classes))
 
@@ -67,19 +93,27 @@ def rectangle(corner: np.ndarray, opposite: np.ndarray) -> np.ndarray:
     return np.array([corner, (opposite[0], corner[1]), opposite, (corner[0], opposite[1])])
 
 
-def paint(outlines: Iterable[Shape], shape: Sequence[int], background: int) -> np.ndarray:
-    """Labels of `shape`, with each outline painted over those before it."""
-    labels = np.full(shape[:2], background, np.uint8)
-    for outline in outlines:
-        if isinstance(outline, Stencil):
-            labels[outline.mask()] = outline.label
-        else:
-            _fill(labels, outline)
+def paint(shapes: Iterable[Shape], size: Sequence[int], background: int) -> np.ndarray:
+    """Labels of that height and width, with each shape painted over those before it."""
+    labels = np.full(size[:2], background, np.uint8)
+    for shape in shapes:
+        box, inside = _cover(labels, shape)
+        box[inside] = shape.label
     return labels
 
 
-def _fill(labels: np.ndarray, outline: Outline) -> None:
-    """Sets the pixels whose centres are inside.
+def _cover(labels: np.ndarray, shape: Shape) -> tuple[np.ndarray, np.ndarray]:
+    """A view of the labels around the shape, and which of its pixels are inside."""
+    if isinstance(shape, Outline):
+        return _fill(labels, shape)
+    top, left = shape.corner
+    mask = shape.mask()[max(0, -top) :, max(0, -left) :]
+    box = labels[max(0, top) :, max(0, left) :][: mask.shape[0], : mask.shape[1]]
+    return box, mask[: box.shape[0], : box.shape[1]]
+
+
+def _fill(labels: np.ndarray, outline: Outline) -> tuple[np.ndarray, np.ndarray]:
+    """Takes the pixels whose centres are inside.
 
     OpenCV and Pillow also set the pixels that an edge touches, which makes a window of 20 px a
     tenth too large and turns an outline with no area into a line.
@@ -99,7 +133,7 @@ def _fill(labels: np.ndarray, outline: Outline) -> None:
         x0, y0, x1, y1 = (own[first + edges] for own in (x, y, next_x, next_y))
         columns = np.clip(np.ceil(x0 + (rows - y0) * (x1 - x0) / (y1 - y0)), 0, box.shape[1])
         np.logical_xor.at(switches, (rows, columns.astype(int)), True)
-    box[np.logical_xor.accumulate(switches, axis=1)[:, :-1]] = outline.label
+    return box, np.logical_xor.accumulate(switches, axis=1)[:, :-1]
 
 
 def depth_layer(name: str) -> int:
@@ -108,10 +142,26 @@ def depth_layer(name: str) -> int:
     return 2 if role in OCCLUDERS | STREET_FURNITURE else int(role in ("balcony", "railing"))
 
 
-def back_to_front(outlines: Iterable[Shape], classes: Sequence[str]) -> list[Shape]:
-    """By layer, then large before small, so that a window survives inside its wall."""
-    layers = list(map(depth_layer, classes))
-    return sorted(outlines, key=lambda shape: (layers[shape.label], -shape.area, shape.label))
+def back_to_front(
+    shapes: Sequence[Shape], classes: Sequence[str], size: Sequence[int]
+) -> list[Shape]:
+    """By layer, then large before small, so that a window survives inside its wall.
+
+    A balcony covers the foot of a window. One that is drawn around the window is a loggia.
+    """
+    layers, is_open = list(map(depth_layer, classes)), list(map(may_be_loggia, classes))
+    balconies = [shape for shape in shapes if is_open[shape.label]]
+    largest = max((shape.area for shape in balconies), default=0)
+    covered = paint(balconies, size if balconies else (0, 0), IGNORE)
+
+    def place(shape: Shape) -> tuple[int, float, int]:
+        layer, area = layers[shape.label], shape.area
+        if layer == 0 and area < largest:
+            box, inside = _cover(covered, shape)
+            layer = int(np.count_nonzero(box[inside] != IGNORE) > _INSIDE * inside.sum())
+        return layer, -area, shape.label
+
+    return sorted(shapes, key=place)
 
 
 def with_background(names: Sequence[str]) -> tuple[str, ...]:

@@ -1,19 +1,18 @@
 """A user's own photos and classes, in any format of labels: the `folder` dataset."""
 
 import dataclasses
-import difflib
-import logging
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable
 from contextlib import suppress
 from functools import partial
 from pathlib import Path
 
-from facade_jax.data.classes import CLASSES_FILE, checked_classes, read_classes, read_colours
+from facade_jax.data.classes import CLASSES_FILE, read_classes, read_colours
 from facade_jax.data.datasets.cityscapes import open_cityscapes
 from facade_jax.data.datasets.coco import is_coco, open_coco
 from facade_jax.data.datasets.dataset import Dataset
 from facade_jax.data.datasets.folders import json_files, mask_dataset, pair_files
-from facade_jax.data.datasets.labelme import labelled_classes, labelme_dataset
+from facade_jax.data.datasets.labelme import labelme_dataset
+from facade_jax.data.datasets.parts import with_listed_parts
 from facade_jax.data.datasets.polygons import BACKGROUND, with_background, with_occlusion
 from facade_jax.data.datasets.user_layout import Layout, survey_folder
 from facade_jax.data.datasets.yolo import find_settings, open_yolo
@@ -34,6 +33,7 @@ def open_folder(root: Path) -> Dataset:
     elif layout := survey_folder(root):
         dataset = _open_masks(root, layout) if layout.masks else _open_labelme(root, layout)
         dataset = dataclasses.replace(dataset, parts=layout.parts(dataset.stems))
+        dataset = with_listed_parts(dataset, root)
     elif find_settings(root):
         dataset = open_yolo(root)
     elif any(map(is_coco, json_files(root))):
@@ -76,13 +76,8 @@ def _ids_start_at_one(masks: Iterable[Path]) -> bool:
 
 
 def _open_labelme(root: Path, layout: Layout) -> Dataset:
-    files, names = layout.labelme, _listed_classes(root, layout.labelme.values())
-    if not names:
-        first_use, files = labelled_classes(files)
-        names = _found_classes(root, first_use)
-    unreadable = layout.labelme.keys() - files.keys()
-    photos = {stem: path for stem, path in layout.photos.items() if stem not in unreadable}
-    return labelme_dataset(_NAME, with_background(names), files, photos)
+    names = _listed_classes(root, layout.labelme.values())
+    return labelme_dataset(_NAME, names and with_background(names), layout.labelme, layout.photos)
 
 
 def _class_lists(root: Path, label_files: Iterable[Path]) -> list[Path]:
@@ -99,17 +94,3 @@ def _listed_classes(root: Path, label_files: Iterable[Path]) -> tuple[str, ...] 
         if list(map(class_key, read_classes(other))) != list(map(class_key, classes)):
             raise FacadeError(f"{lists[0]} and {other} differ; all labels need one list of classes")
     return classes
-
-
-def _found_classes(root: Path, first_use: Mapping[str, Path]) -> tuple[str, ...]:
-    names = sorted(first_use)
-    if not names:
-        raise FacadeError(f"{root}: its LabelMe files hold no polygon, rectangle or circle")
-    # A slip of the keyboard would otherwise become a class without anyone's noticing.
-    for index, name in enumerate(names):
-        for like in difflib.get_close_matches(name, names[:index], n=1, cutoff=0.85):
-            message = "%r (in %s) and %r (in %s) are read as two classes; is one misspelt?"
-            logging.getLogger(__name__).warning(
-                message, like, first_use[like], name, first_use[name]
-            )
-    return checked_classes(names, root)

@@ -1,22 +1,27 @@
 """Working out which files of a user's folder are photos, masks and LabelMe files."""
 
 import unicodedata
-from collections import Counter, defaultdict
-from collections.abc import Container, Iterable
-from pathlib import Path, PurePosixPath
+from collections import Counter
+from collections.abc import Collection, Container, Iterable
+from contextlib import suppress
+from pathlib import Path
 from typing import NamedTuple
 
 from facade_jax.data.classes import CLASSES_FILE
 from facade_jax.data.datasets.coco import is_coco
+from facade_jax.data.datasets.faults import noting_fault
 from facade_jax.data.datasets.folders import json_files
 from facade_jax.data.datasets.labelme import is_labelme
+from facade_jax.data.datasets.names import Names
+from facade_jax.data.datasets.parts import grouped, part_named, parts_by_folder
+from facade_jax.data.datasets.yolo import find_settings
 from facade_jax.data.photos import images_under
 from facade_jax.data.results import is_result, is_side_file
 from facade_jax.errors import FacadeError
 
-_PHOTO_FOLDERS = {"images", "photos"}
-_LABEL_FOLDERS = {"masks", "labels", "annotations"}
-_PARTS = ("train", "val", "valid", "validation", "test")
+_PHOTO_FOLDERS = {"images", "photos", "jpegimages"}
+_LABEL_FOLDERS = {"masks", "labels", "annotations", "segmentationclass"}
+_INSTANCE_FOLDERS = {"segmentationobject"}
 _MASK_ENDING = "_mask"
 
 
@@ -25,6 +30,9 @@ class _Place(NamedTuple):
 
     part: str | None
     name: str
+
+    def __str__(self) -> str:
+        return f"{self.part}/{self.name}" if self.part else self.name
 
 
 class Layout(NamedTuple):
@@ -36,34 +44,41 @@ class Layout(NamedTuple):
     part_of: dict[str, str]
 
     def parts(self, stems: Iterable[str]) -> dict[str, tuple[str, ...]]:
-        members = defaultdict(list)
-        for stem in stems:
-            members[self.part_of[stem]].append(stem)
-        return {part: tuple(members[part]) for part in _PARTS if part in members}
+        return grouped(self.part_of, stems)
 
 
 def survey_folder(root: Path) -> Layout | None:
     """None if it holds neither masks nor LabelMe files."""
-    photo_files, mask_files = _photos_and_masks(root)
-    photos = _by_place(root, photo_files)
-    masks = _by_place(root, mask_files, photos)
-    # Beside masks, a JSON file that is named after a photo may be anything.
-    labelme = _by_place(
-        root,
-        [
-            path
-            for path in _json_files(root)
-            if (not masks and _place(root, path) in photos) or is_labelme(path)
-        ],
+    images = [
+        path
+        for path in images_under(root)
+        if not (is_side_file(path) or _is_within(_INSTANCE_FOLDERS, root, path))
+    ]
+    jsons = [path for path in json_files(root) if path.name != CLASSES_FILE]
+    coco = set(filter(is_coco, jsons))
+    jsons = [path for path in jsons if not (path in coco or is_result(path))]
+    labelme_files = _labelme_files(jsons)
+    has_shapes = bool(labelme_files or coco or _has_yolo_labels(root))
+    # A PNG beside a JPEG is another photo, if shapes label them and nothing names a mask's ids.
+    photo_files, mask_files = _photos_and_masks(
+        root, images, beside=(root / CLASSES_FILE).exists() or not has_shapes
     )
-    if masks and labelme:
+    if mask_files and labelme_files:
         raise FacadeError(
-            f"{root}: holds both masks ({min(masks.values())}) and LabelMe files "
-            f"({min(labelme.values())}); keep one kind"
+            f"{root}: holds both masks ({min(mask_files)}) and LabelMe files "
+            f"({min(labelme_files)}); keep one kind"
         )
-    if not masks and not labelme:
+    if labelme_files or not (mask_files or has_shapes):
+        # So that a damaged one is named. Beside other labels, a photo's JSON may be anything.
+        named = {_place(root, path) for path in photo_files}
+        labelme_files |= {path for path in jsons if _place(root, path) in named}
+    if not (mask_files or labelme_files):
         return None
+    if not (photo_files or mask_files):
+        return _without_photos(root, sorted(labelme_files))
 
+    photos = _photos_by_place(root, photo_files)
+    masks, labelme = (_by_place(root, sorted(x), photos) for x in (mask_files, labelme_files))
     everything = photos | masks | labelme
     _check_parts(root, everything)
     stems = _stems(everything)
@@ -71,18 +86,50 @@ def survey_folder(root: Path) -> Layout | None:
     def by_stem(files: dict[_Place, Path]) -> dict[str, Path]:
         return {stems[place]: path for place, path in files.items()}
 
-    part_of = {stem: place.part or "train" for place, stem in stems.items()}
+    part_of = {stem: place.part for place, stem in stems.items() if place.part}
+    part_of = part_of or parts_by_folder(root, by_stem(everything))
     return Layout(by_stem(photos), by_stem(masks), by_stem(labelme), part_of)
 
 
-def _photos_and_masks(root: Path) -> tuple[list[Path], list[Path]]:
-    """A mask is in a folder of labels, or a PNG beside its photo. Other results are neither."""
-    images = [path for path in images_under(root) if not is_side_file(path)]
+def _without_photos(root: Path, files: list[Path]) -> Layout:
+    """As in a survey's labelme/, whose subfolders mirror the photos' and may be called anything."""
+    part_of = parts_by_folder(root, {path: path for path in files})
+    places = {path: _place(root, path) for path in files}
+    if set(part_of.values()) == {"train"} and not all(at.part for at in places.values()):
+        places = {path: _Place(None, _name(root, path)) for path in files}
+    stems = _stems(places.values())
+    if len(set(stems.values())) < len(files):
+        places = {path: _Place(None, _name(root, path)) for path in files}
+        stems = _stems(places.values())
+    by_stem = {stems[place]: path for path, place in places.items()}
+    return Layout({}, {}, by_stem, {stem: part_of[path] for stem, path in by_stem.items()})
+
+
+def _labelme_files(jsons: Iterable[Path]) -> set[Path]:
+    found = set()
+    for path in jsons:
+        try:
+            if is_labelme(path):
+                found.add(path)
+        except FacadeError:  # It may be one, and is named when it is read.
+            found.add(path)
+    return found
+
+
+def _has_yolo_labels(root: Path) -> bool:
+    """A bare classes.txt may name masks as well."""
+    return bool((settings := find_settings(root)) and settings.suffix != ".txt")
+
+
+def _photos_and_masks(
+    root: Path, images: list[Path], beside: bool
+) -> tuple[list[Path], list[Path]]:
+    """A mask is in a folder of labels, or a PNG `beside` its photo. Other results are neither."""
     masks_beside = {path.with_name(f"{path.stem}{_MASK_ENDING}.png") for path in images}
     masks_beside |= {
         path.with_suffix(".png")
         for path in images
-        if path.suffix.lower() != ".png" and not _is_within(_PHOTO_FOLDERS, root, path)
+        if beside and path.suffix.lower() != ".png" and not _is_within(_PHOTO_FOLDERS, root, path)
     }
     photos, masks = [], []
     for path in images:
@@ -98,32 +145,51 @@ def _is_within(folders: Container[str], root: Path, path: Path) -> bool:
     return any(name.casefold() in folders for name in path.relative_to(root).parent.parts)
 
 
-def _json_files(root: Path) -> list[Path]:
-    found = (path for path in json_files(root) if path.name != CLASSES_FILE)
-    return [path for path in found if not (is_result(path) or is_coco(path))]
+def _name(root: Path, path: Path) -> str:
+    # macOS spells accents in file names as separate characters.
+    return unicodedata.normalize("NFC", path.relative_to(root).with_suffix("").as_posix())
 
 
 def _place(root: Path, path: Path) -> _Place:
-    # macOS spells accents in file names as separate characters.
-    within = PurePosixPath(unicodedata.normalize("NFC", path.relative_to(root).as_posix()))
-    roles = _PHOTO_FOLDERS | _LABEL_FOLDERS
-    folders = [name for name in within.parent.parts if name.casefold() not in roles]
-    part = folders.pop(0).casefold() if folders and folders[0].casefold() in _PARTS else None
-    return _Place(part, "/".join([*folders, within.stem]))
+    *folders, stem = _name(root, path).split("/")
+    folders = [x for x in folders if x.casefold() not in _PHOTO_FOLDERS | _LABEL_FOLDERS]
+    part = part_named(folders[0]) if folders else None
+    if part and (own := folders.pop(0).casefold()) in ("valid", "validation"):
+        part = own
+    return _Place(part, "/".join([*folders, stem]))
 
 
-def _by_place(
-    root: Path, paths: Iterable[Path], photos: Container[_Place] | None = None
-) -> dict[_Place, Path]:
-    """With `photos`, the files are their masks, whose names may end in `_mask`."""
+def _photos_by_place(root: Path, paths: Collection[Path]) -> dict[_Place, Path]:
+    """a.jpg and a.png keep their extensions."""
+    places = {path: _place(root, path) for path in paths}
+    uses = Counter(places.values())
+    photos: dict[_Place, Path] = {}
+    for path, at in places.items():
+        _put(photos, at if uses[at] == 1 else at._replace(name=at.name + path.suffix), path)
+    return photos
+
+
+def _by_place(root: Path, paths: Iterable[Path], photos: dict[_Place, Path]) -> dict[_Place, Path]:
+    """Each label file takes its photo's place. A mask's name may end in `_mask`."""
+    known = Names((f"{at}".removesuffix(x.suffix) + x.suffix, at) for at, x in photos.items())
     files: dict[_Place, Path] = {}
     for path in paths:
         place = _place(root, path)
-        if photos is not None and place not in photos:
-            place = place._replace(name=place.name.removesuffix(_MASK_ENDING))
-        if files.setdefault(place, path) != path:
-            raise FacadeError(f"{files[place]} and {path} have the same stem; rename or remove one")
+        readings = [place, place._replace(name=place.name.removesuffix(_MASK_ENDING))]
+        found = (at if at in photos else known.find(str(at), path, whole=True) for at in readings)
+        with noting_fault():
+            if path.suffix.lower() == ".json":  # Its imagePath settles any doubt.
+                with suppress(FacadeError):
+                    place = next(found) or place
+            else:
+                place = next(filter(None, found), readings[1])
+            _put(files, place, path)
     return files
+
+
+def _put(files: dict[_Place, Path], place: _Place, path: Path) -> None:
+    if files.setdefault(place, path) != path:
+        raise FacadeError(f"{files[place]} and {path} have the same stem; rename or remove one")
 
 
 def _check_parts(root: Path, files: dict[_Place, Path]) -> None:
@@ -139,4 +205,4 @@ def _stems(places: Iterable[_Place]) -> dict[_Place, str]:
     """A name that several parts use gets the part too, so no prediction fits the wrong photo."""
     places = list(places)
     uses = Counter(place.name for place in places)
-    return {at: at.name if uses[at.name] == 1 else f"{at.part}/{at.name}" for at in places}
+    return {at: at.name if uses[at.name] == 1 else str(at) for at in places}

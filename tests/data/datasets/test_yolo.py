@@ -65,7 +65,7 @@ def test_training_photos_are_not_also_validation(tmp_path):
     ("line", "message"),
     [
         ("3 0 0 1 0 1 1", "class 3 is not among"),
-        ("0 0 0 1 0 1", "pairs of x and y"),
+        ("0 0 0 1 0 1\n0 0 0 1 1", "pairs of x and y"),
         ("0 2 2 18 2 18 8", "fractions"),
         ("window 0 0 1 0 1 1", "'window'"),
     ],

@@ -3,7 +3,7 @@
 import itertools
 import threading
 from collections import deque
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from typing import Any
 
@@ -31,16 +31,15 @@ class Batcher:
 
     def map(self, windows: Iterable[np.ndarray]) -> Iterator[np.ndarray]:
         """Each window's output, in order. Only a few batches are ever ahead of the reader."""
-        remaining = iter(windows)
         pending: deque[Future[np.ndarray]] = deque()
-        while group := list(itertools.islice(remaining, self._size)):
+        for group in itertools.batched(windows, self._size):
             pending += self._submit(group)
             while len(pending) > IN_FLIGHT * self._size:
                 yield pending.popleft().result()
         while pending:
             yield pending.popleft().result()
 
-    def _submit(self, windows: list[np.ndarray]) -> list[Future[np.ndarray]]:
+    def _submit(self, windows: Sequence[np.ndarray]) -> list[Future[np.ndarray]]:
         futures: list[Future[np.ndarray]] = [Future() for _ in windows]
         with self._changed:
             self._waiting.extend(zip(windows, futures, strict=True))

@@ -18,6 +18,8 @@ def shrunk_grey(photo: np.ndarray, factor: int) -> np.ndarray:
 def detect_segments(grey: np.ndarray) -> np.ndarray:
     """float (segments, 2 ends, 2): LSD's segments as x and y, in pixel-corner coordinates."""
     found = cv2.createLineSegmentDetector().detect(grey)[0]
+    if found is None:  # From OpenCV 5.0, which a GPU image may have.
+        return np.zeros((0, 2, 2))
     # LSD works at 0.8 of the size, and measures from the centre of that image's first pixel.
     return found.reshape(-1, 2, 2).astype(np.float64) + 0.5 / 0.8
 

@@ -1,127 +1,95 @@
-"""Keeping on disk what JAX traces and compiles, so that a later process need do neither.
+"""Keeping on disk what JAX traces, so that a later process need not trace it again.
 
-JAX's own cache is looked up by the traced program, so it never saves the tracing. This one lies
-inside that one's folder, is switched off with it, and like it holds code that will be run.
+JAX's own cache keeps the compiled programs, but is looked up by the traced one. This one lies
+inside that one's folder, and is switched off with it.
 """
 
 import hashlib
-import os
-import pickle
+import json
 import sys
-import threading
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
+from collections.abc import Callable
+from contextlib import suppress
 from functools import partial
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
 import flax
 import jax
-import jaxlib
 import numpy as np
-from jax.experimental import serialize_executable
-from jax.experimental.compilation_cache.compilation_cache import reset_cache
 
 from facade_jax import devices
-from facade_jax.files import replacing
+from facade_jax.files import write_bytes
+from facade_jax.trust import make_private
+
+Shapes = dict[str, jax.ShapeDtypeStruct]
 
 _PACKAGE = Path(__file__).parent
 _IMPORT_SECONDS = 10
 """Longer than importing JAX takes, which may come between a model's file and `devices`."""
 _SEAL_BYTES = hashlib.sha256().digest_size
-_switching = threading.Lock()
 
 
-def remembered[Value](request: object, make: Callable[[], Value]) -> Value:
-    """What `make` returns, or once returned with this same code, libraries, settings and hardware.
+def remembered_shapes(request: object, make: Callable[[], Shapes]) -> Shapes:
+    def encode() -> bytes:
+        return json.dumps({name: (x.shape, x.dtype.name) for name, x in make().items()}).encode()
 
-    The `repr` of `request` must hold everything else that the value depends on.
-    """
-    entry = _entry(request)
-    return entry.get(make) if entry else make()
+    stored = json.loads(_remembered(request, encode) or encode())
+    return {name: jax.ShapeDtypeStruct(*x) for name, x in stored.items()}
 
 
-def compiled(
+def traced(
     jitted: Any, static: tuple[Any, ...], arrays: tuple[Any, ...], depends_on: object = None
 ) -> Callable[..., Any]:
-    """`jitted(*static, *arrays)` as a function of arrays like these, on the first one's devices."""
+    """`jitted(*static, *arrays)` as a function of arrays like these."""
     leaves, structure = jax.tree.flatten(arrays)
     shapes = [(x.shape, x.dtype.name) for x in leaves]
-    used = sorted(jax.device_put(leaves[0]).devices(), key=lambda device: device.id)
-    request = jitted.__module__, jitted.__name__, static, depends_on, structure, shapes, len(used)
-    entry = _entry(request)
-    program: Callable[..., Any] = partial(jitted, *static)
-    is_new = False
+    program = partial(jitted, *static)
 
-    def make() -> Any:
-        nonlocal program, is_new
-        with _compiling_afresh():
-            program = executable = jax.jit(program).lower(*arrays).compile()
-        is_new = True
+    def export() -> bytes:
+        # Other releases of JAX may not read this call, but only this release gets the entry.
+        allowed = [jax.export.DisabledSafetyCheck.custom_call("LayoutConstraint")]
         try:
-            return serialize_executable.serialize(executable)
-        except (ValueError, RuntimeError):  # Not every backend can.
-            return None
+            return jax.export.export(jax.jit(program), disabled_checks=allowed)(*arrays).serialize()
+        except (ValueError, NotImplementedError):  # Not every accelerator's kernel can be exported.
+            return b""
 
-    saved = entry.get(make) if entry else None
-    if is_new or saved is None:
-        return program
-    return serialize_executable.deserialize_and_load(
-        saved[0], saved[1], saved[2], execution_devices=used
-    )
-
-
-class _Entry(NamedTuple):
-    path: Path
-    key: bytes
-
-    def get[Value](self, make: Callable[[], Value]) -> Value:
-        """A file that is stale or damaged fails its seal, and is replaced without being opened."""
-        with suppress(OSError):
-            stored = self.path.read_bytes()
-            if stored[:_SEAL_BYTES] == self._seal(content := stored[_SEAL_BYTES:]):
-                return pickle.loads(content)
-        value = make()
-        content = pickle.dumps(value)
-        with suppress(OSError), replacing(self.path) as draft:
-            draft.write_bytes(self._seal(content) + content)
-        return value
-
-    def _seal(self, content: bytes) -> bytes:
-        return hashlib.sha256(self.key + content).digest()
+    request = jitted.__module__, jitted.__name__, static, depends_on, structure, shapes
+    with suppress(ImportError):  # Of flatbuffers, which a bare checkout may lack.
+        if exported := _remembered(request, export):
+            return jax.jit(jax.export.deserialize(bytearray(exported)).call)
+    return program
 
 
-def _entry(request: object) -> _Entry | None:
-    folder = _folder()
-    if folder is None or (source := _source_digest()) is None:
+def _remembered(request: object, make: Callable[[], bytes]) -> bytes | None:
+    """What `make` returns, or once returned with this same code, libraries, settings and hardware.
+
+    The `repr` of `request` must hold all else that it depends on. None if there is no cache.
+    """
+    if (folder := _folder()) is None or (source := _source_digest()) is None:
         return None
     # The name leaves out the source, so that an upgrade replaces entries instead of adding more.
     name = hashlib.sha256(repr((request, _PACKAGE, _surroundings())).encode()).hexdigest()
-    return _Entry(folder / name, (name + source).encode())
 
+    def sealed(content: bytes) -> bytes:
+        return hashlib.sha256((name + source).encode() + content).digest() + content
 
-@contextmanager
-def _compiling_afresh() -> Iterator[None]:
-    """A CPU program that came from JAX's cache loses its kernels if it is serialised again."""
-    with _switching:
-        jax.config.update("jax_enable_compilation_cache", False)
-        reset_cache()
-        try:
-            yield
-        finally:
-            jax.config.update("jax_enable_compilation_cache", True)
-            reset_cache()
+    with suppress(OSError):
+        stored = (folder / name).read_bytes()
+        if stored == sealed(content := stored[_SEAL_BYTES:]):  # Else it is stale or damaged.
+            return content
+    content = make()
+    with suppress(OSError):
+        write_bytes(folder / name, sealed(content))
+    return content
 
 
 def _folder() -> Path | None:
-    """None if JAX's cache is off, remote, or in a folder that this user cannot write."""
+    """None if JAX's cache is off or remote, or if this user is not the only one who can write."""
     root = jax.config.values["jax_compilation_cache_dir"]
-    if not root or "://" in root or not jax.config.values["jax_enable_compilation_cache"]:
-        return None
-    folder = Path(root) / "facade-jax"
-    with suppress(OSError):
-        folder.mkdir(mode=0o700, parents=True, exist_ok=True)
-    return folder if os.access(folder, os.W_OK) else None
+    if root and "://" not in root and jax.config.values["jax_enable_compilation_cache"]:
+        with suppress(OSError):
+            return make_private(Path(root) / "facade-jax")
+    return None
 
 
 def _source_digest() -> str | None:
@@ -138,6 +106,5 @@ def _source_digest() -> str | None:
 
 
 def _surroundings() -> tuple[Any, ...]:
-    versions = sys.version, jax.__version__, jaxlib.__version__, flax.__version__, np.__version__
-    flags = [os.environ.get(name) for name in ("XLA_FLAGS", "LIBTPU_INIT_ARGS")]
-    return versions, flags, sorted(jax.config.values.items()), devices.fingerprint()
+    versions = sys.version, jax.__version__, flax.__version__, np.__version__
+    return versions, sorted(jax.config.values.items()), devices.fingerprint()

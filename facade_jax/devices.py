@@ -3,6 +3,7 @@
 import functools
 import os
 import platform
+import re
 import time
 import zlib
 from collections.abc import Callable
@@ -19,6 +20,8 @@ from jax.typing import DTypeLike
 
 from facade_jax import heap
 from facade_jax.errors import FacadeError, check_choice
+from facade_jax.progress import say
+from facade_jax.trust import check_writable, make_private
 
 PRECISIONS = ("auto", "float32", "bfloat16")
 AMPERE = 8.0
@@ -48,10 +51,27 @@ def _nvidia_generation() -> float:
 def set_up() -> None:
     """Tunes this process for JAX. Call it before the first array is made."""
     heap.keep_freed_memory()
-    if jax.config.values["jax_compilation_cache_dir"] is None:
-        cache = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache")
-        jax.config.update("jax_compilation_cache_dir", str(cache / "facade-jax" / "xla"))
-        jax.config.update("jax_persistent_cache_min_compile_time_secs", 0.2)
+    if jax.distributed.is_initialized():
+        # Only the first host writes the cache. It would then skip a compilation that GPUs share.
+        jax.config.update("jax_enable_compilation_cache", False)
+    elif jax.config.values["jax_enable_compilation_cache"]:
+        _set_up_cache()
+
+
+def _set_up_cache() -> None:
+    chosen = jax.config.values["jax_compilation_cache_dir"]
+    try:
+        if chosen is None:
+            caches = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache")
+            folder = make_private(caches / "facade-jax" / "programs")
+            jax.config.update("jax_compilation_cache_dir", str(folder))
+            jax.config.update("jax_persistent_cache_min_compile_time_secs", 0.2)
+        elif chosen and "://" not in chosen:
+            check_writable(Path(chosen))
+    except (OSError, RuntimeError) as error:  # The second is for a user who has no home.
+        say(f"Compiled programs will not be kept: {error}")
+        # JAX only warns when it cannot write, but XLA's own caches on a GPU fail the compilation.
+        jax.config.update("jax_persistent_cache_enable_xla_caches", "none")
 
 
 def compute_dtype(precision: str = "auto") -> DTypeLike:
@@ -86,10 +106,10 @@ def _cpu_features() -> tuple[str, ...]:
 
 
 def fingerprint() -> tuple[Any, ...]:
-    """Equal on two machines only if a program compiled on one suits the other."""
+    """Equal on two machines only if a model is traced alike on both."""
     device = jax.local_devices()[0]
-    processor = platform.machine(), _cpu_features() or platform.node()
-    return processor, device.id, device.device_kind, device.client.platform_version
+    kind = platform.machine(), _cpu_features(), device.device_kind, device.client.platform_version
+    return kind, local_count()
 
 
 def describe(dtype: DTypeLike, count: int = 1) -> str:
@@ -107,14 +127,44 @@ def join_hosts(
 ) -> tuple[int, int]:
     """Starts JAX's distributed runtime, before any other use of JAX, and returns `host()`.
 
-    Without arguments JAX asks Slurm, Open MPI or the cloud's metadata server for them.
+    Without arguments it takes them from Slurm, or else from Open MPI or a cloud's metadata server.
     """
+    options: dict[str, Any] = {"shutdown_timeout_seconds": PATIENCE}
+    if "OMPI_COMM_WORLD_RANK" in os.environ:  # Within a Slurm job, mpirun numbers the processes.
+        pass
+    elif "SLURM_STEP_NODELIST" in os.environ:
+        options |= {"cluster_detection_method": "slurm", "local_device_ids": _gpus_of_slurm_task()}
+    elif coordinator:
+        options["cluster_detection_method"] = "deactivate"
+    elif "SLURM_JOB_ID" in os.environ:
+        raise FacadeError("in a Slurm job, start the command with srun to use --hosts auto")
+    if coordinator and coordinator.startswith(("127.", "localhost:", "[::1]:")):
+        options["coordinator_bind_address"] = coordinator  # Else JAX listens on every interface.
+    # This service would take SIGTERM, and do nothing but note it.
+    jax.config.update("jax_enable_preemption_service", False)
     try:
-        jax.distributed.initialize(coordinator, total, number, shutdown_timeout_seconds=PATIENCE)
+        jax.distributed.initialize(coordinator, total, number, **options)
     except (ValueError, RuntimeError) as error:
         reason = str(error).partition("\n")[0].rstrip(".")
         raise FacadeError(f"cannot join the other hosts ({reason}); see --hosts") from error
     return host()
+
+
+def _gpus_of_slurm_task() -> list[int] | None:
+    """Positions among those that it sees. To JAX, [] is all, and None is the task's own number."""
+    if os.environ.get("JAX_LOCAL_DEVICE_IDS"):
+        return None
+    # Such as "4(x2),3", for three nodes.
+    runs = re.findall(r"(\d+)(?:\(x(\d+)\))?", os.environ["SLURM_STEP_TASKS_PER_NODE"])
+    on_nodes = [int(tasks) for tasks, nodes in runs for _ in range(int(nodes or 1))]
+    tasks, task = on_nodes[int(os.environ["SLURM_NODEID"])], int(os.environ["SLURM_LOCALID"])
+    listed = os.environ.get("CUDA_VISIBLE_DEVICES") or os.environ.get("ROCR_VISIBLE_DEVICES")
+    if not listed:
+        return [] if tasks == 1 else None
+    seen = len(listed.split(","))
+    if seen < int(os.environ.get("SLURM_GPUS_ON_NODE", 0)):  # Slurm has dealt them out already.
+        return list(range(seen))
+    return list(range(task * seen // tasks, (task + 1) * seen // tasks)) or [task * seen // tasks]
 
 
 def host() -> tuple[int, int]:

@@ -1,3 +1,4 @@
+import os
 import time
 
 import jax
@@ -32,7 +33,8 @@ def configure(settings):
 
 
 def offer(value, request="request"):
-    return cache.remembered(request, lambda: value)
+    shapes = {"x": jax.ShapeDtypeStruct((value,), np.float32)}
+    return cache.remembered_shapes(request, lambda: shapes)["x"].size
 
 
 def test_a_value_is_kept_only_while_nothing_changes(source, monkeypatch):
@@ -42,20 +44,18 @@ def test_a_value_is_kept_only_while_nothing_changes(source, monkeypatch):
     assert len(list(cache._folder().iterdir())) == 2
     with jax.default_matmul_precision("highest"):
         assert offer(6) == 6
-    monkeypatch.setenv("XLA_FLAGS", "--xla_cpu_enable_fast_math=true")
-    assert offer(7) == 7
     monkeypatch.setattr(jax, "__version__", "99")
     assert offer(8) == 8
     monkeypatch.setattr(devices, "_cpu_features", lambda: ("sse2",))
     assert offer(9) == 9
 
 
-@pytest.mark.parametrize("damage", [lambda _: b"", lambda x: x.replace(b"kept", b"kelp")])
+@pytest.mark.parametrize("damage", [lambda _: b"", lambda x: x.replace(b"[123]", b"[124]")])
 def test_a_damaged_entry_is_replaced(damage):
-    offer("kept")
+    offer(123)
     (entry,) = cache._folder().iterdir()
     entry.write_bytes(damage(entry.read_bytes()))
-    assert [offer("new"), offer("newer")] == ["new", "new"]
+    assert [offer(1), offer(2)] == [1, 1]
 
 
 def test_nothing_is_kept_for_source_that_was_edited_while_running(monkeypatch):
@@ -70,6 +70,28 @@ def test_nothing_is_kept_without_a_usable_folder(source):
     assert [offer(1), offer(2)] == [1, 2]
 
 
+@pytest.mark.parametrize("place", ["xla/facade-jax", "xla", "."])
+def test_nothing_is_read_where_others_can_write(tmp_path, place):
+    assert offer(1) == 1
+    (tmp_path / place).chmod(0o777)
+    assert offer(2) == 2
+
+
+def test_nothing_is_read_from_another_users_folder(monkeypatch):
+    assert offer(1) == 1
+    monkeypatch.setattr(os, "geteuid", lambda: os.getuid() + 1)
+    assert offer(2) == 2
+
+
+def test_a_program_that_cannot_be_exported_still_runs():
+    @jax.jit
+    def double(x):
+        return jax.pure_callback(lambda x: 2 * x, x, x)
+
+    x = np.ones(2, np.float32)
+    assert [cache.traced(double, (), (x,))(x).tolist() for _ in range(2)] == [[2, 2]] * 2
+
+
 def test_a_kept_program_runs_without_tracing(source):
     traces = []
 
@@ -81,12 +103,11 @@ def test_a_kept_program_runs_without_tracing(source):
     def run(exponent, length):
         jax.clear_caches()
         x = np.arange(length, dtype=np.float32)
-        return cache.compiled(power, (exponent,), (x,))(x).tolist()
+        return cache.traced(power, (exponent,), (x,))(x).tolist()
 
     assert run(2, 3) == run(2, 3) == [1, 2, 5]
     assert traces == [2]
     assert (run(3, 3), run(2, 2)) == ([1, 2, 9], [1, 2])
-    # The same program under a new key is one that JAX's own cache could supply.
     source.write_text("second")
     assert run(2, 3) == run(2, 3) == [1, 2, 5]
     assert traces == [2, 3, 2, 2]

@@ -32,7 +32,7 @@ class Network:
 
     def __init__(self, saved: SavedModel, mode: Mode, keep_programs: bool) -> None:
         self._static = saved.model, saved.normalisation, mode
-        self._keep_programs = keep_programs and jax.process_count() == 1
+        self._keep_programs = keep_programs
         variables = devices.to_each_device(saved.variables)
         prepare = self._program(prepared_kernels, (saved.model, mode), variables)
         self._variables = variables | prepare(variables)
@@ -58,7 +58,7 @@ class Network:
 
     def _program(self, jitted: Any, static: tuple[Any, ...], *arrays: Any) -> Callable[..., Any]:
         if self._keep_programs:
-            return cache.compiled(jitted, static, arrays, depends_on=chosen())
+            return cache.traced(jitted, static, arrays, depends_on=chosen())
         return partial(jitted, *static)
 
 

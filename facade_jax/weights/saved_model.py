@@ -10,7 +10,7 @@ import numpy as np
 from flax.traverse_util import flatten_dict, unflatten_dict
 from safetensors.numpy import save
 
-from facade_jax.cache import remembered
+from facade_jax.cache import remembered_shapes
 from facade_jax.errors import FacadeError
 from facade_jax.files import read_json, replacing, write_json
 from facade_jax.models.architectures import Variables, build_model, describe_model, variable_shapes
@@ -151,9 +151,7 @@ def read_saved_model(
 
     tensors = read_tensors(found / WEIGHTS_FILE)
     try:
-        shapes = remembered(
-            ("shapes", model), lambda: flatten_dict(variable_shapes(model), sep="/")
-        )
+        shapes = remembered_shapes(model, lambda: flatten_dict(variable_shapes(model), sep="/"))
     except (TypeError, ValueError, ArithmeticError, LookupError) as error:
         raise FacadeError(
             f"{path}: describes no model that can be built ({type(error).__name__})"

@@ -20,9 +20,9 @@ COUNTING_PROGRAMS = """
 import json, sys, jax, facade_jax.devices
 facade_jax.devices.IMPORTED_AT += 3600  # The source is a fresh copy, but will not change.
 events = []
-jax.monitoring.register_event_duration_secs_listener(lambda name, *_, **__: events.append(name))
+jax.monitoring.register_event_listener(lambda name, **_: events.append(name))
 done = facade_jax.predict(*sys.argv[1:]).done
-print(json.dumps([len(done), events.count("/jax/core/compile/backend_compile_duration")]))
+print(json.dumps([len(done), events.count("/jax/compilation_cache/cache_misses")]))
 """
 
 
@@ -50,6 +50,7 @@ def test_mixed_sizes_compile_two_programs_and_a_second_process_none(photos, mode
     def run(out):
         command = [sys.executable, "-c", COUNTING_PROGRAMS, photos, tmp_path / out, model_folder]
         environment = os.environ | {"JAX_COMPILATION_CACHE_DIR": str(tmp_path / "cache")}
+        environment["JAX_PERSISTENT_CACHE_MIN_COMPILE_TIME_SECS"] = "0"
         return json.loads(subprocess.check_output(command, env=environment, cwd=tmp_path))
 
     assert run("first") == [12, 2]

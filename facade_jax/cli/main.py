@@ -1,6 +1,7 @@
 """The `facade-jax` command."""
 
 import argparse
+import io
 import os
 import sys
 from collections.abc import Sequence
@@ -28,6 +29,8 @@ class _Parser(argparse.ArgumentParser):
 
 
 def main(arguments: Sequence[str] | None = None) -> None:
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")  # As Python does for standard error.
     parser = _Parser(prog="facade-jax", description="Parse photos of building facades.")
     parser.set_defaults(hosts=None)
     commands = parser.add_subparsers(dest="command", required=True)

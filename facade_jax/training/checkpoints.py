@@ -1,11 +1,10 @@
 """Orbax checkpoints, from which a run resumes."""
 
-import errno
 import itertools
 import logging
-import os
 import re
 import shutil
+import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -56,14 +55,12 @@ class Checkpoints:
         shutil.rmtree(draft, ignore_errors=True)
         try:
             draft.mkdir(parents=True)
-            # If Orbax meets the end of the disk itself, its threads print a page for each tensor.
-            if shutil.disk_usage(draft).free < sum(x.nbytes for x in tensors.values()):
-                raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC))
             with _quietly():
                 tree = header | {"state": unflatten_dict(tensors)}
                 self._orbax.save(draft / _ITEM, args=ocp.args.StandardSave(tree))
             draft.rename(self.folder / str(step))
         except Exception as error:  # Orbax and tensorstore raise many kinds.
+            _ignore_abandoned_writes()
             shutil.rmtree(draft, ignore_errors=True)
             cause = re.search(
                 "No space left on device|Disk quota exceeded|File too large", str(error)
@@ -115,6 +112,17 @@ def _name(path: tuple[Any, ...]) -> tuple[str, ...]:
     """Leaves out positions in optax's chain, so that the format does not depend on its order."""
     keys = [key for key in path if not isinstance(key, jax.tree_util.SequenceKey)]
     return tuple(jax.tree_util.keystr((key,), simple=True) for key in keys)
+
+
+def _ignore_abandoned_writes() -> None:
+    """Once one write fails Orbax closes its event loop, and each other prints a traceback later."""
+    report = sys.unraisablehook
+
+    def report_others(event: Any) -> None:
+        if str(event.exc_value) != "Event loop is closed":
+            report(event)
+
+    sys.unraisablehook = report_others
 
 
 @contextmanager

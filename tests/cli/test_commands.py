@@ -1,3 +1,4 @@
+import io
 import json
 import subprocess
 import sys
@@ -67,6 +68,13 @@ def test_predict_names_a_bad_photo_and_finishes_the_rest(photos, model_folder, c
         assert (mask.mode, mask.size) == ("P", (75, 91))
     assert json.loads((out / "classes.json").read_text()) == list(CLASSES)
     assert json.loads((out / "a.json").read_text())["height"] == 91
+
+
+def test_an_ascii_terminal_gets_escapes(photos, model_folder, monkeypatch):
+    screen = io.BytesIO()
+    monkeypatch.setattr(sys, "stdout", io.TextIOWrapper(screen, "ascii", write_through=True))
+    run("predict", photos, "--model", model_folder, "--out", photos.with_name("é"))
+    assert screen.getvalue().endswith(b"\\xe9\n")
 
 
 def test_predict_overwrites_nothing_of_the_users(photos, tmp_path, model_folder):

@@ -85,6 +85,20 @@ def test_a_full_disk_keeps_the_last_checkpoint(tmp_path, unbroken, monkeypatch):
     assert_it_resumes(tmp_path, unbroken)
 
 
+def test_a_limit_that_free_space_does_not_show_prints_one_line(tmp_path):
+    program = """
+import pathlib, resource, numpy, facade_jax.training.checkpoints as module
+tensors = dict(enumerate(numpy.random.default_rng(0).random((200, 50_000))))
+resource.setrlimit(resource.RLIMIT_FSIZE, (200_000, 200_000))
+try:
+    module.Checkpoints(pathlib.Path("run")).save(1, tensors)
+except module.FacadeError as error:
+    raise SystemExit(str(error).partition(": ")[2])
+"""
+    done = subprocess.run([sys.executable, "-c", program], cwd=tmp_path, capture_output=True)
+    assert done.stderr == b"cannot save step 1 (File too large); nothing was saved\n"
+
+
 @pytest.mark.parametrize("damage", ["cut", "flipped"])
 def test_a_damaged_checkpoint_gives_way_to_the_one_before(tmp_path, unbroken, capsys, damage):
     workdir = shutil.copytree(unbroken, tmp_path / "run", ignore=shutil.ignore_patterns("model"))

@@ -60,7 +60,6 @@ class Checkpoints:
                 self._orbax.save(draft / _ITEM, args=ocp.args.StandardSave(tree))
             draft.rename(self.folder / str(step))
         except Exception as error:  # Orbax and tensorstore raise many kinds.
-            _ignore_abandoned_writes()
             shutil.rmtree(draft, ignore_errors=True)
             cause = re.search(
                 "No space left on device|Disk quota exceeded|File too large", str(error)
@@ -114,23 +113,22 @@ def _name(path: tuple[Any, ...]) -> tuple[str, ...]:
     return tuple(jax.tree_util.keystr((key,), simple=True) for key in keys)
 
 
-def _ignore_abandoned_writes() -> None:
-    """Once one write fails Orbax closes its event loop, and each other prints a traceback later."""
-    report = sys.unraisablehook
+@contextmanager
+def _quietly() -> Iterator[None]:
+    """Orbax logs pages about an error that it also raises, and then closes its event loop.
+
+    Each tensor that is still in flight prints a traceback about that, even after this block.
+    """
+    logger, report = logging.getLogger("absl"), sys.unraisablehook
 
     def report_others(event: Any) -> None:
         if str(event.exc_value) != "Event loop is closed":
             report(event)
 
-    sys.unraisablehook = report_others
-
-
-@contextmanager
-def _quietly() -> Iterator[None]:
-    """Orbax logs pages about an error that it also raises."""
-    logger = logging.getLogger("absl")
     logger.disabled, before = True, logger.disabled
+    sys.unraisablehook = report_others
     try:
         yield
+        sys.unraisablehook = report
     finally:
         logger.disabled = before

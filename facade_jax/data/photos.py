@@ -2,12 +2,15 @@
 
 import io
 import os
+import re
 import warnings
+import zlib
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
+import cv2
 import numpy as np
 from PIL import Image, ImageOps, UnidentifiedImageError
 
@@ -16,6 +19,9 @@ from facade_jax.files import check_size, write_bytes
 
 MAX_MEGAPIXELS, MAX_MEGABYTES = 120, 1000
 _STRIP_PIXELS = 1 << 18
+_JPEG_END = b"\xff\xd9"
+_JPEG_FILLER = b"".join(bytes([*range(0x99, 0x100), restart]) for restart in range(0xD0, 0xD8))
+"""Bits to decode, whichever restart marker is due."""
 
 PHOTO_SUFFIXES = frozenset(
     {".avif", ".bmp", ".heic", ".heif", ".jfif", ".jpeg", ".jpg", ".png", ".tif", ".tiff", ".webp"}
@@ -61,9 +67,28 @@ def open_image(path: Path, data: bytes | None = None) -> Iterator[Image.Image]:
 
 def read_photo(path: Path | str, data: bytes | None = None) -> np.ndarray:
     """The photo at `path` as uint8 (height, width, 3) RGB, turned as its EXIF says."""
-    with open_image(Path(path), data) as image:
+    path = Path(path)
+    with open_image(path, data) as image:
+        is_deep_colour = re.search("RGB[AX]?;16[BLN]", str(image.tile))
+        try:
+            image.load()
+        except OSError:
+            if image.format != "JPEG" or (data := data or path.read_bytes()).endswith(_JPEG_END):
+                raise
+            # Only its end marker is missing if no pixel depends on what comes before that.
+            other = zlib.crc32(read_photo(path, data + _JPEG_FILLER + _JPEG_END).data)
+            if zlib.crc32((photo := read_photo(path, data + _JPEG_END)).data) != other:
+                raise
+            return photo
         ImageOps.exif_transpose(image, in_place=True)
-        return _to_rgb(image, str(path))
+        photo = _to_rgb(image, str(path))
+        if is_deep_colour and photo.max() < 64:  # Pillow keeps only the high byte of colours.
+            encoded = np.frombuffer(data or path.read_bytes(), np.uint8)
+            pixels = cv2.imdecode(encoded, cv2.IMREAD_COLOR_RGB | cv2.IMREAD_ANYDEPTH)
+            if pixels is None:
+                raise FacadeError(f"{path}: uses few of its 16 bits; save it with 8")
+            return _from_16_bits(pixels)
+        return photo
 
 
 def write_image(path: Path, image: Image.Image, **options: Any) -> None:
@@ -99,6 +124,8 @@ def as_photo(photo: np.ndarray | Image.Image | Path | str) -> np.ndarray:
 def _to_rgb(image: Image.Image, source: str) -> np.ndarray:
     if image.mode in ("I", "F"):
         raise FacadeError(f"{source}: 32-bit pixels have no known range; save it with 8 or 16 bits")
+    if image.mode.startswith("I;16"):  # Pillow's own conversion clips instead of scaling.
+        return _from_16_bits(np.asarray(image))[..., None].repeat(3, axis=2)
     # By strips, because Pillow's way to an array holds two more copies of what it converts.
     photo = np.empty((image.height, image.width, 3), np.uint8)
     rows = max(1, _STRIP_PIXELS // max(1, image.width))
@@ -108,9 +135,13 @@ def _to_rgb(image: Image.Image, source: str) -> np.ndarray:
     return photo
 
 
+def _from_16_bits(pixels: np.ndarray) -> np.ndarray:
+    """Cameras also store values of 10, 12 or 14 bits in 16, unscaled."""
+    bits = max(8, (int(pixels.max()).bit_length() + 1) // 2 * 2)
+    return (pixels >> (bits - 8)).astype(np.uint8)
+
+
 def _eight_bit_pixels(image: Image.Image) -> np.ndarray:
-    if image.mode.startswith("I;16"):  # Pillow's own conversion clips instead of scaling.
-        return np.asarray(image)[..., None] >> 8
     if image.mode == "P":  # Pillow warns when a palette with transparency goes straight to RGB.
         image = image.convert("RGBA")
     return np.asarray(image if image.mode == "RGB" else image.convert("RGB"))

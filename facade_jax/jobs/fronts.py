@@ -10,7 +10,7 @@ import numpy as np
 from facade_jax.data.classes import CLASSES_FILE
 from facade_jax.data.datasets import IDS_FROM_ONE, class_names
 from facade_jax.data.mask_folder import MaskFolder
-from facade_jax.data.metadata import read_perspective
+from facade_jax.data.metadata import check_perspective, read_metadata
 from facade_jax.data.photos import find_photos, images_under, read_photo
 from facade_jax.data.pictures import coloured
 from facade_jax.data.results import LAYOUT, is_result
@@ -123,9 +123,10 @@ class Fronts:
         if path not in self._photos:
             return self._saved_facades(path, None, None), None
         with stage("decode"):
-            lens = read_perspective(self._photos[path]).focal_length
-            photo = read_photo(self._photos[path])
-        parse = self._parser(photo)
+            metadata, photo = read_metadata(self._photos[path]), read_photo(self._photos[path])
+        with naming(self._photos[path]):
+            check_perspective(photo, metadata)
+        parse, lens = self._parser(photo), metadata.focal_length
         if self._photos[path] == path:
             facades = self._search(path, photo, parse, self._parser, lens)
         else:

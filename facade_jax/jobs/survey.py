@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 import numpy as np
 
 from facade_jax.data.datasets.dataset import name_some
-from facade_jax.data.metadata import read_metadata, read_perspective
+from facade_jax.data.metadata import check_perspective, read_metadata
 from facade_jax.data.pictures import write_picture
 from facade_jax.errors import naming
 from facade_jax.export import coco, labelme, report
@@ -92,7 +92,6 @@ class _Surveying(Parsing):
         self._corners = corners
 
     def settings(self, path: Path) -> object:
-        read_perspective(path)  # Refuses a panorama before it is decoded and parsed.
         place = self._labelme_file(self.jobs.names[path]).parent
         return labelme.way_to(path, place), self._corners.get(path)
 
@@ -100,8 +99,9 @@ class _Surveying(Parsing):
         return [*super().files(name), self._labelme_file(name)]
 
     def write(self, path: Path, name: str, photo: np.ndarray, parse: Parse) -> None:
-        lens, latitude, longitude, heading, _ = read_metadata(path)
+        lens, latitude, longitude, heading, _ = metadata = read_metadata(path)
         with naming(path):
+            check_perspective(photo, metadata)
             found = find_facades(photo, parse, self.parser, lens, self._corners.get(path))
         super().write(path, name, photo, parse)
         with stage("write"):

@@ -3,6 +3,7 @@ import struct
 import zlib
 from pathlib import Path
 
+import cv2
 import numpy as np
 import pytest
 from PIL import ExifTags, Image
@@ -140,3 +141,25 @@ def test_finding_nothing_says_why(tmp_path):
 def test_a_large_photo_is_whole():
     pixels = np.random.default_rng(0).integers(0, 256, (701, 903, 3), np.uint8)
     np.testing.assert_array_equal(as_photo(Image.fromarray(pixels)), pixels)
+
+
+@pytest.mark.parametrize("suffix", [".png", ".tif"])
+@pytest.mark.parametrize("bits", [8, 10, 12, 14, 16])
+def test_fewer_bits_within_16_give_the_8_bit_photo(tmp_path, suffix, bits):
+    path = tmp_path / f"a{suffix}"
+    for pixels in (PHOTO, PHOTO[..., :1]):
+        cv2.imwrite(path, pixels[..., ::-1].astype(np.uint16) << (bits - 8))
+        np.testing.assert_array_equal(read_photo(path), np.broadcast_to(pixels, PHOTO.shape))
+
+
+@pytest.mark.parametrize("options", [{}, {"progressive": True}, {"restart_marker_blocks": 1}])
+def test_a_jpeg_needs_all_its_pixels_but_no_end_marker(tmp_path, options):
+    path, exif = tmp_path / "a.jpg", Image.Exif()
+    exif[ExifTags.Base.Orientation] = 6
+    noise = np.random.default_rng(0).integers(0, 255, (48, 64, 3), np.uint8)
+    Image.fromarray(noise).save(path, exif=exif, **options)
+    whole, data = read_photo(path), path.read_bytes()
+    np.testing.assert_array_equal(read_photo(path, data[:-2]), whole)
+    for missing in range(30, 300):
+        with pytest.raises(FacadeError, match="cut short"):
+            read_photo(path, data[:-missing])

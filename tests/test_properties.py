@@ -1,7 +1,9 @@
 """What must hold of the line revision and the exports, on seeded jumbles of rectangles."""
 
 import csv
+import io
 import json
+import re
 
 import numpy as np
 import pytest
@@ -67,9 +69,10 @@ def test_any_name_stays_text_in_the_tables(seed, tmp_path):
     rows = [{"photo": name, "latitude": -1.5, "longitude": 2.5} for name in names]
     tables.write_csv(tmp_path / "a.csv", rows, list(rows[0]))
     tables.write_geojson(tmp_path / "a.geojson", rows, list(rows[0]))
-    with (tmp_path / "a.csv").open(encoding="utf-8", newline="") as file:
-        cells = [row["photo"] for row in csv.DictReader(file)]
-    assert [cell.removeprefix("'") for cell in cells] == names
-    assert not any(cell.lstrip().startswith(tuple("=+-@")) for cell in cells)
+    text = (tmp_path / "a.csv").read_bytes().decode()
+    assert text.startswith("\ufeffphoto,")
+    cells = [row[0] for row in csv.reader(io.StringIO(text, newline=""))][1:]
+    assert [cell.replace("'", "") for cell in cells] == names
+    assert not re.search(r"""[;\t\r\n][\s"]*[-=+@]""", text)
     features = json.loads((tmp_path / "a.geojson").read_bytes())["features"]
     assert [feature["properties"]["photo"] for feature in features] == names

@@ -72,7 +72,7 @@ def _shard(text: str) -> tuple[int, int]:
 
 def add_corners(parser: argparse.ArgumentParser) -> None:
     about = "of one photo's facade, in pixels; or a CSV file with photo, x1, y1 ... x4, y4"
-    parser.add_argument("--corners", type=numbers.points, metavar="X1,Y1,...,X4,Y4", help=about)
+    parser.add_argument("--corners", type=numbers.corners, metavar="X1,Y1,...,X4,Y4", help=about)
 
 
 def add_profile(parser: argparse.ArgumentParser) -> None:

@@ -19,7 +19,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--floor-height", **metres, help="from floor to floor, in place of a height")
     add("--depth", **metres, help="from the front to the back (default: 10)")
     about = "easting and northing of the wall's left foot and of its right, as seen from the street"
-    add("--ground", type=numbers.points, metavar="X1,Y1,X2,Y2", help=about)
+    add("--ground", type=numbers.ground, metavar="X1,Y1,X2,Y2", help=about)
     add("--crs", help="of --ground, such as EPSG:25832")
     add("--elevation", **metres, help="of the ground (default: 0)")
     options.add_corners(parser)

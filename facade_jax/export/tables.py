@@ -1,6 +1,7 @@
 """The rows of a survey as CSV, and those that have a position as GeoJSON."""
 
 import csv
+import re
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
@@ -8,11 +9,15 @@ from typing import Any
 from facade_jax.facade.measures import Row
 from facade_jax.files import replacing, write_json
 
+# Excel splits at semicolons or tabs in many countries, and so a cell may start within ours.
+_FORMULA = re.compile(r"""(^|(?<=[;\t\r\n]))(?=[\s"]*[-=+@])""")
+
 
 def write_csv(path: Path, rows: Sequence[Row], columns: Sequence[str]) -> None:
+    """With a byte-order mark, by which Excel knows it for UTF-8."""
     with (
         replacing(path) as draft,
-        draft.open("w", newline="", encoding="utf-8", errors="backslashreplace") as file,
+        draft.open("w", newline="", encoding="utf-8-sig", errors="backslashreplace") as file,
     ):
         writer = csv.writer(file)
         writer.writerow(columns)
@@ -20,9 +25,8 @@ def write_csv(path: Path, rows: Sequence[Row], columns: Sequence[str]) -> None:
 
 
 def _as_text(cell: Any) -> Any:
-    """A spreadsheet would run a file name that starts like a formula."""
-    is_formula = isinstance(cell, str) and cell.lstrip().startswith(("=", "+", "-", "@"))
-    return f"'{cell}" if is_formula else cell
+    """An apostrophe keeps a spreadsheet from running a name as a formula."""
+    return _FORMULA.sub("'", cell) if isinstance(cell, str) else cell
 
 
 def write_geojson(path: Path, rows: Sequence[Row], columns: Sequence[str]) -> None:

@@ -28,7 +28,7 @@ def photos(tmp_path):
 
 
 def table(out):
-    with (out / "facades.csv").open(encoding="utf-8") as file:
+    with (out / "facades.csv").open(encoding="utf-8-sig") as file:
         return {row["photo"]: row for row in csv.DictReader(file)}
 
 

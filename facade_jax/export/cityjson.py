@@ -45,6 +45,7 @@ def write_cityjson(path: Path, name: str, building: Building, model: Model, site
             "measuredHeight": (building.height + building.roof_rise) / METRE,
             "eavesHeight": building.height / METRE,
             "windowRows": building.floors,
+            **({"verticalReferenceSystem": site.vertical} if site.vertical else {}),
         },
         "children": list(balconies),
         "geometry": [solid(model.shell) | {"semantics": _semantics(model.shell)}],

@@ -1,6 +1,9 @@
 """A building as triangles with one part for each class, in GLB and OBJ."""
 
 import io
+import os
+import re
+import zlib
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -28,14 +31,18 @@ class Mesh(NamedTuple):
 
 
 def meshes_of(model: Model, texture: Texture | None) -> dict[str, Mesh]:
-    by_kind = {kind: [x for x in model.faces if x.kind == kind] for kind in COLOURS}
-    return {kind: _mesh(faces, texture) for kind, faces in by_kind.items() if faces}
+    by_kind = {kind: [at for at, x in enumerate(model.faces) if x.kind == kind] for kind in COLOURS}
+    return {
+        kind: _mesh([model.faces[at] for at in own], model.normals[own], texture)
+        for kind, own in by_kind.items()
+        if own
+    }
 
 
-def _mesh(faces: Sequence[Face], texture: Texture | None) -> Mesh:
+def _mesh(faces: Sequence[Face], normals: np.ndarray, texture: Texture | None) -> Mesh:
     points = np.array([point for face in faces for ring in face.rings for point in ring])
     counts = [sum(map(len, face.rings)) for face in faces]
-    normals, starts = np.array([face.normal for face in faces]), np.cumsum([0, *counts])
+    starts = np.cumsum([0, *counts])
     triangles = np.concatenate(
         [_triangles(face, normals[at]) + starts[at] for at, face in enumerate(faces)]
     )
@@ -92,16 +99,30 @@ def write_glb(path: Path, meshes: dict[str, Mesh], jpeg: bytes | None) -> None:
     write_bytes(path, trimesh.exchange.gltf.export_glb(scene, True, tree_postprocessor=sign))
 
 
-def write_obj(path: Path, meshes: dict[str, Mesh], texture_file: Path | None) -> None:
-    """With its materials beside it, as STEM.mtl."""
-    library, materials = path.with_suffix(".mtl"), []
+def obj_companions(path: Path) -> tuple[Path, Path]:
+    """Where an OBJ's materials and its texture go.
+
+    The formats cannot quote a file's name, so a space, a comment's # or an option's - becomes _.
+    A checksum then keeps the files of "a b" apart from those of "a_b".
+    """
+    stem = re.sub(r'^-|[\s#"\\\ud800-\udfff]', "_", path.stem)
+    if stem != path.stem:
+        stem += f"-{zlib.crc32(os.fsencode(path.stem)):08x}"
+    return path.with_name(f"{stem}.mtl"), path.with_name(f"{stem}.texture.jpg")
+
+
+def write_obj(path: Path, meshes: dict[str, Mesh], jpeg: bytes | None) -> None:
+    """With its `obj_companions`. trimesh would lose the normals, and name all textures alike."""
+    (library, picture), materials = obj_companions(path), []
+    if jpeg:
+        write_bytes(picture, jpeg)
     for kind in meshes:
         colour = "Kd {:.3f} {:.3f} {:.3f}".format(*np.divide(COLOURS[kind], 255))
-        look = ["Kd 1 1 1", f"map_Kd {texture_file.name}"] if texture_file else [colour]
+        look = ["Kd 1 1 1", f"map_Kd {picture.name}"] if jpeg else [colour]
         materials += [f"newmtl {kind}", *look, "Ks 0 0 0"]
     for file, lines in ((library, materials), (path, [f"mtllib {library.name}", *_obj(meshes)])):
         text = "\n".join([f"# Made by {GENERATOR}. Metres, with y up.", *lines, ""])
-        write_bytes(file, text.encode(errors="surrogateescape"))
+        write_bytes(file, text.encode())
 
 
 def _obj(meshes: dict[str, Mesh]) -> Iterator[str]:

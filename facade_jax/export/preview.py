@@ -26,9 +26,8 @@ def preview(model: Model, texture: Texture | None) -> np.ndarray:
 
 def views(model: Model, texture: Texture | None) -> dict[str, np.ndarray]:
     """From the front right: textured if it can be, solid, and as a wireframe."""
-    faces = model.faces
+    faces, normals = model.faces, model.normals
     camera, size = _camera(np.array([point for face in faces for point in face.rings[0]]))
-    normals = np.array([face.normal for face in faces])
     outlines = [[ring @ camera[:, :3].T + camera[:, 3] for ring in face.rings] for face in faces]
     owners, nearness = _rasterise(outlines, normals @ np.linalg.inv(camera[:, :3]), size)
 

@@ -1,5 +1,7 @@
 """A building as closed surfaces of flat faces, from which every 3-D format is written."""
 
+import dataclasses
+import functools
 import itertools
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
@@ -33,13 +35,18 @@ class Face(NamedTuple):
         return area / np.linalg.norm(area)
 
 
-class Model(NamedTuple):
+@dataclasses.dataclass(frozen=True)
+class Model:
     shell: list[Face]
     balconies: list[list[Face]]
 
-    @property
+    @functools.cached_property
     def faces(self) -> list[Face]:
         return [*self.shell, *itertools.chain.from_iterable(self.balconies)]
+
+    @functools.cached_property
+    def normals(self) -> np.ndarray:
+        return np.array([face.normal for face in self.faces])
 
 
 def model_of(building: Building) -> Model:

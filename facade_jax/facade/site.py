@@ -19,6 +19,8 @@ class Site(NamedTuple):
     """From there along the wall, of length 1."""
     width: float | None = None
     epsg: int | None = None
+    vertical: str | None = None
+    """The name of the heights' CRS, where `epsg` is the map's alone."""
 
     @property
     def axes(self) -> np.ndarray:
@@ -32,13 +34,14 @@ def site_of(ground: Sequence[float], crs: str | int, elevation: float = 0) -> Si
     import pyproj
 
     try:
-        system = pyproj.CRS(f"EPSG:{crs}" if str(crs).isdigit() else crs)
+        whole = pyproj.CRS(f"EPSG:{crs}" if str(crs)[:1].isdigit() else crs)
     except pyproj.exceptions.CRSError as error:
         raise FacadeError(f"{crs!r} is not a known CRS; give a code such as EPSG:25832") from error
-    system = system.sub_crs_list[0] if system.is_compound else system
+    system, *heights = whole.sub_crs_list or [whole]
     advice = "give the ground corners in a projected CRS in metres, such as their UTM zone"
-    if not (system.is_projected and system.axis_info[0].unit_name == "metre" and system.to_epsg()):
-        raise FacadeError(f"{crs} ({system.name}) will not do; {advice}")
+    in_metres = all(x.unit_name == "metre" and x.direction != "down" for x in whole.axis_info)
+    if not (system.is_projected and in_metres and system.to_epsg()):
+        raise FacadeError(f"{crs} ({whole.name}) will not do; {advice}")
 
     east, north, other_east, other_north = ground
     projection = pyproj.Proj(system)
@@ -50,7 +53,9 @@ def site_of(ground: Sequence[float], crs: str | int, elevation: float = 0) -> Si
     if not 1 <= (width := math.hypot(other_east - east, other_north - north)) <= 1000:
         raise FacadeError(f"the ground corners are {width:g} metres apart, not from 1 to 1000")
     direction = (other_east - east) / width, (other_north - north) / width
-    return Site((east, north, elevation), direction, width, system.to_epsg())
+    # Not every pair of a map and its heights has a code, and CityJSON takes only one.
+    vertical = None if (epsg := whole.to_epsg()) else heights[0].name
+    return Site((east, north, elevation), direction, width, epsg or system.to_epsg(), vertical)
 
 
 def _is_near(bounds: Sequence[float], longitude: float, latitude: float) -> bool:

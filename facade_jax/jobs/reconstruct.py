@@ -16,7 +16,6 @@ from facade_jax.export.textures import Texture
 from facade_jax.facade.building import Building, building_of, storeys
 from facade_jax.facade.layout import Facade
 from facade_jax.facade.site import Site, site_of
-from facade_jax.files import write_bytes
 from facade_jax.jobs.fronts import Classes, Fronts, view_of
 from facade_jax.jobs.runner import figures
 from facade_jax.jobs.runner.figures import Length, Points
@@ -132,6 +131,10 @@ class _Reconstructing(Work):
     def sources(self, path: Path) -> list[Path]:
         return self._fronts.sources(path)
 
+    def files(self, name: str) -> list[Path]:
+        glb, obj, _, *rest = super().files(name)
+        return [glb, obj, mesh.obj_companions(obj)[0], *rest]
+
     def settings(self, path: Path) -> object:
         if path not in self._measures:
             raise FacadeError(f"{path}: lacks its ground corners or its elevation in the CSV file")
@@ -162,16 +165,14 @@ class _Reconstructing(Work):
     def _write(
         self, name: str, building: Building, texture: Texture | None, site: Site, stamp: str
     ) -> None:
-        glb, obj, _, city, rules, jpeg, picture = (self.jobs.file(name, x) for x in self._all)
+        glb, obj, _, city, rules, _, picture = (self.jobs.file(name, x) for x in self._all)
         with stage("export"):
             model = model_of(building)
             meshes, encoded = mesh.meshes_of(model, texture), texture and mesh.encoded(texture)
-            if encoded:
-                write_bytes(jpeg, encoded)
-            else:
-                jpeg.unlink(missing_ok=True)
+            if not encoded:
+                mesh.obj_companions(obj)[1].unlink(missing_ok=True)
             mesh.write_glb(glb, meshes, encoded)
-            mesh.write_obj(obj, meshes, jpeg if encoded else None)
+            mesh.write_obj(obj, meshes, encoded)
             cityjson.write_cityjson(city, name, building, model, site)
             cga.write_cga(rules, building)
         with stage("preview"):

@@ -1,5 +1,6 @@
 import dataclasses
 import json
+import re
 
 import jsonschema_rs
 import numpy as np
@@ -45,7 +46,7 @@ def written(folder, building, site=BERLIN, view=None):
     model, texture = model_of(building), None if view is None else Texture.of(view, building)
     meshes, jpeg = mesh.meshes_of(model, texture), texture and mesh.encoded(texture)
     mesh.write_glb(folder / "a.glb", meshes, jpeg)
-    mesh.write_obj(folder / "a.obj", meshes, None)
+    mesh.write_obj(folder / "a.obj", meshes, jpeg)
     cityjson.write_cityjson(folder / "a.city.json", "a", building, model, site)
     return folder / "a.glb", folder / "a.obj", folder / "a.city.json"
 
@@ -124,6 +125,38 @@ def test_it_stands_on_its_corners_and_behind_them(tmp_path):
     assert city["metadata"]["referenceSystem"].endswith("/25833")
     (geometry,) = city["CityObjects"]["a"]["geometry"]
     assert max(map(len, geometry["boundaries"][0])) == 1 + 20  # The door is a notch.
+
+
+@pytest.mark.parametrize(
+    ("crs", "code", "vertical"),
+    [
+        ("EPSG:7415", 7415, None),
+        ("EPSG:28992+5709", 7415, None),
+        ("28992+5710", 28992, "Ostend height"),
+    ],
+)
+def test_the_heights_keep_their_datum(tmp_path, crs, code, vertical):
+    site = site_of((85000, 446000, 85015, 446000), crs)
+    file = written(tmp_path, building_of(facade_of(grid()), 20, 10), site)[2]
+    city = json.loads(file.read_text())
+    assert city["metadata"]["referenceSystem"].endswith(f"/{code}")
+    assert city["CityObjects"]["a"]["attributes"].get("verticalReferenceSystem") == vertical
+
+
+def test_an_obj_finds_its_own_texture_whatever_its_name(tmp_path):
+    building = building_of(facade_of(grid()), 20, 10)
+    names = ["a_b", "a b", "a\nb", "a#b", "-s", "é"]
+    for shade, name in enumerate(names):
+        texture = Texture.of(np.full((460, 300, 3), 40 * shade, np.uint8), building)
+        meshes = mesh.meshes_of(model_of(building), texture)
+        mesh.write_obj(tmp_path / f"{name}.obj", meshes, mesh.encoded(texture))
+    for shade, name in enumerate(names):
+        path = tmp_path / f"{name}.obj"
+        (library,) = re.findall(r"(?m)^mtllib ([^\s#]+)$", path.read_text("utf-8"))
+        assert re.search(r"(?m)^map_Kd [^-][^\s#]*$", (tmp_path / library).read_text("utf-8"))
+        parts = model_checks.parts_of(path)
+        assert set(parts) == set(meshes)
+        assert parts["window"].visual.material.image.getpixel((20, 20)) == (40 * shade,) * 3
 
 
 def test_the_checks_can_fail(tmp_path):

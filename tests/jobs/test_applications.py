@@ -9,6 +9,7 @@ from benchmarks import model_checks
 from facade_jax.data.masks import read_hidden
 from facade_jax.data.metadata import read_metadata
 from facade_jax.data.photos import read_photo
+from facade_jax.export.mesh import obj_companions
 from facade_jax.weights.saved_model import INPAINTER_FOLDER
 from tests.cli.test_commands import fails, files, run
 from tests.data.test_metadata import SYDNEY, save
@@ -92,8 +93,9 @@ def test_a_photo_its_mask_and_its_layout_give_one_building(photos, tmp_path, col
         run("reconstruct", *given, "--depth", 8, "--out", out := tmp_path / str(number))
         sizes, windows = extent(out)
         assert sizes == pytest.approx((15, 17.5, 8), rel=0.025) and windows == 20
-        endings = ["cga", "city.json", "glb", "mtl", "obj", "preview.png", "texture.jpg"]
-        assert files(out) == [f"a é.{x}" for x in endings[: 6 + is_textured]]
+        own = [f"a é.{x}" for x in ("cga", "city.json", "glb", "obj", "preview.png")]
+        companions = [x.name for x in obj_companions(out / "a é.obj")]
+        assert files(out) == own + companions[: 1 + is_textured]
 
 
 def test_each_facade_has_its_files_and_a_survey_inside_is_no_input(photos, tmp_path, colour_parser):
@@ -101,7 +103,7 @@ def test_each_facade_has_its_files_and_a_survey_inside_is_no_input(photos, tmp_p
     run("survey", photos, "--out", photos / "survey")
     for number in (1, 2):
         run("reconstruct", photos, "--height", 9, "--facade", number, "--out", tmp_path / "out")
-    assert {"a é.texture.jpg", "a é.facade2.texture.jpg"} < set(files(tmp_path / "out"))
+    assert sum(name.endswith(".texture.jpg") for name in files(tmp_path / "out")) == 2
 
 
 def test_a_site_gives_the_scale_and_must_agree_with_a_height(photos, tmp_path, colour_parser):

@@ -8,7 +8,7 @@ import numpy as np
 
 from facade_jax.data.scaling import resize, scaled_size
 from facade_jax.errors import FacadeError
-from facade_jax.inference.tiling import Tiling
+from facade_jax.inference.tiling import Tiling, band_for, packed
 from facade_jax.profiling import stage
 
 
@@ -47,7 +47,8 @@ def averaged(
     `network` turns each window into planes of 255ths. It gets all the passes as one stream, so
     that a small scale does not leave a batch part empty.
     """
-    tilings = [Tiling(scaled_size(size, scale), window, passes.stride) for scale in passes.scales]
+    band = band_for(scaled_size(size, max(passes.scales)), window)
+    tilings = [Tiling(scaled_size(size, scale), band, passes.stride) for scale in passes.scales]
 
     def windows() -> Iterator[np.ndarray]:
         for tiling in tilings:
@@ -57,7 +58,7 @@ def averaged(
             if passes.flip:
                 yield from tiling.cut(cv2.flip(scaled, 1))
 
-    outputs = network(windows())
+    outputs = network(windows()) if band == window else packed(network, windows(), band, window)
 
     def at_scale(tiling: Tiling) -> np.ndarray:
         planes = tiling.blend(outputs)

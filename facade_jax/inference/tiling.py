@@ -1,7 +1,7 @@
 """Covering an image with windows of one size, so that any image needs the same program."""
 
 import itertools
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator
 from typing import Any
 
 import cv2
@@ -9,10 +9,41 @@ import numpy as np
 
 from facade_jax.profiling import stage
 
+STRIP = 8
+"""An image that is this many times as long as it is broad is a strip."""
+
 
 def window_starts(length: int, window: int, stride: int) -> list[int]:
     """Every `stride` pixels, with the last window flush with the edge."""
     return [*range(0, length - window, stride), length - window]
+
+
+def band_for(size: tuple[int, int], window: tuple[int, int]) -> tuple[int, int]:
+    """The window, or for a thin strip the smallest equal share of it that spans the strip."""
+    rows, columns = (
+        whole // max(1, whole // side) if STRIP * side < max(size) else whole
+        for side, whole in zip(size, window, strict=True)
+    )
+    return rows, columns
+
+
+def packed(
+    network: Callable[[Iterable[np.ndarray]], Iterator[np.ndarray]],
+    bands: Iterable[np.ndarray],
+    band: tuple[int, int],
+    window: tuple[int, int],
+) -> Iterator[np.ndarray]:
+    """Each band's output, and then some spare ones. They share windows, side by side."""
+    axis = int(band[1] < window[1])
+    count = window[axis] // band[axis]
+
+    def filled(group: tuple[np.ndarray, ...]) -> np.ndarray:
+        joined = np.concatenate(group, axis)
+        below, beside = np.subtract(window, joined.shape[:2]).tolist()
+        return cv2.copyMakeBorder(joined, 0, below, 0, beside, cv2.BORDER_REFLECT_101)
+
+    for output in network(map(filled, itertools.batched(bands, count))):
+        yield from np.split(output, band[axis] * np.arange(1, count + 1), axis + 1)[:-1]
 
 
 class Tiling:

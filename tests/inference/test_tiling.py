@@ -1,9 +1,10 @@
 import numpy as np
 import pytest
 
+from facade_jax.data.scaling import working_size
 from facade_jax.inference.enlarging import likelier_than_not, most_probable
 from facade_jax.inference.passes import MULTI_SCALE, Passes, averaged
-from facade_jax.inference.tiling import Tiling, window_starts
+from facade_jax.inference.tiling import Tiling, band_for, window_starts
 
 
 def pixelwise(windows):
@@ -43,6 +44,30 @@ def test_a_scale_that_fits_a_window_costs_one_window():
     passes = Passes((0.5, 1, 2), flip=True, stride=1)
     averaged(network, np.zeros((32, 20, 3), np.uint8), (32, 20), (32, 32), passes)
     assert len(seen) == 2 * (1 + 1 + 4)
+
+
+@pytest.mark.parametrize("shape", [(30, 6000), (6000, 30), (3, 60_000), (1, 180_000)])
+def test_a_strip_costs_windows_for_its_pixels_and_not_for_its_length(shape):
+    seen = []
+
+    def network(windows):
+        seen.extend(windows)
+        return pixelwise(seen)
+
+    size = working_size(shape, (512, 512))
+    averaged(network, np.zeros((*shape, 3), np.uint8), size, (512, 256), Passes())
+    assert len(seen) <= 13 and {window.shape for window in seen} == {(512, 256, 3)}
+
+
+@pytest.mark.parametrize("size", [(5, 333), (333, 7), (1, 100)])
+def test_a_strips_bands_go_back_to_their_places(size):
+    photo = np.random.default_rng(0).integers(0, 256, (*size, 3), np.uint8)
+    planes = averaged(pixelwise, photo, size, (32, 24), Passes((1, 1), flip=True))
+    np.testing.assert_allclose(255 * planes, np.moveaxis(photo, -1, 0), atol=1e-3)
+
+
+def test_a_small_photo_has_its_windows_to_itself():
+    assert band_for((120, 900), (512, 256)) == (512, 256)
 
 
 def test_enlarging_puts_a_boundary_between_pixel_centres():

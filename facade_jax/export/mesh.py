@@ -14,9 +14,13 @@ from PIL import Image
 
 from facade_jax.data.results import GENERATOR
 from facade_jax.export.shell import Face, Model
+from facade_jax.export.sweep import swept_triangles
 from facade_jax.export.textures import COLOURS, Texture
 from facade_jax.facade.building import METRE
 from facade_jax.files import write_bytes
+
+MOST_CORNERS = 1000
+"""Of a face that gets Delaunay's plump triangles, which GEOS takes quadratic time to find."""
 
 
 class Mesh(NamedTuple):
@@ -62,8 +66,12 @@ def _triangles(face: Face, normal: np.ndarray) -> np.ndarray:
     axis = 2 if abs(normal[2]) > 1e-6 else int(abs(normal).argmax())
     outline, *holes = rings = [np.delete(ring, axis, axis=1) for ring in face.rings]
     index_of = {tuple(point): at for at, point in enumerate(np.concatenate(rings).tolist())}
+    way = 1 if shapely.LinearRing(outline).is_ccw else -1
+    if len(index_of) > MOST_CORNERS:
+        swept = swept_triangles([[(x, y) for x, y in ring[::way].tolist()] for ring in rings])
+        return np.array([[index_of[point] for point in own[::way]] for own in swept])
     pieces = shapely.constrained_delaunay_triangles(shapely.Polygon(outline, holes))
-    pieces = shapely.orient_polygons(pieces, exterior_cw=not shapely.LinearRing(outline).is_ccw)
+    pieces = shapely.orient_polygons(pieces, exterior_cw=way < 0)
     corners = [index_of[x, y] for x, y in shapely.get_coordinates(pieces).tolist()]
     return np.reshape(corners, (-1, 4))[:, :3]
 

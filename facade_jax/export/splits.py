@@ -1,12 +1,14 @@
 """A wall as a tree of splits: into floors, then tiles, and then round each opening."""
 
 import itertools
+from bisect import bisect_left, bisect_right
 from collections.abc import Sequence
 from typing import NamedTuple
 
 from facade_jax.facade.building import Part
 
 ACROSS, UP = 0, 1
+FEW = 64
 
 
 class Split(NamedTuple):
@@ -29,20 +31,24 @@ def split(region: Part, parts: Sequence[Part], axis: int = UP, is_stuck: bool = 
     if len(blocks) == 1 and not is_stuck:
         return split(region, parts, 1 - axis, is_stuck=True)
     if len(blocks) == 1:
-        # They interlock, so one has to be cut in two.
-        ends = {end for part in parts for end in part.span(axis)} - set(blocks[0])
-        cuts = [min(sorted(ends), key=lambda at: sum(_crosses(x, axis, at) for x in parts))]
+        cuts = [_cheapest_cut(parts, axis)]
     else:
         cuts = [(end + start) // 2 for (_, end), (start, _) in itertools.pairwise(blocks)]
         # The outer tiles get the margins of their neighbours, and so can repeat with them.
         first, last = sum(blocks[0]) - cuts[0], sum(blocks[-1]) - cuts[-1]
         cuts += [at for at in (first, last) if low < at < high]
 
-    pieces = []
-    for start, end in itertools.pairwise(sorted([low, *cuts, high])):
-        clipped = (part.within(axis, start, end) for part in parts)
-        own = [part for part in clipped if min(part.sides) > 0]
-        pieces.append((end - start, split(region.within(axis, start, end), own, 1 - axis)))
+    edges = sorted([low, *cuts, high])
+    spans = list(itertools.pairwise(edges))
+    within: list[list[Part]] = [[] for _ in spans]
+    for part in parts:
+        start, end = part.span(axis)
+        for at in range(bisect_right(edges, start) - 1, bisect_left(edges, end)):
+            within[at].append(part.within(axis, *spans[at]))
+    pieces = (
+        (end - start, split(region.within(axis, start, end), own, 1 - axis))
+        for (start, end), own in zip(spans, within, strict=True)
+    )
     return Split(axis, tuple(pieces))
 
 
@@ -67,6 +73,11 @@ def _blocks(parts: Sequence[Part], axis: int) -> list[tuple[int, int]]:
     return blocks
 
 
-def _crosses(part: Part, axis: int, at: int) -> bool:
-    start, end = part.span(axis)
-    return start < at < end
+def _cheapest_cut(parts: Sequence[Part], axis: int) -> int:
+    """Parts that interlock have to be cut: at the edge of one, through the fewest others."""
+    starts, ends = map(sorted, zip(*(part.span(axis) for part in parts), strict=True))
+    places = sorted({*starts, *ends})[1:-1]
+    if len(parts) > FEW:
+        # The cheapest cuts only trim a crowd's rim, one part for each level of the tree.
+        places = places[len(places) // 4 : len(places) - len(places) // 4]
+    return min(places, key=lambda at: bisect_left(starts, at) - bisect_right(ends, at))

@@ -2,8 +2,12 @@
 
 import numpy as np
 
+from facade_jax.facade.crowds import crowds
+
 TOLERANCE = 0.04
 """Of the usual element's size: how far one step may move an edge."""
+LONGEST_RUN = 256
+"""A run is fitted again for each element that joins it, so a longer one is evened in parts."""
 
 
 def aligned(spans: np.ndarray, grid: int) -> np.ndarray:
@@ -22,12 +26,10 @@ def aligned(spans: np.ndarray, grid: int) -> np.ndarray:
 
 def _snapped(values: np.ndarray, tolerance: float) -> np.ndarray:
     """Each crowd of values takes its median, the fullest crowd first."""
-    result, free = values.astype(float), np.argsort(values)
-    while len(free):
-        ends = np.searchsorted(values[free], values[free] + 2 * tolerance, "right")
-        start = int((ends - np.arange(len(free))).argmax())
-        crowd = free[start : ends[start]]
-        result[crowd], free = np.median(values[crowd]), np.r_[free[:start], free[ends[start] :]]
+    order, free = np.argsort(values), np.ones(len(values), bool)
+    result = values.astype(float)
+    for crowd in crowds(values[order], 2 * tolerance, free):
+        result[order[crowd]], free[crowd] = np.median(values[order[crowd]]), False
     return result
 
 
@@ -37,7 +39,7 @@ def _evened(places: np.ndarray, tolerance: float) -> np.ndarray:
     start = 0
     while start < len(unique) - 2:
         run = unique[start : start + 1]
-        for end in range(start + 3, len(unique) + 1):
+        for end in range(start + 3, min(start + LONGEST_RUN, len(unique)) + 1):
             if abs((even := _even(unique[start:end])) - unique[start:end]).max() > tolerance:
                 break
             run = even

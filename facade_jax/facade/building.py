@@ -4,6 +4,8 @@ x runs to the right from the wall's left end, y up from the ground, and z out to
 """
 
 import dataclasses
+import itertools
+import math
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
@@ -12,6 +14,7 @@ import numpy as np
 from facade_jax.errors import FacadeError
 from facade_jax.facade.alignment import aligned
 from facade_jax.facade.layout import Facade
+from facade_jax.lafr.lines import overlapping_pairs
 
 METRE, GRID = 1000, 10
 PIER = 20
@@ -36,10 +39,10 @@ class Part(NamedTuple):
         return (self.bottom, self.top) if axis else (self.left, self.right)
 
     def within(self, axis: int, low: int, high: int) -> "Part":
-        start, end = self.span(axis)
-        names = ("bottom", "top") if axis else ("left", "right")
-        ends = dict(zip(names, (max(start, low), min(end, high)), strict=True))
-        return self._replace(**ends)  # type: ignore[arg-type]
+        kind, left, bottom, right, top = self
+        if axis:
+            return Part(kind, left, max(bottom, low), right, min(top, high))
+        return Part(kind, max(left, low), bottom, min(right, high), top)
 
     @property
     def sides(self) -> tuple[int, int]:
@@ -117,16 +120,21 @@ def _placed(part: Part, width: int, eaves: int) -> Part:
 def _apart(parts: Sequence[Part]) -> list[Part]:
     """Each without what the earlier kinds, and the larger ones of its own, take up."""
     kinds = list(dict.fromkeys(part.kind for part in parts))
-    kept: list[Part] = []
-    boxes = np.zeros((0, 4), int)
-    for part in sorted(parts, key=lambda x: (kinds.index(x.kind), -np.prod(x.sides), x)):
-        is_near = (boxes[:, :2] - PIER < part[3:]) & (boxes[:, 2:] + PIER > part[1:3])
-        pieces = [part] if min(part.sides) >= SLIVER else []
-        for index in np.flatnonzero(is_near.all(axis=1)):
-            pieces = [rest for piece in pieces for rest in _without(piece, kept[index])]
-        kept += pieces
-        boxes = np.vstack([boxes, *(piece[1:] for piece in pieces)])
-    return sorted(kept, key=lambda x: (x.bottom, x.left))
+    parts = [part for part in parts if min(part.sides) >= SLIVER]
+    parts.sort(key=lambda x: (kinds.index(x.kind), -math.prod(x.sides), x))
+    boxes = np.reshape([part[1:] for part in parts], (-1, 2, 2))
+    pieces = [[part] for part in parts]
+    pairs = np.transpose(overlapping_pairs(boxes + np.array([[-PIER], [PIER]]), boxes)).tolist()
+    for own, earlier in sorted(pair for pair in pairs if pair[1] < pair[0]):
+        for other in pieces[earlier]:
+            if _are_near(parts[own], other):
+                pieces[own] = [rest for piece in pieces[own] for rest in _without(piece, other)]
+    return sorted(itertools.chain.from_iterable(pieces), key=lambda x: (x.bottom, x.left))
+
+
+def _are_near(part: Part, other: Part) -> bool:
+    spans = ((part.span(axis), other.span(axis)) for axis in (0, 1))
+    return all(start - PIER < high and end + PIER > low for (low, high), (start, end) in spans)
 
 
 def _without(part: Part, other: Part) -> Iterator[Part]:
@@ -136,4 +144,4 @@ def _without(part: Part, other: Part) -> Iterator[Part]:
         (low, high), (start, end) = part.span(axis), other.span(axis)
         pieces = part.within(axis, low, start - PIER), part.within(axis, end + PIER, high)
         choices.append([piece for piece in pieces if min(piece.sides) >= SLIVER])
-    yield from max(choices, key=lambda pieces: sum(np.prod(piece.sides) for piece in pieces))
+    yield from max(choices, key=lambda pieces: sum(math.prod(piece.sides) for piece in pieces))

@@ -5,7 +5,9 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from facade_jax.facade.layout import Box, Element
+from facade_jax.facade.crowds import crowds
+from facade_jax.facade.layout import Element
+from facade_jax.lafr.lines import overlapping_pairs
 
 SPECK = 0.12
 """Of the median window's area. A smaller element of any kind is dropped."""
@@ -32,9 +34,9 @@ def arranged(
     column_of, columns = _groups(boxes[:, ::2])
     floor_of = len(rows) - 1 - row_of
 
-    placed = []
+    placed, balconies = [], _balconies_of(boxes, others)
     for index in np.lexsort((boxes[:, 0], floor_of)).tolist():
-        floor, balcony = int(floor_of[index]), _balcony_of(windows[index].box, others)
+        floor, balcony = int(floor_of[index]), balconies.get(index)
         if balcony is not None:
             others[balcony] = dataclasses.replace(others[balcony], floor=floor)
             balcony += len(windows)
@@ -50,28 +52,33 @@ def _groups(spans: np.ndarray) -> tuple[np.ndarray, list[list[float]]]:
     """
     if not len(spans):
         return np.zeros(0, int), []
-    centres, reach = spans.mean(axis=1), APART * np.median(np.diff(spans))
-    free, found = np.ones(len(spans), bool), []
-    while free.any():
-        ranked = np.sort(centres[free])
-        counts = np.searchsorted(ranked, ranked + reach, "right") - np.arange(len(ranked))
-        start = ranked[counts.argmax()]
-        span = np.median(spans[free & (centres >= start) & (centres <= start + reach)], axis=0)
-        overlap = np.minimum(spans[:, 1], span[1]) - np.maximum(spans[:, 0], span[0])
-        shorter = np.minimum(np.diff(spans)[:, 0], span[1] - span[0])
-        free &= (overlap < shorter / 4) & (abs(centres - span.mean()) > reach)
+    centres, lengths = spans.mean(axis=1), np.diff(spans)[:, 0]
+    reach, longest = APART * np.median(lengths), lengths.max()
+    order, free, found = np.argsort(centres), np.ones(len(spans), bool), []
+    ranked, spans, lengths = centres[order], spans[order], lengths[order]
+    for crowd in crowds(ranked, reach, free):
+        span = np.median(spans[crowd], axis=0)
+        near = slice(*np.searchsorted(ranked, span.mean() + np.array([-1, 1]) * (longest + 1)))
+        overlap = np.minimum(spans[near, 1], span[1]) - np.maximum(spans[near, 0], span[0])
+        shorter = np.minimum(lengths[near], span[1] - span[0])
+        free[near] &= (overlap < shorter / 4) & (abs(ranked[near] - span.mean()) > reach)
         found.append(span)
     groups = np.array(sorted(found, key=np.mean))
-    return abs(centres[:, None] - groups.mean(axis=1)).argmin(axis=1), groups.round(1).tolist()
+    middles = groups.mean(axis=1)
+    return np.searchsorted((middles[:-1] + middles[1:]) / 2, centres), groups.round(1).tolist()
 
 
-def _balcony_of(window: Box, elements: Sequence[Element]) -> int | None:
-    """The one whose railing is nearest to the window's foot."""
-    middle = (window.left + window.right) / 2
-    gaps = {
-        index: abs(x.box.top - window.bottom)
-        for index, x in enumerate(elements)
-        if x.kind == "balcony" and x.box.left <= middle <= x.box.right
+def _balconies_of(windows: np.ndarray, elements: Sequence[Element]) -> dict[int, int]:
+    """For each box that has one: the balcony whose railing is nearest to its foot."""
+    left, top, right, bottom = windows.T
+    middle, reach = (left + right) / 2, (bottom - top) / 2
+    feet = np.c_[middle, bottom - reach, middle, bottom + reach].reshape(-1, 2, 2)
+    rails = np.reshape([(*x.box[:3], x.box.top) for x in elements], (-1, 2, 2))
+    own, other = overlapping_pairs(feet, rails)
+    gaps = abs(rails[other, 0, 1] - bottom[own])
+    nearest_last = sorted(zip(gaps, other.tolist(), own.tolist(), strict=True), reverse=True)
+    return {
+        window: index
+        for gap, index, window in nearest_last
+        if gap < reach[window] and elements[index].kind == "balcony"
     }
-    nearest = min(gaps, key=gaps.__getitem__, default=None)
-    return nearest if nearest is not None and gaps[nearest] < window.height / 2 else None

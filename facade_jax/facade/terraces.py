@@ -56,16 +56,16 @@ def _best_join(boxes: np.ndarray, eaves: np.ndarray) -> tuple[float, int]:
         return best
     boxes = boxes[np.argsort(boxes[:, 0])].clip(0)
     width, height = np.median(boxes[:, 2:] - boxes[:, :2], axis=0)
-    reached = np.maximum.accumulate(boxes[:, 2])
+    lefts, reached = boxes[:, 0].copy(), np.maximum.accumulate(boxes[:, 2])
     for count in range(MIN_WINDOWS, len(boxes) - MIN_WINDOWS + 1):
         start, end = int(reached[count - 1]), int(boxes[count, 0])
         reach = int(min(start - boxes[0, 0], reached[-1] - end, 7 * width))
         if end <= start or reach < 2.2 * width:  # A stairwell or a tower is one column wide.
             continue
         step = _step(eaves[start - reach : start], eaves[end : end + reach]) / (EAVES_STEP * height)
-        before, after = boxes[:count], boxes[count:]
-        near = before[before[:, 2] > start - reach], after[after[:, 0] < end + reach]
-        misfit = SAME_ROWS / max(_shared_rows(*near), 0.1)
+        before = boxes[np.searchsorted(reached, start - reach, "right") : count]
+        after = boxes[count : np.searchsorted(lefts, end + reach)]
+        misfit = SAME_ROWS / max(_shared_rows(before[before[:, 2] > start - reach], after), 0.1)
         join = (start + end) // 2
         if step > 1:
             join = start + 1 + int(abs(np.diff(eaves[start : end + 1])).argmax())
@@ -99,6 +99,10 @@ def _step(before: np.ndarray, after: np.ndarray) -> float:
 
 def _shared_rows(first: np.ndarray, second: np.ndarray) -> float:
     """The share of one side's rows of windows that the other has too, for the side with fewer."""
-    rows = np.arange(int(max(first[:, 3].max(), second[:, 3].max())))[:, None]
-    a, b = (((rows >= x[:, 1]) & (rows < x[:, 3])).any(axis=1) for x in (first, second))
+    rows = np.arange(int(max(first[:, 3].max(), second[:, 3].max())))
+    a, b = (
+        np.searchsorted(np.sort(x[:, 1]), rows, "right")
+        > np.searchsorted(np.sort(x[:, 3]), rows, "right")
+        for x in (first, second)
+    )
     return (a & b).sum() / max(1, min(a.sum(), b.sum()))

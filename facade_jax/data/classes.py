@@ -7,6 +7,7 @@ from pathlib import Path
 
 import numpy as np
 
+from facade_jax.data.class_tables import TABLES, read_table
 from facade_jax.data.example import IGNORE
 from facade_jax.errors import FacadeError
 from facade_jax.files import read_json
@@ -100,15 +101,22 @@ def checked_classes(names: object, source: Path | str) -> tuple[str, ...]:
     return tuple(name.strip() for name in names)
 
 
+def class_file(folder: Path) -> Path | None:
+    """Its classes.json, or else the list that CVAT or Roboflow exported there."""
+    return next((x for name in (CLASSES_FILE, *TABLES) if (x := folder / name).exists()), None)
+
+
 def read_classes(path: Path) -> tuple[str, ...]:
-    """The names, by index, in a classes.json."""
+    """The names, by index, in a class file."""
+    if path.name in TABLES:
+        return checked_classes([name for name, _ in read_table(path)], path)
     names = read_json(path)
     return checked_classes(list(names) if _colours(names, path) is not None else names, path)
 
 
 def read_colours(path: Path) -> np.ndarray | None:
-    """uint8 (classes, 3), if the classes.json gives each name [red, green, blue] or "#rrggbb"."""
-    return _colours(read_json(path), path)
+    """uint8 (classes, 3), if the file gives each name [red, green, blue] or "#rrggbb"."""
+    return _colours(dict(read_table(path)) if path.name in TABLES else read_json(path), path)
 
 
 def _colours(given: object, path: Path) -> np.ndarray | None:

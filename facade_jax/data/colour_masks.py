@@ -11,7 +11,7 @@ _NEAR = 48
 _EDGE_WINDOW = np.ones((7, 7), np.uint8)
 _SOLID_WINDOW = np.ones((3, 3), np.uint8)
 _NO_MATCH = -1
-_ADVICE = 'classes.json can give your own, as {"wall": [200, 0, 0], ...}'
+ADVICE = 'classes.json can give your own, as {"wall": [200, 0, 0], ...}'
 
 
 def match_colours(pixels: np.ndarray, colours: np.ndarray, source: str) -> np.ndarray:
@@ -42,7 +42,7 @@ def match_colours(pixels: np.ndarray, colours: np.ndarray, source: str) -> np.nd
     # Fine detail in a JPEG leaves a few pixels that are far from every colour and every region.
     unknown = (far & flat) | (stray if stray.mean() > 0.01 else False)
     if unknown.any():
-        raise FacadeError(f"{source}: {_describe_unknown(pixels, unknown)}; {_ADVICE}")
+        raise FacadeError(f"{source}: {_describe_unknown(pixels, unknown)}; {ADVICE}")
     return matches
 
 

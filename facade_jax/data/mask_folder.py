@@ -1,6 +1,8 @@
 """A folder of some model's masks, in whichever form it saved them."""
 
+import itertools
 from collections.abc import Sequence
+from contextlib import suppress
 from pathlib import Path
 
 import numpy as np
@@ -8,39 +10,60 @@ import numpy as np
 from facade_jax.data.classes import (
     CLASSES_FILE,
     ECP_COLOURS,
+    class_file,
     match_classes,
     read_classes,
     read_colours,
 )
-from facade_jax.data.masks import decode_mask, labels_from_colours, labels_from_ids
+from facade_jax.data.mask_decoding import sample_of
+from facade_jax.data.mask_reader import MaskReader
+from facade_jax.data.masks import check_same_size
 from facade_jax.data.photos import images_under
 from facade_jax.data.results import is_side_file
 from facade_jax.errors import FacadeError
 from facade_jax.vocabulary import class_key
 
+VOC_MASKS = "SegmentationClass"
 _ADD_CLASSES_FILE = f"put a {CLASSES_FILE} that lists a name for each id from 0 beside it"
 
 
 class MaskFolder:
     """Some model's masks, found by stem and read in the indices of `classes`.
 
-    A classes.json in the folder names the masks' ids. Without one, RGB masks go by colour and
+    A class file in the folder names the masks' ids or colours. Without one, colours are ours and
     ids follow the order of `classes`. A class that `classes` lacks is read as IGNORE, which a
     Confusion counts as wrong; `read_own` keeps it, as an index into `own_classes`.
     """
 
-    def __init__(self, folder: Path, classes: Sequence[str], are_sure: bool = False) -> None:
-        """`are_sure` says that `classes` name the ids from 0, if no classes.json does."""
-        self.folder = Path(folder)
-        self.classes = tuple(classes)
-        self._paths = _masks_by_stem(self.folder)
+    def __init__(
+        self,
+        folder: Path,
+        classes: Sequence[str],
+        are_sure: bool = False,
+        colours: np.ndarray | None = None,
+    ) -> None:
+        """If it has no class file, `are_sure` says that `classes` name the ids from 0, and
+        `colours` are those that the masks may have in place of ours.
+        """
+        self.folder, self.classes = Path(folder), tuple(classes)
+        inner = self.folder / VOC_MASKS
+        self._paths = _masks_by_stem(inner if inner.is_dir() else self.folder)
         self.stems = tuple(sorted(self._paths))
-        listed, self._colours = self.folder / CLASSES_FILE, None
-        self._is_named = are_sure or listed.exists()
-        if listed.exists():
-            self.own_classes, self._colours = read_classes(listed), read_colours(listed)
+        files, listed = list(self._paths.values()), class_file_of(self.folder)
+        # A JPEG among PNGs is a photo that has no mask.
+        files = [path for path in files if path.suffix.lower() == ".png"] or files
+        self._is_named = are_sure or listed is not None
+        if listed:
+            self._reader = MaskReader(read_classes(listed), sample_of(files), read_colours(listed))
+        elif colours is not None and (reader := _reader_if_it_fits(classes, files, colours)):
+            self._reader = reader
         else:
-            self.own_classes = self.classes if are_sure else self._classes_without_names()
+            known = set(map(class_key, classes))
+            spare = [name for name in ECP_COLOURS if name not in known and not are_sure]
+            self._reader = MaskReader(classes, sample_of(files), spare=spare)
+        if not self._is_named:
+            self._reader.check_first_id(files, self.folder)
+        self.own_classes = self._reader.classes
 
     def path(self, stem: str) -> Path:
         if stem not in self._paths:
@@ -50,36 +73,34 @@ class MaskFolder:
     def read(self, stem: str) -> np.ndarray:
         return match_classes(self.own_classes, self.classes).take(self.read_own(stem))
 
-    def read_own(self, stem: str) -> np.ndarray:
-        return self.read_file(self.path(stem))
-
-    def read_file(self, path: Path) -> np.ndarray:
-        pixels, file_palette = decode_mask(path)
-        if pixels.ndim == 3:
-            return labels_from_colours(pixels, self.own_classes, path, self._colours)
-        if self._is_named:
-            return labels_from_ids(pixels, self.own_classes, path)
-        try:
-            labels = labels_from_ids(pixels, self.classes, path)
-        except FacadeError as error:
-            raise FacadeError(f"{error} (to name the ids, {_ADD_CLASSES_FILE})") from error
-        if file_palette is not None:
-            _check_palette_order(labels, file_palette, self.classes, path)
+    def read_own(self, stem: str, photo_shape: Sequence[int] = ()) -> np.ndarray:
+        labels = self.read_file(self.path(stem))
+        check_same_size("", photo_shape or labels.shape, self.path(stem), labels.shape)
         return labels
 
-    def _classes_without_names(self) -> tuple[str, ...]:
-        """Looks at masks until one shows that they hold colours, or ids that start at 0."""
-        for stem in self.stems:
-            pixels, _ = decode_mask(self._paths[stem])
-            if pixels.ndim == 3:
-                known = set(map(class_key, self.classes))
-                return self.classes + tuple(name for name in ECP_COLOURS if name not in known)
-            if pixels.min() == 0:
-                return self.classes
-        raise FacadeError(
-            f"{self.folder}: no mask has id 0, so either ids start at 1 or {self.classes[0]!r} "
-            f"never occurs; add a {CLASSES_FILE} that lists a name for each id from 0"
-        )
+    def read_file(self, path: Path) -> np.ndarray:
+        try:
+            return self._reader(path)
+        except FacadeError as error:
+            if self._is_named or not self._reader.holds_ids:
+                raise
+            raise FacadeError(f"{error} (to name the ids, {_ADD_CLASSES_FILE})") from error
+
+
+def class_file_of(masks: Path) -> Path | None:
+    return class_file(masks) or (class_file(masks.parent) if masks.name == VOC_MASKS else None)
+
+
+def _reader_if_it_fits(
+    classes: Sequence[str], files: Sequence[Path], colours: np.ndarray
+) -> MaskReader | None:
+    """None if the first masks are not in these colours."""
+    with suppress(FacadeError):
+        reader = MaskReader(classes, sample_of(files), colours)
+        for mask in itertools.islice(sample_of(files), 8):
+            reader.labels(mask)
+        return reader
+    return None
 
 
 def _masks_by_stem(folder: Path) -> dict[str, Path]:
@@ -89,26 +110,9 @@ def _masks_by_stem(folder: Path) -> dict[str, Path]:
     # Where a mask lies beside its photo, the PNG is the mask: it comes last and wins.
     files.sort(key=lambda path: path.suffix.lower() == ".png")
     paths = {path.relative_to(folder).with_suffix("").as_posix(): path for path in files}
+    paths = {x: at for x, at in paths.items() if at.suffix == ".png" or f"{x}_mask" not in paths}
     if not paths:
         raise FacadeError(f"{folder}: holds no masks")
     if all(stem.endswith("_mask") for stem in paths):
         return {stem.removesuffix("_mask"): path for stem, path in paths.items()}
     return paths
-
-
-def _check_palette_order(
-    labels: np.ndarray, file_palette: np.ndarray, classes: Sequence[str], path: Path
-) -> None:
-    """Refuses a mask whose ids say one class where its own colours plainly say another."""
-    name_of = {colour: name for name, colour in ECP_COLOURS.items()}
-    used = np.flatnonzero(np.bincount(labels.ravel())[: min(len(classes), len(file_palette))])
-    colours = {index: tuple(file_palette[index].tolist()) for index in used.tolist()}
-    shown = {index: name_of.get(colour) for index, colour in colours.items() if any(colour)}
-    if None in shown.values():
-        return
-    for index, name in shown.items():
-        if class_key(classes[index]) in ECP_COLOURS and name != class_key(classes[index]):
-            raise FacadeError(
-                f"{path}: id {index} would be {classes[index]!r} but has the colour of {name!r}; "
-                + _ADD_CLASSES_FILE
-            )

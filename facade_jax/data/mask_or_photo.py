@@ -22,9 +22,7 @@ def looks_like_mask(path: Path) -> bool:
             is_jpeg, pixels = image.format == "JPEG", _sample(image)
     except FacadeError:
         return False
-    return _share_in_runs(pixels) > 0.95 or _share_in_few_colours(pixels) > (
-        0.55 if is_jpeg else 0.8
-    )
+    return bool(_share_in_runs(pixels) > 0.95 or _share_in_few_colours(pixels, is_jpeg) > 0.8)
 
 
 def _sample(image: Image.Image) -> np.ndarray:
@@ -50,7 +48,7 @@ def _share_in_runs(pixels: np.ndarray) -> float:
     return _mean((across & down)[inner != found[counts.argmax()]])
 
 
-def _share_in_few_colours(pixels: np.ndarray) -> float:
+def _share_in_few_colours(pixels: np.ndarray, is_jpeg: bool) -> float:
     """Of the pixels away from edges, those in a few distinct colours. It survives blur and JPEG."""
     contrast = cv2.morphologyEx(pixels, cv2.MORPH_GRADIENT, np.ones((3, 3), np.uint8))
     contrast = _largest_channel(contrast)
@@ -63,7 +61,7 @@ def _share_in_few_colours(pixels: np.ndarray) -> float:
         return 0
     smooth = pixels[contrast < 48]
     distances = np.array([_largest_channel(np.abs(smooth - colour)) for colour in colours])
-    return _mean(distances.min(axis=0)[distances[0] > 12] <= 2)
+    return _mean(distances.min(axis=0)[distances[0] > 12] <= (8 if is_jpeg else 2))
 
 
 def _largest_channel(pixels: np.ndarray) -> np.ndarray:

@@ -113,7 +113,7 @@ def _of_masks(
         raise FacadeError(
             "saved masks cannot be run again: scales, flips and model options need --model"
         )
-    folder = MaskFolder(path, whole.classes)
+    folder = MaskFolder(path, whole.classes, colours=whole.colours)
     stems = masks_of_stems(whole.stems, folder.stems)
     if not stems:
         raise FacadeError(f"{path}: no mask is named after a photo of {whole.name}")
@@ -127,8 +127,8 @@ def _of_masks(
     table = match_classes(folder.own_classes, whole.classes)
 
     def read(stem: str, example: Example) -> np.ndarray:
-        labels = folder.read_own(stems[stem])
-        if refine != "none" and labels.shape == example.labels.shape:
+        labels = folder.read_own(stems[stem], example.labels.shape)
+        if refine != "none":
             labels = lafr.revise(example.photo, labels, folder.own_classes, rule=refine).labels
         return table.take(labels)
 

@@ -8,8 +8,9 @@ from typing import Any
 import numpy as np
 
 from facade_jax.data.classes import CLASSES_FILE
-from facade_jax.data.datasets import IDS_FROM_ONE, class_names
+from facade_jax.data.datasets import IDS_FROM_ONE, open_masks
 from facade_jax.data.mask_folder import MaskFolder
+from facade_jax.data.masks import check_same_size
 from facade_jax.data.metadata import check_perspective, read_metadata
 from facade_jax.data.photos import find_photos, images_under, read_photo
 from facade_jax.data.pictures import coloured
@@ -71,11 +72,7 @@ class Fronts:
         return files
 
     def _open_folder(self, folder: Path) -> MaskFolder:
-        names, from_one = (
-            class_names(self._classes or folder / CLASSES_FILE),
-            self._classes in IDS_FROM_ONE,
-        )
-        masks = MaskFolder(folder, ("other", *names) if from_one else names, are_sure=from_one)
+        masks = open_masks(folder, self._classes, from_one=self._classes in IDS_FROM_ONE)
         kinds.surface_table(masks.own_classes)
         return masks
 
@@ -160,6 +157,5 @@ def view_of(facade: Facade, photo: np.ndarray) -> np.ndarray:
 
 
 def _check_size(path: Path, size: tuple[int, ...], photo: np.ndarray | None) -> None:
-    if photo is not None and photo.shape[:2] != size:
-        sizes = (f"{width}x{height}" for height, width in (size, photo.shape[:2]))
-        raise FacadeError("{}: is of {} pixels, but its photo is of {}".format(path, *sizes))
+    if photo is not None:
+        check_same_size("", photo.shape, path, size)

@@ -6,10 +6,9 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from facade_jax import lafr
-from facade_jax.data.classes import CLASSES_FILE
-from facade_jax.data.datasets import class_names
+from facade_jax.data.datasets import open_masks
 from facade_jax.data.mask_folder import MaskFolder
-from facade_jax.data.masks import read_hidden
+from facade_jax.data.masks import hold_ids, read_hidden
 from facade_jax.data.photos import read_photo
 from facade_jax.data.pictures import write_picture
 from facade_jax.errors import FacadeError, check_choice, naming
@@ -49,7 +48,7 @@ def refine(
     masks, occlusion = Path(masks).expanduser(), Path(occlusion).expanduser() if occlusion else None
     if not masks.is_dir():
         raise FacadeError(f"{masks}: no such folder")
-    folder = MaskFolder(masks, class_names(classes or masks / CLASSES_FILE))
+    folder = open_masks(masks, classes)
     given = hidden_masks(occlusion) if occlusion else {}
     mask_files = {path.resolve() for path in (*map(folder.path, folder.stems), *given.values())}
     jobs = Jobs(photos, out, find=partial(photos_in, is_mask=lambda x: x.resolve() in mask_files))
@@ -82,6 +81,7 @@ class _Refining(Work):
             jobs, (masks.own_classes, completer and completer.saved.fingerprint(), revision)
         )
         self._masks, self._hidden, self._completer = masks, hidden, completer
+        self._read_hidden = partial(read_hidden, among_ids=hold_ids((hidden or {}).values()))
         self._stems, self._revision = masks_of_photos(jobs.names, masks.stems), revision
         self.endings = (".json", _STAGES) if stages else (".json",)
 
@@ -94,8 +94,9 @@ class _Refining(Work):
         return [path, self._masks.path(self._stems[path]), *hidden]
 
     def make(self, path: Path, name: str, stamp: str) -> None:
-        photo, labels = read_photo(path), self._masks.read_own(self._stems[path])
-        hidden = read_hidden(self._hidden[path], photo.shape) if self._hidden else None
+        photo = read_photo(path)
+        labels = self._masks.read_own(self._stems[path], photo.shape)
+        hidden = self._read_hidden(self._hidden[path], photo.shape) if self._hidden else None
         classes = self._masks.own_classes
         with naming(path):
             if self._completer and hidden is not None:

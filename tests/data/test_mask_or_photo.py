@@ -18,7 +18,7 @@ WHITE = (CLASSES.index("window") == LABELS).view(np.uint8) * 255
         ("ids.png", LABELS),
         ("16-bit ids.png", LABELS.astype(np.uint16)),
         ("colours.png", coloured(LABELS, CLASSES)),
-        ("colours.jpg", coloured(LABELS, CLASSES)),
+        ("colours.jpg", coloured(LABELS.repeat(2, 0).repeat(2, 1), CLASSES)),
         ("white.png", WHITE),
         ("white.jpg", WHITE),
         ("16-bit white.png", WHITE.astype(np.uint16) * 257),

@@ -6,7 +6,7 @@ from PIL import Image
 from facade_jax.data.classes import ECP_COLOURS, palette
 from facade_jax.data.example import IGNORE
 from facade_jax.data.mask_folder import MaskFolder
-from facade_jax.data.masks import read_hidden, read_mask, write_mask
+from facade_jax.data.masks import hold_ids, read_hidden, read_mask, write_mask
 from facade_jax.errors import FacadeError
 from facade_jax.files import write_json
 
@@ -118,11 +118,10 @@ def test_unnamed_ids_that_may_start_at_one_are_refused(tmp_path):
     assert MaskFolder(tmp_path, CLASSES).read("a").tolist() == [[0, 1, 2]]
 
 
-def test_unnamed_ids_whose_palette_tells_another_order_are_refused(tmp_path):
+def test_unnamed_ids_whose_palette_tells_another_order_go_by_colour(tmp_path):
     write_mask(tmp_path / "a.png", LABELS, CLASSES)
     np.testing.assert_array_equal(MaskFolder(tmp_path, CLASSES).read("a"), LABELS)
-    with pytest.raises(FacadeError, match="id 0 would be 'door' but has the colour of 'window'"):
-        MaskFolder(tmp_path, CLASSES[::-1]).read("a")
+    np.testing.assert_array_equal(MaskFolder(tmp_path, CLASSES[::-1]).read("a"), 3 - LABELS)
 
 
 @pytest.mark.parametrize("mode", ["1", "L", "P", "RGB", "RGBA"])
@@ -130,3 +129,26 @@ def test_an_occlusion_mask_is_read_in_any_mode(tmp_path, mode):
     hidden = np.tri(6, dtype=bool)
     Image.fromarray(hidden.view(np.uint8) * 255).convert(mode).save(tmp_path / "a.png")
     np.testing.assert_array_equal(read_hidden(tmp_path / "a.png"), hidden)
+
+
+@pytest.mark.parametrize("paint", [(255, 255, 255), (128, 0, 0)])
+@pytest.mark.parametrize("is_black_first", [True, False])
+def test_an_occlusion_masks_palette_may_be_in_any_order(tmp_path, paint, is_black_first):
+    hidden = np.tri(6, dtype=bool)
+    image = Image.fromarray((hidden == is_black_first).view(np.uint8))
+    image.putpalette((0, 0, 0, *paint) if is_black_first else (*paint, 0, 0, 0))
+    image.save(tmp_path / "a.png")
+    np.testing.assert_array_equal(read_hidden(tmp_path / "a.png"), hidden)
+
+
+def test_white_is_unknown_among_occlusion_masks_of_ids(tmp_path):
+    a = save(tmp_path / "a.png", np.array([[0, 1, 255]], np.uint8))
+    b = save(tmp_path / "b.png", np.array([[0, 0, 255]], np.uint8))
+    assert read_hidden(a).tolist() == [[False, True, False]]
+    assert not read_hidden(b, among_ids=hold_ids([a, b])).any()
+    assert read_hidden(b, among_ids=hold_ids([b])).tolist() == [[False, False, True]]
+
+
+def test_a_mask_that_lies_on_its_side_is_put_down_to_exif(tmp_path):
+    with pytest.raises(FacadeError, match=r"a\.png is 80x60, but its photo is 60x80.*EXIF"):
+        read_hidden(save(tmp_path / "a.png", LABELS), (80, 60, 3))

@@ -3,22 +3,24 @@
 from collections.abc import Callable, Sequence
 from pathlib import Path
 
-from facade_jax.data.classes import CLASSES_FILE, read_classes
+from facade_jax.data.class_tables import TABLES
+from facade_jax.data.classes import CLASSES_FILE, read_classes, read_colours
 from facade_jax.data.datasets import artdeco, cfp, cityscapes, cmp, coco, ecp, ruemonge, yolo
 from facade_jax.data.datasets.dataset import Dataset
 from facade_jax.data.datasets.occluded import open_occluded
 from facade_jax.data.datasets.synthetic import open_patterns, open_synthetic
 from facade_jax.data.datasets.unlabelled import join_photos, open_photos
 from facade_jax.data.datasets.user_folder import open_folder
+from facade_jax.data.mask_folder import MaskFolder, class_file_of
 from facade_jax.errors import FacadeError
 
 __all__ = [
     "DATASET_NAMES",
     "Dataset",
-    "class_names",
     "dataset_classes",
     "join_photos",
     "open_dataset",
+    "open_masks",
 ]
 
 
@@ -94,14 +96,22 @@ def dataset_classes(name: str) -> tuple[str, ...]:
     return _CLASSES[name]
 
 
-def class_names(classes: Sequence[str] | Path | str) -> Sequence[str]:
-    """From a list of names, a JSON file of one, or a dataset's name."""
-    if not isinstance(classes, Path | str):
-        return classes
-    path = Path(classes).expanduser()
-    if path.name == CLASSES_FILE and not path.exists():
-        raise FacadeError(f"{path}: no such file; name the masks' classes with --classes")
-    return read_classes(path) if path.suffix == ".json" else dataset_classes(str(classes))
+def open_masks(
+    folder: Path, classes: Sequence[str] | Path | str | None, from_one: bool = False
+) -> MaskFolder:
+    """`classes` is a list of names, a class file or a dataset's name, if the folder has no file."""
+    colours = None
+    if not (classes := classes or class_file_of(folder)):
+        raise FacadeError(
+            f"{folder / CLASSES_FILE}: no such file; name the masks' classes with --classes"
+        )
+    if isinstance(classes, Path | str):
+        path = Path(classes).expanduser()
+        if path.suffix == ".json" or path.name in TABLES:
+            classes, colours = read_classes(path), read_colours(path)
+        else:
+            classes = dataset_classes(str(classes))
+    return MaskFolder(folder, ("other", *classes) if from_one else classes, from_one, colours)
 
 
 def _check_name(name: str) -> None:

@@ -1,13 +1,14 @@
 """Any set in the layout of Cityscapes (Cordts et al. 2016), with its 34 label ids or others."""
 
-from functools import partial
 from pathlib import Path
 
-from facade_jax.data.classes import CLASSES_FILE, read_classes
+from facade_jax.data.classes import class_file, read_classes
 from facade_jax.data.datasets.dataset import Dataset
 from facade_jax.data.datasets.folders import Pairs, locate, mask_dataset, pair_files
+from facade_jax.data.datasets.parts import part_named
 from facade_jax.data.datasets.polygons import with_occlusion
-from facade_jax.data.masks import read_mask
+from facade_jax.data.mask_decoding import sample_of
+from facade_jax.data.mask_reader import MaskReader
 from facade_jax.data.photos import images_under
 
 CLASSES = (
@@ -17,12 +18,11 @@ CLASSES = (
     *("vegetation", "terrain", "sky", "person", "rider", "car", "truck", "bus", "caravan"),
     *("trailer", "train", "motorcycle", "bicycle"),
 )
-PARTS = {"train": "train", "default": "train", "val": "val", "valid": "val", "test": "test"}
 
 
 def open_cityscapes(root: Path) -> Dataset:
     photos_root = locate(root, ["leftImg8bit"], ["imgsFine"]) / "leftImg8bit"
-    is_own = (locate(root, ["gtFine"]) / CLASSES_FILE).exists()
+    listed = class_file(locate(root, ["gtFine"]))
 
     def files(folder: Path, ending: str) -> dict[str, Path]:
         found = images_under(folder)
@@ -30,13 +30,15 @@ def open_cityscapes(root: Path) -> Dataset:
 
     pairs: Pairs = {}
     parts: dict[str, tuple[str, ...]] = {}
-    for name, part in PARTS.items():
-        if part == "test" and not is_own:  # The published one has no labels.
+    # CVAT names the folders after a project's subsets, in any spelling.
+    for name in sorted(folder.name for folder in root.glob("gtFine/[!.]*/")):
+        part = part_named(name) or "train"
+        if not listed and name in ("test", "train_extra"):  # The published ones have no labels.
             continue
         labels = files(root / "gtFine" / name, "_gtFine_labelIds")
         if found := pair_files(files(photos_root / name, "_leftImg8bit"), labels):
             pairs |= found
             parts[part] = (*parts.get(part, ()), *sorted(found))
-    classes = read_classes(root / CLASSES_FILE) if is_own else CLASSES
-    read = partial(read_mask, classes=classes)
+    classes = read_classes(listed) if listed else CLASSES
+    read = MaskReader(classes, sample_of([mask for _, mask in pairs.values()]))
     return with_occlusion(mask_dataset("cityscapes", classes, pairs, read, parts))

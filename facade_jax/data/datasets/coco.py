@@ -16,7 +16,7 @@ import numpy as np
 from facade_jax.data.classes import checked_classes
 from facade_jax.data.datasets.dataset import Dataset, name_some
 from facade_jax.data.datasets.faults import leave_out, noting_fault, refuse, sound
-from facade_jax.data.datasets.folders import check_same_size, json_files
+from facade_jax.data.datasets.folders import json_files
 from facade_jax.data.datasets.names import Names
 from facade_jax.data.datasets.parts import (
     grouped,
@@ -36,6 +36,7 @@ from facade_jax.data.datasets.polygons import (
     with_background,
 )
 from facade_jax.data.example import Example
+from facade_jax.data.masks import check_same_size
 from facade_jax.data.photos import images_under, read_photo
 from facade_jax.data.results import is_result
 from facade_jax.errors import FacadeError

@@ -30,6 +30,8 @@ class Dataset:
     """How often an epoch visits a photo, if not once."""
     cutouts: Callable[[np.random.Generator], np.ndarray] | None = None
     """Draws an occluder to paste, if the dataset brings its own."""
+    colours: np.ndarray | None = None
+    """uint8 (classes, 3), if it declares the colours of its masks."""
 
     def __len__(self) -> int:
         return len(self.stems)

@@ -5,10 +5,12 @@ from collections.abc import Callable, Collection, Mapping, Sequence
 from pathlib import Path
 
 import numpy as np
+from PIL import ExifTags, Image, ImageOps
 
 from facade_jax.data.datasets.dataset import Dataset
 from facade_jax.data.datasets.faults import refuse, sound
 from facade_jax.data.example import Example
+from facade_jax.data.masks import check_same_size
 from facade_jax.data.photos import PHOTO_SUFFIXES, is_clutter, open_image, read_photo
 from facade_jax.errors import FacadeError
 
@@ -63,21 +65,21 @@ def image_shape(path: Path) -> tuple[int, int]:
         return image.height, image.width
 
 
-def check_same_size(
-    photo: Path | str, photo_shape: Sequence[int], labels: Path | str, labels_shape: Sequence[int]
-) -> None:
-    if tuple(photo_shape[:2]) != tuple(labels_shape):
-        raise FacadeError(
-            f"{labels} is {labels_shape[1]}x{labels_shape[0]}, but its photo {photo} is "
-            f"{photo_shape[1]}x{photo_shape[0]}"
-        )
+def exif_orientation(image: Image.Image) -> int:
+    # A PNG's own method would decode its pixels, and a TIFF's size is already the upright one.
+    exif = Image.Exif() if image.format == "TIFF" else Image.Image.getexif(image)
+    return exif.get(ExifTags.Base.Orientation) or 1
 
 
-def check_stored_size(photo: Path, labels: Path, labels_shape: Sequence[int]) -> None:
-    """Compares sizes by the photo's header. EXIF may yet turn it, so the sides may be swapped."""
-    photo_shape = image_shape(photo)
-    if sorted(photo_shape) != sorted(labels_shape):
-        check_same_size(photo, photo_shape, labels, labels_shape)
+def _orientation_of(path: Path) -> int:
+    with open_image(path) as image:
+        return exif_orientation(image)
+
+
+def _turned(labels: np.ndarray, orientation: int) -> np.ndarray:
+    image = Image.fromarray(labels)
+    image.getexif()[ExifTags.Base.Orientation] = orientation
+    return np.array(ImageOps.exif_transpose(image))
 
 
 def mask_dataset(
@@ -88,21 +90,44 @@ def mask_dataset(
     parts: Mapping[str, tuple[str, ...]] | None = None,
     labels_shape: Callable[[Path], tuple[int, int]] = image_shape,
 ) -> Dataset:
-    """A dataset of photos with a label for each pixel. Their sizes are compared at once."""
-    stems = sound(pairs, lambda stem: check_stored_size(*pairs[stem], labels_shape(pairs[stem][1])))
+    """A dataset of photos with a label for each pixel. Their sizes are compared at once.
+
+    If the shape of one mask shows that their tool ignored EXIF, all are turned with their photos.
+    """
+    as_stored: list[Path] = []
+
+    def check(stem: str) -> None:
+        photo_file, labels_file = pairs[stem]
+        height, width = shape = labels_shape(labels_file)
+        with open_image(photo_file) as photo:
+            size, is_sideways = photo.size, exif_orientation(photo) in (5, 6, 7, 8)
+        if sorted(size) != sorted(shape):
+            check_same_size(photo_file, size[::-1], labels_file, shape)
+        if is_sideways and height != width and size == (width, height) and is_plain(labels_file):
+            as_stored.append(labels_file)
+
+    def is_plain(labels_file: Path) -> bool:
+        return labels_shape is not image_shape or _orientation_of(labels_file) == 1
+
+    def upright_labels(stem: str) -> np.ndarray:
+        photo_file, labels_file = pairs[stem]
+        labels = read_labels(labels_file)
+        if as_stored and labels.shape == image_shape(photo_file) and is_plain(labels_file):
+            return _turned(labels, _orientation_of(photo_file))
+        return labels
 
     def read_example(stem: str) -> Example:
-        photo_file, labels_file = pairs[stem]
-        photo, labels = read_photo(photo_file), read_labels(labels_file)
-        check_same_size(photo_file, photo.shape, labels_file, labels.shape)
+        photo, labels = read_photo(pairs[stem][0]), upright_labels(stem)
+        check_same_size(pairs[stem][0], photo.shape, pairs[stem][1], labels.shape)
         return Example(photo, labels)
 
+    stems = sound(pairs, check)
     return Dataset(
         name,
         classes,
         stems,
         read_example,
-        lambda stem: read_labels(pairs[stem][1]),
+        upright_labels,
         parts or {},
         {stem: photo_file for stem, (photo_file, _) in pairs.items()},
     ).subset(stems)

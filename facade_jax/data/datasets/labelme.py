@@ -13,7 +13,6 @@ import numpy as np
 from facade_jax.data.classes import checked_classes
 from facade_jax.data.datasets.dataset import Dataset
 from facade_jax.data.datasets.faults import leave_out, sound
-from facade_jax.data.datasets.folders import check_same_size
 from facade_jax.data.datasets.polygons import (
     BACKGROUND,
     CUT_NUMBER,
@@ -27,6 +26,7 @@ from facade_jax.data.datasets.polygons import (
     with_background,
 )
 from facade_jax.data.example import IGNORE, Example
+from facade_jax.data.masks import check_same_size
 from facade_jax.data.photos import open_image, read_photo
 from facade_jax.errors import FacadeError
 from facade_jax.files import read_json

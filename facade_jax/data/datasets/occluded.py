@@ -1,16 +1,17 @@
 """The occluded copy of a dataset that `data occlude` writes."""
 
 import dataclasses
-from functools import partial
 from pathlib import Path
 
 import numpy as np
 
 from facade_jax.data.classes import CLASSES_FILE, read_classes
 from facade_jax.data.datasets.dataset import Dataset
-from facade_jax.data.datasets.folders import check_same_size, locate, mask_dataset
+from facade_jax.data.datasets.folders import locate, mask_dataset
 from facade_jax.data.example import HIDDEN, Example
-from facade_jax.data.masks import read_hidden, read_mask
+from facade_jax.data.mask_decoding import sample_of
+from facade_jax.data.mask_reader import MaskReader
+from facade_jax.data.masks import read_hidden
 from facade_jax.data.occluders import presumed_occlusion
 from facade_jax.errors import FacadeError
 from facade_jax.files import read_json
@@ -34,12 +35,12 @@ def open_occluded(root: Path) -> Dataset:
         raise FacadeError(f"{path}: damaged or unfinished; run `data occlude` again") from error
     stems = [stem for members in parts.values() for stem in members]
     pairs = {s: (layer_file(root, PHOTOS, s), layer_file(root, MASKS, s)) for s in stems}
-    dataset = mask_dataset(name, classes, pairs, partial(read_mask, classes=classes), parts)
+    reader = MaskReader(classes, sample_of([mask for _, mask in pairs.values()]))
+    dataset = mask_dataset(name, classes, pairs, reader, parts)
 
     def read_example(stem: str) -> Example:
         example, file = dataset.read_example(stem), layer_file(root, OCCLUSION, stem)
-        hidden = read_hidden(file)
-        check_same_size(pairs[stem][0], example.photo.shape, file, hidden.shape)
+        hidden = read_hidden(file, example.photo.shape)
         # The photo may show real trees too, which the mask does not.
         occlusion = np.where(hidden, np.uint8(HIDDEN), presumed_occlusion(example, classes))
         return example._replace(occlusion=occlusion)

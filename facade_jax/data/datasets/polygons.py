@@ -6,11 +6,11 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
-from PIL import ExifTags, Image
 
 from facade_jax.data.datasets.dataset import Dataset
-from facade_jax.data.datasets.folders import check_same_size
+from facade_jax.data.datasets.folders import exif_orientation
 from facade_jax.data.example import HIDDEN, IGNORE, VISIBLE, Example
+from facade_jax.data.masks import check_same_size
 from facade_jax.data.photos import open_image
 from facade_jax.errors import FacadeError
 from facade_jax.vocabulary import OCCLUDERS, STREET_FURNITURE, class_key, may_be_loggia, role_of
@@ -61,10 +61,8 @@ def check_counts(shapes: list[Any], source: Path | str) -> list[Any]:
 def drawn_size(photo: Path, labels: Path, stated: tuple[int, int] | None) -> tuple[int, int]:
     """The upright photo's height and width, by its header. Its labels must state no other."""
     with open_image(photo) as image:
-        # PNG's own getexif would decode the pixels, and a TIFF's size is upright already.
-        is_tiff, size = image.format == "TIFF", (image.height, image.width)
-        is_turned = Image.Image.getexif(image).get(ExifTags.Base.Orientation) in (5, 6, 7, 8)
-    upright = size[::-1] if is_turned and not is_tiff else size
+        size, is_turned = (image.height, image.width), exif_orientation(image) in (5, 6, 7, 8)
+    upright = size[::-1] if is_turned else size
     if is_turned and stated == upright[::-1] != upright:
         # Tools that give this size draw on the upright photo, on the stored one, or on a stretch.
         raise FacadeError(

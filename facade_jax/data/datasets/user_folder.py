@@ -2,21 +2,23 @@
 
 import dataclasses
 from collections.abc import Iterable
-from contextlib import suppress
-from functools import partial
 from pathlib import Path
 
-from facade_jax.data.classes import CLASSES_FILE, read_classes, read_colours
+import numpy as np
+
+from facade_jax.data.classes import CLASSES_FILE, class_file, read_classes, read_colours
 from facade_jax.data.datasets.cityscapes import open_cityscapes
 from facade_jax.data.datasets.coco import is_coco, open_coco
-from facade_jax.data.datasets.dataset import Dataset
-from facade_jax.data.datasets.folders import json_files, mask_dataset, pair_files
+from facade_jax.data.datasets.dataset import Dataset, name_some
+from facade_jax.data.datasets.folders import Pairs, json_files, mask_dataset, pair_files
 from facade_jax.data.datasets.labelme import labelme_dataset
-from facade_jax.data.datasets.parts import with_listed_parts
-from facade_jax.data.datasets.polygons import BACKGROUND, with_background, with_occlusion
+from facade_jax.data.datasets.mask_exports import exported_masks
+from facade_jax.data.datasets.parts import grouped, with_listed_parts
+from facade_jax.data.datasets.polygons import with_background, with_occlusion
 from facade_jax.data.datasets.user_layout import Layout, survey_folder
 from facade_jax.data.datasets.yolo import find_settings, open_yolo
-from facade_jax.data.masks import decode_mask, read_mask
+from facade_jax.data.mask_decoding import sample_of
+from facade_jax.data.mask_reader import MaskReader
 from facade_jax.errors import FacadeError
 from facade_jax.progress import say
 from facade_jax.vocabulary import class_key, role_of
@@ -28,10 +30,18 @@ def open_folder(root: Path) -> Dataset:
     """The kind of its labels follows from its files."""
     if (root / "gtFine").is_dir():
         dataset = open_cityscapes(root)
-        if not (root / CLASSES_FILE).exists():
+        if not class_file(root):
             say(f"{root} has no {CLASSES_FILE}, so its ids are taken for Cityscapes' own classes")
+    elif export := exported_masks(root):
+        pairs, part_of = export
+        dataset = _open_masks(root, pairs)
+        dataset = dataclasses.replace(dataset, parts=grouped(part_of, dataset.stems))
+        dataset = with_listed_parts(dataset, root)
     elif layout := survey_folder(root):
-        dataset = _open_masks(root, layout) if layout.masks else _open_labelme(root, layout)
+        if layout.masks:
+            dataset = _open_masks(root, pair_files(layout.photos, layout.masks))
+        else:
+            dataset = _open_labelme(root, layout)
         dataset = dataclasses.replace(dataset, parts=layout.parts(dataset.stems))
         dataset = with_listed_parts(dataset, root)
     elif find_settings(root):
@@ -46,51 +56,42 @@ def open_folder(root: Path) -> Dataset:
     return dataclasses.replace(dataset, name=_NAME)
 
 
-def _open_masks(root: Path, layout: Layout) -> Dataset:
-    classes = _listed_classes(root, layout.masks.values())
-    if classes is None:
+def _open_masks(root: Path, pairs: Pairs) -> Dataset:
+    masks = [mask for _, mask in pairs.values()]
+    classes, colours = _listed_classes(root, masks)
+    if not classes:
         raise FacadeError(
             f"{root / CLASSES_FILE}: no such file; it must name the masks' ids from 0, "
             'such as ["wall", "window"]'
         )
     if len(classes) < 2:
         raise FacadeError(f"{root}: its {CLASSES_FILE} names one class; name every id from 0")
-    colours = read_colours(_class_lists(root, layout.masks.values())[0])
-    pairs = pair_files(layout.photos, layout.masks)
-    dataset = mask_dataset(
-        _NAME, classes, pairs, partial(read_mask, classes=classes, colours=colours)
-    )
-    if role_of(classes[0]) != "other" and _ids_start_at_one(layout.masks.values()):
-        raise FacadeError(
-            f"{root}: no mask has id 0, so either ids start at 1 or {classes[0]!r} never occurs; "
-            f'let {CLASSES_FILE} call id 0 "{BACKGROUND}"'
-        )
-    return with_occlusion(dataset)
-
-
-def _ids_start_at_one(masks: Iterable[Path]) -> bool:
-    """Usually the first mask shows that they do not. A damaged one is named when it is read."""
-    with suppress(FacadeError):
-        return all(ids.ndim == 2 and ids.min() > 0 for ids, _ in map(decode_mask, masks))
-    return False
+    reader = MaskReader(classes, sample_of(masks), colours)
+    dataset = mask_dataset(_NAME, classes, pairs, reader)
+    if role_of(classes[0]) != "other":
+        reader.check_first_id(masks, root)
+    return with_occlusion(dataclasses.replace(dataset, colours=colours))
 
 
 def _open_labelme(root: Path, layout: Layout) -> Dataset:
-    names = _listed_classes(root, layout.labelme.values())
-    return labelme_dataset(_NAME, names and with_background(names), layout.labelme, layout.photos)
+    names = _listed_classes(root, layout.labelme.values())[0]
+    classes = with_background(names) if names else None
+    return labelme_dataset(_NAME, classes, layout.labelme, layout.photos)
 
 
-def _class_lists(root: Path, label_files: Iterable[Path]) -> list[Path]:
-    """Those beside or above the label files."""
-    folders = {root / above for path in label_files for above in path.relative_to(root).parents}
-    return sorted(path for folder in folders if (path := folder / CLASSES_FILE).exists())
-
-
-def _listed_classes(root: Path, label_files: Iterable[Path]) -> tuple[str, ...] | None:
-    if not (lists := _class_lists(root, label_files)):
-        return None
+def _listed_classes(
+    root: Path, label_files: Iterable[Path]
+) -> tuple[tuple[str, ...], np.ndarray | None]:
+    """The names and colours in the class files beside or above the label files."""
+    beside = {path.parent for path in label_files}
+    folders = {root, *beside} | {root / x for at in beside for x in at.relative_to(root).parents}
+    if not (lists := sorted(filter(None, map(class_file, folders)))):
+        return (), None
     classes = read_classes(lists[0])
     for other in lists[1:]:
         if list(map(class_key, read_classes(other))) != list(map(class_key, classes)):
             raise FacadeError(f"{lists[0]} and {other} differ; all labels need one list of classes")
-    return classes
+    declared = {path: x for path in lists if (x := read_colours(path)) is not None}
+    if len({colours.tobytes() for colours in declared.values()}) > 1:
+        raise FacadeError(f"{name_some(declared)} differ; all masks need one set of colours")
+    return classes, next(iter(declared.values()), None)

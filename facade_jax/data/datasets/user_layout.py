@@ -7,7 +7,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
-from facade_jax.data.classes import CLASSES_FILE
+from facade_jax.data.classes import CLASSES_FILE, class_file
 from facade_jax.data.datasets.coco import is_coco
 from facade_jax.data.datasets.faults import noting_fault
 from facade_jax.data.datasets.folders import json_files
@@ -61,7 +61,7 @@ def survey_folder(root: Path) -> Layout | None:
     has_shapes = bool(labelme_files or coco or _has_yolo_labels(root))
     # A PNG beside a JPEG is another photo, if shapes label them and nothing names a mask's ids.
     photo_files, mask_files = _photos_and_masks(
-        root, images, beside=(root / CLASSES_FILE).exists() or not has_shapes
+        root, images, beside=bool(class_file(root)) or not has_shapes
     )
     if mask_files and labelme_files:
         raise FacadeError(

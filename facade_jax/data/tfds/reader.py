@@ -11,10 +11,11 @@ import numpy as np
 
 from facade_jax.data.classes import CLASSES_FILE, checked_classes, read_classes
 from facade_jax.data.datasets.dataset import Dataset
-from facade_jax.data.datasets.folders import check_same_size
 from facade_jax.data.datasets.unlabelled import unlabelled_example
 from facade_jax.data.example import IGNORE, Example
-from facade_jax.data.masks import decode_mask, labels_from_colours, labels_from_ids
+from facade_jax.data.mask_decoding import Mask, decode_mask, narrowed
+from facade_jax.data.mask_reader import MaskReader
+from facade_jax.data.masks import check_same_size
 from facade_jax.data.photos import as_photo, open_image, read_photo
 from facade_jax.data.tfds.library import import_tfds
 from facade_jax.data.tfds.records import Record, Records
@@ -31,17 +32,15 @@ def open_tfds(name: str, root: Path | str | None, with_labels: bool = True) -> D
     photo_key = _photo_key(records)
     mask_key = _mask_key(records, photo_key) if with_labels else None
     classes = _classes(records, mask_key) if mask_key else ()
+    if mask_key and not records.are_ours:
+        sample = records.stems[:: len(records.stems) // 32 + 1]
+        reader = MaskReader(classes, (_mask(records.read(stem), mask_key) for stem in sample))
 
     def labels_of(record: Record) -> np.ndarray:
         assert mask_key is not None
         if records.are_ours:
             return _stored_values(record, mask_key)
-        pixels = _mask_pixels(record, mask_key)
-        if pixels.ndim == 3:
-            return labels_from_colours(pixels, classes, record.source)
-        if pixels.dtype == bool and len(classes) != 2:  # the first class, and no label
-            pixels = pixels * np.uint8(IGNORE)
-        return labels_from_ids(pixels, classes, record.source)
+        return reader.labels(_mask(record, mask_key))
 
     def read_example(stem: str) -> Example:
         record = records.read(stem)
@@ -65,12 +64,12 @@ def _stored_values(record: Record, key: str) -> np.ndarray:
         return np.array(image)
 
 
-def _mask_pixels(record: Record, key: str) -> np.ndarray:
+def _mask(record: Record, key: str) -> Mask:
     stored = record.values[key]
     if isinstance(stored, bytes):
-        return decode_mask(record.source, stored)[0]
-    ids = np.asarray(stored, np.int64)
-    return ids[..., 0] if ids.shape[2:] == (1,) else ids
+        return decode_mask(record.source, stored)
+    ids = narrowed(np.asarray(stored, np.int64))
+    return Mask(record.source, ids[..., 0] if ids.shape[2:] == (1,) else ids)
 
 
 def _pictures(records: Records) -> dict[str, Any]:
@@ -113,13 +112,15 @@ def _classes(records: Records, mask_key: str) -> tuple[str, ...]:
     if getattr(feature, "num_classes", None):
         return checked_classes(list(feature.names), records.folder)
 
-    last_id = 0
+    last_id, has_white = 0, False
     with progress_bar("counting classes", len(records.stems), "mask") as bar:
         for stem in records.stems:
-            ids = _mask_pixels(records.read(stem), mask_key)
+            mask = _mask(records.read(stem), mask_key)
+            ids = mask.shown() if mask.palette is None else mask.pixels
             if ids.ndim == 3:
                 remedy = f"add a {CLASSES_FILE} of their classes"
                 raise FacadeError(f"{records.folder}: its masks hold colours; {remedy}")
             last_id = max(last_id, int(ids.max(initial=0, where=ids < IGNORE)))
+            has_white |= bool((ids == IGNORE).any())
             bar.update()
-    return tuple(str(index) for index in range(last_id + 1))
+    return tuple(str(index) for index in range(max(last_id, has_white) + 1))

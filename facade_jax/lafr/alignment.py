@@ -25,7 +25,8 @@ def align(quads: Quads, labels: np.ndarray, doubt: np.ndarray) -> Quads:
     gaps = quads.positions[other] - slope * run - quads.positions[own]
     misfit = (gaps / doubt[own]) ** 2
     # An element whose opposite side is also in line is more surely of the same row or column.
-    weights = _WEIGHT * np.exp(-0.5 * (misfit + 0.25 * misfit[:, OPPOSITE]))
+    misfit += 0.25 * misfit[:, OPPOSITE]
+    weights = _WEIGHT * np.exp(-0.5 * misfit)
     sides = (4 * own[:, None] + np.arange(4)).ravel()
     total = 1 + np.bincount(sides, weights.ravel(), doubt.size)
     shifts = np.bincount(sides, (weights * gaps).ravel(), doubt.size) / total

@@ -82,7 +82,7 @@ def _patches(x: Array, conv: Convolution) -> Array:
         strict=True,
     ):
         starts.append(np.arange(0, outputs, pixels) * conv.stride)
-        padding.append((before, max(0, starts[-1][-1] + reach - before - length)))
+        padding.append((before, max(0, int(starts[-1][-1]) + reach - before - length)))
     batch, height, _, channels = x.shape
     margins = (0, 0), padding[0], tuple(channels * side for side in padding[1])
     x = materialise(jnp.pad(materialise(x.astype(conv.dtype)).reshape(batch, height, -1), margins))

@@ -105,4 +105,4 @@ def _shared_rows(first: np.ndarray, second: np.ndarray) -> float:
         > np.searchsorted(np.sort(x[:, 3]), rows, "right")
         for x in (first, second)
     )
-    return (a & b).sum() / max(1, min(a.sum(), b.sum()))
+    return int((a & b).sum()) / max(1, min(int(a.sum()), int(b.sum())))

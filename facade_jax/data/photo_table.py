@@ -41,6 +41,7 @@ def read_photo_table(
         if len(rivals := [x for x, key in zip(header, keys, strict=True) if key == name]) > 1:
             raise FacadeError(f"{path}: {' and '.join(map(repr, rivals))} both give the {name}")
 
+    has_commas = any("," in x for _, row in rows for at, x in enumerate(row) if at in places[1:])
     spellings: dict[str, set[Path]] = defaultdict(set)
     exact = {_endings(title)[0]: {photo} for photo, title in titles.items()}
     for photo in titles:
@@ -66,7 +67,7 @@ def read_photo_table(
         if len(photos) > 1:
             raise FacadeError(f"{where}: several photos are called {name}; give its folder too")
         with naming(where):
-            numbers = tuple(map(read_number, texts))
+            numbers = tuple(read_number(text, has_commas) for text in texts)
             if delimiter == ",":
                 _check_whole(cells, keys, max(places))
         if table.setdefault(min(photos), numbers) != numbers:

@@ -12,7 +12,7 @@ from typing import Any
 
 import cv2
 import numpy as np
-from PIL import Image, ImageOps, UnidentifiedImageError
+from PIL import Image, ImageFile, ImageOps, UnidentifiedImageError
 
 from facade_jax.errors import FacadeError
 from facade_jax.files import check_size, write_bytes
@@ -34,7 +34,7 @@ warnings.filterwarnings("ignore", "(Possibly c|C)orrupt EXIF")
 
 
 @contextmanager
-def open_image(path: Path, data: bytes | None = None) -> Iterator[Image.Image]:
+def open_image(path: Path, data: bytes | None = None) -> Iterator[ImageFile.ImageFile]:
     """Opens an image's header. A fault there, or in decoding it within the block, is named.
 
     With `data`, those bytes are the image and `path` only names it.
@@ -73,7 +73,8 @@ def read_photo(path: Path | str, data: bytes | None = None) -> np.ndarray:
         try:
             image.load()
         except OSError:
-            if image.format != "JPEG" or (data := data or path.read_bytes()).endswith(_JPEG_END):
+            data = data or path.read_bytes()
+            if image.format != "JPEG" or data.endswith(_JPEG_END):
                 raise
             # Only its end marker is missing if no pixel depends on what comes before that.
             other = zlib.crc32(read_photo(path, data + _JPEG_FILLER + _JPEG_END).data)

@@ -23,7 +23,7 @@ def test_points(text):
     ("read", "text", "message"),
     [
         (numbers.length, "1,234", "thousands"),
-        (numbers.length, "1,234.5", "not a number"),
+        (numbers.length, "1,23,5", "not a number"),
         (numbers.ground, "392000,5,5820000,392009,5820012", "5 numbers, not 4; write decimals"),
         (numbers.ground, "392,000 5820000 392,009 5820012", "thousands"),
     ],

@@ -43,6 +43,7 @@ def test_files_as_people_save_them(tmp_path, text):
         ("photo,height\na.jpg,9\na,10\n", "already has"),
         ("photo,height\nc.jpg,9\n", "none of the photos"),
         ("photo;height\na.jpg;1,200\n", "thousands"),
+        ("photo;height\nother;9,5\na.jpg;1.200\n", "thousands"),
         ("photo,height (ft)\na.jpg,9\n", "expected a header"),
         ("photo,height (px)\na.jpg,500\n", "expected a header"),
         ("filename,width,height,Height (m)\na.jpg,316,500,17.5\n", r"'height' and 'Height \(m\)'"),
@@ -76,3 +77,8 @@ def test_our_own_table_is_read(tmp_path):
     rows = [{"photo": name, "height_m": 9, "width_m": 12} for name in titles.values()]
     write_csv(tmp_path / "a.csv", rows, list(rows[0]))
     assert read_photo_table(tmp_path / "a.csv", ["height"], titles) == dict.fromkeys(titles, (9,))
+
+
+@pytest.mark.parametrize("text", ["5,820,012.5", "5.820.012,5", "5\xa0820\xa0012,5", "5'820'012.5"])
+def test_thousands_that_cannot_be_decimals(tmp_path, text):
+    assert read(tmp_path, f"photo;height\na;\N{MINUS SIGN}{text}\n") == {"a.jpg": -5820012.5}

@@ -42,6 +42,18 @@ def test_exif_orientation_is_applied_once(tmp_path, orientation, suffix):
     assert_is_the_photo(read_photo(path))
 
 
+@pytest.mark.parametrize("orientation", STORED_FOR_ORIENTATION)
+def test_twelve_bits_of_colour_are_turned_too(tmp_path, orientation):
+    pixels = STORED_FOR_ORIENTATION[orientation].astype("<u2") << 4
+    height, width, _ = pixels.shape
+    tags = {256: width, 257: height, 258: 16, 262: 2, 273: 8, 274: orientation, 277: 3}
+    tags[279] = pixels.nbytes
+    fields = b"".join(struct.pack("<HHII", tag, 3, 1, value) for tag, value in tags.items())
+    start = b"II*\0" + struct.pack("<I", 8 + pixels.nbytes) + pixels.tobytes()
+    (tmp_path / "a.tif").write_bytes(start + struct.pack("<H", len(tags)) + fields + bytes(4))
+    np.testing.assert_array_equal(read_photo(tmp_path / "a.tif"), PHOTO)
+
+
 def test_a_pil_image_is_turned_upright(tmp_path):
     exif = Image.Exif()
     exif[ExifTags.Base.Orientation] = 6

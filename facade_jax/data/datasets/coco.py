@@ -161,7 +161,10 @@ def _read(path: Path, store: _Store) -> _File:
             elif key == "images":
                 height, width = own.get("height"), own.get("width")
                 shape = (int(height), int(width)) if height and width else None
-                images.append((str(own["id"]), own["file_name"].strip(), shape))
+                if not (isinstance(name := own["file_name"], str) and name.strip()):
+                    raise ValueError(f"image {own['id']} has no file_name")
+                images.append((str(own["id"]), name.strip(), shape))
+            # A survey's share of its coco.json, for one photo, has no ids and is passed over.
             elif key == "annotations" and (names or images or "image_id" in own):
                 image, category = str(own["image_id"]), str(own["category_id"])
                 annotated.add(image)
@@ -206,7 +209,8 @@ def _list_items(path: Path) -> Iterator[tuple[str, Any]]:
                     built(event, value)
             next(events, None)  # Anything more is an error.
         except ijson.JSONError as error:
-            raise ValueError(error) from error
+            # The second line quotes the place.
+            raise ValueError(" ".join(" ".join(str(error).splitlines()[:2]).split())) from error
 
 
 def _photos(root: Path, files: Sequence[_File]) -> dict[str, _Photo]:
@@ -252,7 +256,9 @@ def _shapes(
     if lists and not isinstance(lists[0], list):
         lists = [lists]
     numbers, box = [np.array(x, float) for x in lists], np.array(box or [], float)
-    if any(x.size % 2 or not np.isfinite(x).all() for x in numbers):
+    if not all(np.isfinite(x).all() for x in numbers):
+        raise ValueError("a polygon holds null in place of a number")
+    if any(x.size % 2 for x in numbers):
         raise ValueError(f"a polygon must be pairs of numbers; {CUT_NUMBER}")
     polygons = [x.reshape(-1, 2) for x in numbers if x.size >= 6]
     # A polygon does not show that its numbers were cut, but its box does.

@@ -203,9 +203,11 @@ def _region(shape: dict[str, Any], path: Path) -> _Region | None:
     corners = shape["points"]
     if kind in _WITHOUT_AREA:
         return None
-    if any(len(x) != 2 for x in corners) or not np.isfinite(np.array(corners, float)).all():
+    if any(len(x) != 2 for x in corners):
         raise ValueError(f"points must be pairs of numbers; {CUT_NUMBER}")
-    if len(points := np.array(corners, float)) < (3 if kind == "polygon" else 2):
+    if not np.isfinite(points := np.array(corners, float)).all():
+        raise ValueError("points must be pairs of numbers, and not null or NaN")
+    if len(points) < (3 if kind == "polygon" else 2):
         return None
 
     if kind == "rectangle":

@@ -31,7 +31,7 @@ def _spelling(name: str) -> _Spelling:
     suffix = dot + extension.lower()
     stem, suffix = (base, suffix) if suffix in PHOTO_SUFFIXES else (stem, "")
     steps = [step for step in folders if step not in ("", ".")] + [stem]
-    keys = (unicodedata.normalize("NFC", step).casefold().replace(" ", "_") for step in steps)
+    keys = (unicodedata.normalize("NFKC", step).casefold().replace(" ", "_") for step in steps)
     return _Spelling(tuple(keys), suffix.replace(".jpeg", ".jpg"), stem)
 
 

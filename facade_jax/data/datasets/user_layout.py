@@ -56,8 +56,12 @@ def survey_folder(root: Path) -> Layout | None:
     ]
     jsons = [path for path in json_files(root) if path.name != CLASSES_FILE]
     coco = set(filter(is_coco, jsons))
-    jsons = [path for path in jsons if not (path in coco or is_result(path))]
-    labelme_files = _labelme_files(jsons)
+    is_drawn = {}
+    for path in jsons:
+        if not (path in coco or is_result(path)):
+            with noting_fault():
+                is_drawn[path] = is_labelme(path)
+    labelme_files = {path for path in is_drawn if is_drawn[path]}
     has_shapes = bool(labelme_files or coco or _has_yolo_labels(root))
     # A PNG beside a JPEG is another photo, if shapes label them and nothing names a mask's ids.
     photo_files, mask_files = _photos_and_masks(
@@ -69,9 +73,9 @@ def survey_folder(root: Path) -> Layout | None:
             f"({min(labelme_files)}); keep one kind"
         )
     if labelme_files or not (mask_files or has_shapes):
-        # So that a damaged one is named. Beside other labels, a photo's JSON may be anything.
+        # So that one without shapes is named. Beside other labels, a photo's JSON may be anything.
         named = {_place(root, path) for path in photo_files}
-        labelme_files |= {path for path in jsons if _place(root, path) in named}
+        labelme_files |= {path for path in is_drawn if _place(root, path) in named}
     if not (mask_files or labelme_files):
         return None
     if not (photo_files or mask_files):
@@ -95,25 +99,12 @@ def _without_photos(root: Path, files: list[Path]) -> Layout:
     """As in a survey's labelme/, whose subfolders mirror the photos' and may be called anything."""
     part_of = parts_by_folder(root, {path: path for path in files})
     places = {path: _place(root, path) for path in files}
-    if set(part_of.values()) == {"train"} and not all(at.part for at in places.values()):
+    is_uniform = len({at.part is None for at in places.values()}) == 1
+    if not is_uniform or len(set(places.values())) < len(files):
         places = {path: _Place(None, _name(root, path)) for path in files}
     stems = _stems(places.values())
-    if len(set(stems.values())) < len(files):
-        places = {path: _Place(None, _name(root, path)) for path in files}
-        stems = _stems(places.values())
     by_stem = {stems[place]: path for path, place in places.items()}
     return Layout({}, {}, by_stem, {stem: part_of[path] for stem, path in by_stem.items()})
-
-
-def _labelme_files(jsons: Iterable[Path]) -> set[Path]:
-    found = set()
-    for path in jsons:
-        try:
-            if is_labelme(path):
-                found.add(path)
-        except FacadeError:  # It may be one, and is named when it is read.
-            found.add(path)
-    return found
 
 
 def _has_yolo_labels(root: Path) -> bool:

@@ -272,11 +272,12 @@ def _labels_in(folder: Path) -> dict[Path, Path]:
     """The label file of each photo in the folder that has one."""
     photos = [x for x in sorted(folder.iterdir()) if x.suffix.lower() in PHOTO_SUFFIXES]
     at_hand = Names((photo.name, photo) for photo in photos)
+    by_stem = {photo.stem: photo for photo in photos}
     label_of: dict[Path, Path] = {}
     for stem, file in files_by_stem(_labels_folder(folder), {".txt"}).items():
         with noting_fault():
             # A photo may be called a.jpg.jpg, and its labels a.jpg.txt.
-            photo = at_hand.find(stem, file) or next((x for x in photos if x.stem == stem), None)
+            photo = at_hand.find(stem, file) or by_stem.get(stem)
             if photo and label_of.setdefault(photo, file) != file:
                 raise FacadeError(f"{label_of[photo]} and {file} both label {photo}; remove one")
             if not (photo or part_named(stem) or re.match("classes|readme|licen", stem.lower())):

@@ -305,3 +305,10 @@ def test_opening_reads_a_file_once(tmp_path, kind):
     before = bytes_read()
     open_dataset("folder", tmp_path)
     assert bytes_read() - before < 6_000_000
+
+
+@KINDS
+def test_a_damaged_json_file_is_one_fault(tmp_path, kind):
+    report = check_dataset("folder", write(tmp_path, labelled(kind, "a") | {"images/b.json": ""}))
+    (fault,) = report.faults
+    assert "b.json: not valid JSON" in fault and report.pairs == {"train": 1}

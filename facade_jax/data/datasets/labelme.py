@@ -169,7 +169,7 @@ def _shape(label: int, region: _Region, path: Path) -> Shape:
             return np.asarray(image.convert("L")) > 0
 
     left, top = region.points.min(axis=0).astype(int)
-    return Stencil(label, np.count_nonzero(mask()), mask, (top, left))
+    return Stencil(label, int(mask().sum()), mask, (top, left))
 
 
 def _find_photo(

@@ -111,6 +111,8 @@ def with_listed_parts(dataset: Dataset, root: Path) -> Dataset:
     for file in files:
         part = part_mentioned(PurePath(file.name)) or "train"
         stems = stems_named(dataset, listed_names(file), file, part)
+        if not stems:
+            say(f"{file} lists no photos")
         unknown = [name for name, stem in stems.items() if not (stem or at_hand.find(name, file))]
         refuse(f"{file}: no photo for", unknown)
         lists.append((part, set(filter(None, stems.values()))))

@@ -105,7 +105,6 @@ def with_listed_parts(dataset: Dataset, root: Path) -> Dataset:
     ]
     if not files:
         return dataset
-    # A photo that is faulty or has no labels has been named already.
     at_hand = Names((path, True) for path in images_under(root))
     lists = []
     for file in files:
@@ -113,8 +112,9 @@ def with_listed_parts(dataset: Dataset, root: Path) -> Dataset:
         stems = stems_named(dataset, listed_names(file), file, part)
         if not stems:
             say(f"{file} lists no photos")
-        unknown = [name for name, stem in stems.items() if not (stem or at_hand.find(name, file))]
-        refuse(f"{file}: no photo for", unknown)
+        has_photo = {name: at_hand.find(name, file) for name, stem in stems.items() if not stem}
+        refuse(f"{file}: no photo for", [name for name in has_photo if not has_photo[name]])
+        leave_out(f"in {file.name} but with no sound labels", list(filter(has_photo.get, stems)))
         lists.append((part, set(filter(None, stems.values()))))
     part_of = parts_by_list(lists)
     if all(part != "train" for part, _ in lists):

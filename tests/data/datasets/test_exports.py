@@ -312,3 +312,13 @@ def test_a_damaged_json_file_is_one_fault(tmp_path, kind):
     report = check_dataset("folder", write(tmp_path, labelled(kind, "a") | {"images/b.json": ""}))
     (fault,) = report.faults
     assert "b.json: not valid JSON" in fault and report.pairs == {"train": 1}
+
+
+def test_cvats_mask_export_names_a_listed_photo_without_a_mask(tmp_path, caplog):
+    files = {
+        name.replace("images", "JPEGImages").replace("masks", "SegmentationClass"): content
+        for name, content in labelled("masks", "abc", "ab").items()
+    }
+    lists = {"ImageSets/Segmentation/Train.txt": "a\nc", "ImageSets/Segmentation/Test.txt": "b"}
+    assert parts(opened(tmp_path, files | lists)) == {"train": "a", "test": "b"}
+    assert "in Train.txt but with no sound labels: c" in caplog.text

@@ -2,7 +2,7 @@
 
 import os
 from collections import deque
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Generator, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import contextmanager
 
@@ -20,7 +20,7 @@ def photo_threads(at_least: int) -> int:
 
 def map_ahead[Item, Result](
     function: Callable[[Item], Result], items: Iterable[Item], workers: int
-) -> Iterator[Result]:
+) -> Generator[Result]:
     """`map` in order, on threads that keep at most `workers` results ahead of the reader."""
     pool = ThreadPoolExecutor(workers)
     pending: deque[Future[Result]] = deque()

@@ -14,7 +14,7 @@ from facade_jax.training.optimizer import make_optimizer
 from facade_jax.training.step import State
 from facade_jax.weights.saved_model import read_saved_model
 
-RUNS = sorted((Path(__file__).parent / "fixtures").iterdir())
+RUNS = sorted((Path(__file__).parent / "fixtures").glob("[0-9]*"))
 
 
 @pytest.fixture(params=RUNS, ids=lambda run: run.name)

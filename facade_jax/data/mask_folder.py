@@ -19,7 +19,7 @@ from facade_jax.data.mask_decoding import sample_of
 from facade_jax.data.mask_reader import MaskReader
 from facade_jax.data.masks import check_same_size
 from facade_jax.data.photos import images_under
-from facade_jax.data.results import is_side_file
+from facade_jax.data.results import without_results
 from facade_jax.errors import FacadeError
 from facade_jax.vocabulary import class_key
 
@@ -106,7 +106,7 @@ def _reader_if_it_fits(
 def _masks_by_stem(folder: Path) -> dict[str, Path]:
     if not folder.is_dir():
         raise FacadeError(f"{folder}: no such folder")
-    files = [path for path in images_under(folder) if not is_side_file(path)]
+    files = without_results(images_under(folder), "mask")
     # Where a mask lies beside its photo, the PNG is the mask: it comes last and wins.
     files.sort(key=lambda path: path.suffix.lower() == ".png")
     paths = {path.relative_to(folder).with_suffix("").as_posix(): path for path in files}

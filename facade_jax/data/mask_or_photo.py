@@ -5,6 +5,7 @@ from pathlib import Path
 import cv2
 import numpy as np
 from PIL import Image
+from PIL.ExifTags import Base
 
 from facade_jax.data.colour_masks import pack
 from facade_jax.data.photos import open_image
@@ -19,6 +20,8 @@ def looks_like_mask(path: Path) -> bool:
     """Whether it is made of regions of one colour each. A blank or damaged picture is not."""
     try:
         with open_image(path) as image:
+            if image.format != "PNG" and Base.Make in image.getexif():  # Spares most photos this.
+                return False
             is_jpeg, pixels = image.format == "JPEG", _sample(image)
     except FacadeError:
         return False

@@ -10,22 +10,19 @@ from facade_jax.data.classes import colour_table
 from facade_jax.data.mask_decoding import WHITE, Mask, decode_mask, sample_of, values_in
 from facade_jax.data.mask_reader import MaskReader, labels_from_ids
 from facade_jax.data.photos import write_image
-from facade_jax.data.results import stamped
 from facade_jax.errors import FacadeError
 
 
-def write_mask(path: Path, labels: np.ndarray, classes: Sequence[str], stamp: str = "") -> None:
+def write_mask(path: Path, labels: np.ndarray, classes: Sequence[str]) -> None:
     """Writes a PNG whose pixels are class indices and whose palette shows their colours."""
     image = Image.fromarray(np.asarray(labels, np.uint8))
     image.putpalette(colour_table(classes).tobytes())
-    write_image(Path(path), image, compress_level=1, pnginfo=stamped(stamp))
+    write_image(Path(path), image, compress_level=1)
 
 
-def write_hidden(path: Path, hidden: np.ndarray, stamp: str = "") -> None:
+def write_hidden(path: Path, hidden: np.ndarray) -> None:
     """An occlusion mask: white where the facade is hidden."""
-    write_image(
-        path, Image.fromarray(hidden.view(np.uint8) * 255), compress_level=1, pnginfo=stamped(stamp)
-    )
+    write_image(path, Image.fromarray(hidden.view(np.uint8) * 255), compress_level=1)
 
 
 def read_hidden(

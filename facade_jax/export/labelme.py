@@ -1,9 +1,8 @@
 """A LabelMe file of a parse, for people to correct and to train on."""
 
 import json
-import os
-import zlib
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -14,20 +13,15 @@ from facade_jax import lafr
 from facade_jax.errors import FacadeError
 from facade_jax.files import read_json, write_json
 from facade_jax.lafr.instances import on_grid, stride_for
-from facade_jax.progress import say
 from facade_jax.vocabulary import ELEMENTS, classes_among
 
 OUTLINE_PIXELS = 1 << 19
 SMALLEST = 0.0005
 """Of the photo. A smaller region is not worth a shape."""
-_CHECKSUM = "facade_jax_checksum"
 
 
-def write_labelme(path: Path, photo: Path, revision: lafr.Revision, classes: Sequence[str]) -> None:
-    """A file that someone has corrected is left as it is."""
-    if path.exists() and _is_corrected(path):
-        say(f"Kept the corrected {path}; delete it if it no longer fits {photo.name}")
-        return
+def write_labelme(path: Path, way: str, revision: lafr.Revision, classes: Sequence[str]) -> None:
+    """`way` leads from the file's folder to the photo."""
     polygons = [*_surfaces(revision.labels, classes)]
     polygons += [(element.class_name, element.polygon) for element in revision.elements]
     shapes = [
@@ -44,11 +38,11 @@ def write_labelme(path: Path, photo: Path, revision: lafr.Revision, classes: Seq
         "imageData": None,
     }
     document |= {
-        "imagePath": way_to(photo, path.parent),
+        "imagePath": way,
         "imageHeight": height,
         "imageWidth": width,
     }
-    write_json(path, document | {_CHECKSUM: _checksum(shapes)}, indent=None)
+    write_json(path, document, indent=None)
 
 
 def _surfaces(labels: np.ndarray, classes: Sequence[str]) -> list[tuple[str, np.ndarray]]:
@@ -73,22 +67,9 @@ def _outlines(mask: np.ndarray) -> Iterator[np.ndarray]:
             yield cv2.approxPolyDP(contour, 1, True)
 
 
-def way_to(photo: Path, folder: Path) -> str:
-    try:
-        return Path(
-            os.path.relpath(photo.absolute().parent.resolve() / photo.name, folder.resolve())
-        ).as_posix()
-    except ValueError:  # On another drive.
-        return str(photo.absolute())
-
-
-def _is_corrected(path: Path) -> bool:
-    try:
-        document = read_json(path)
-        return document[_CHECKSUM] != _checksum(document["shapes"])
-    except (FacadeError, KeyError, TypeError):
-        return True
-
-
-def _checksum(shapes: Any) -> int:
-    return zlib.crc32(json.dumps(shapes).encode())
+def relinked(path: Path, way: str) -> bytes | None:
+    """The file's new contents, if its photo is no longer where it says."""
+    with suppress(FacadeError, KeyError, TypeError):  # Whoever opens a broken file names it.
+        if (document := read_json(path))["imagePath"] != way:
+            return json.dumps(document | {"imagePath": way}).encode()
+    return None

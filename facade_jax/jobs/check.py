@@ -16,14 +16,13 @@ from facade_jax.data.duplicates import look_alikes, mark_of
 from facade_jax.data.example import label_counts
 from facade_jax.data.photos import write_image
 from facade_jax.data.pictures import contact_sheet, thumbnail
-from facade_jax.data.results import GENERATOR, SHEET, is_signed
 from facade_jax.data.splits import split_dataset
 from facade_jax.errors import FacadeError
-from facade_jax.jobs.runner.jobs import Outputs
+from facade_jax.jobs.runner import claim, output_folder, publishing
 from facade_jax.progress import progress_bar
 from facade_jax.threads import map_ahead, photo_threads
 
-SHOWN, LISTED = 30, 20
+SHEET, SHOWN, LISTED = "contact_sheet.jpg", 30, 20
 
 
 @dataclasses.dataclass(frozen=True)
@@ -79,8 +78,9 @@ def check_dataset(
 ) -> Report:
     """Reads every photo and label. With `out`, it draws some of them there on a contact sheet."""
     sheet = Path(out).expanduser() / SHEET if out else None
-    if sheet:
-        Outputs((), is_signed).check_replaceable(sheet)
+    if out:
+        with output_folder(out) as record:
+            claim(record, "check", [SHEET])
     with collecting_faults() as faults:
         try:
             whole = open_dataset(dataset, data, may_be_empty=True)
@@ -101,13 +101,10 @@ def check_dataset(
         pixels, photos, marks[stem] = pixels + seen.counts, photos + (seen.counts > 0), seen.mark
         if seen.picture is not None:
             pictures[stem] = seen.picture
-    if sheet and pictures:
-        write_image(
-            sheet,
-            Image.fromarray(contact_sheet(pictures, whole.classes)),
-            quality=90,
-            comment=GENERATOR,
-        )
+    if out and pictures:
+        drawn = Image.fromarray(contact_sheet(pictures, whole.classes))
+        with output_folder(out) as record, publishing(record, "check") as drafts:
+            write_image(drafts(SHEET), drawn, quality=90)
 
     if not (marks or faults):
         raise FacadeError(f"{data}: holds no photos of the {dataset} dataset")

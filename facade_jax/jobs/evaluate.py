@@ -1,6 +1,7 @@
 """Scoring a model, or a folder of some model's masks, on a dataset."""
 
 from collections.abc import Sequence
+from contextlib import nullcontext
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -16,6 +17,7 @@ from facade_jax.data.splits import split_dataset
 from facade_jax.errors import FacadeError
 from facade_jax.evaluation.protocol import Predict, count, predictor, reported
 from facade_jax.evaluation.scores import Scores
+from facade_jax.jobs.runner import claim, output_folder, publishing
 from facade_jax.jobs.runner.matching import masks_of_stems
 from facade_jax.jobs.runner.shards import Shard
 from facade_jax.profiling import recording
@@ -66,20 +68,26 @@ def evaluate(
     whole, test = whole.only_hidden() if only_hidden else whole, None
     if split_file or split or folds or (model and set(whole.parts) - {"train"}):
         test = split_dataset(whole, split_file, split, folds, split_seed).test
-    report = Path(out).expanduser() if out else None
-    with recording(profile):
+    job = whole.name, whole.classes, only_hidden
+    with recording(profile), output_folder(out, own, job) if out else nullcontext() as record:
+        if record:
+            claim(record, "evaluate", ["scores.json"])
         if predictions is not None:
             trial = _of_masks(Path(predictions).expanduser(), whole, test, **options)
         else:
             trial = _of_model(model, whole, test, **options)
         share = trial.photos.subset(own.share_of(trial.photos.stems))
-        confusion = count(trial.predict, share, report, trial.at_once)
-    job = trial.fingerprint, whole.name, whole.classes, trial.photos.stems, only_hidden
-    with own.gathered(report, job, confusion.matrix.tolist()) as parts:
-        if parts is None:
-            return None
-        confusion.matrix = np.sum(parts, axis=0)
-        return reported(confusion, report)
+        if record is None:
+            return count(trial.predict, share, None, trial.at_once).scores()
+        with publishing(record, "evaluate") as drafts:
+            confusion = count(trial.predict, share, drafts.folder, trial.at_once)
+        team = job, trial.fingerprint, trial.photos.stems
+        with own.gathered(record.folder, team, confusion.matrix.tolist()) as parts:
+            if parts is None:
+                return None
+            confusion.matrix = np.sum(parts, axis=0)
+            with publishing(record, "evaluate") as drafts:
+                return reported(confusion, drafts.folder)
 
 
 def _of_model(

@@ -14,15 +14,25 @@ from facade_jax.data.masks import check_same_size
 from facade_jax.data.metadata import check_perspective, read_metadata
 from facade_jax.data.photos import find_photos, images_under, read_photo
 from facade_jax.data.pictures import coloured
-from facade_jax.data.results import LAYOUT, is_result
+from facade_jax.data.results import (
+    LAYOUT,
+    is_layout,
+    results_among,
+    without_results,
+)
 from facade_jax.errors import FacadeError, naming
 from facade_jax.facade import kinds
 from facade_jax.facade.analysis import find_facades
 from facade_jax.facade.layout import Facade, read_layout
 from facade_jax.facade.rectification import View
 from facade_jax.inference.parse import Parse
+from facade_jax.jobs.runner import (
+    Inputs,
+    Photos,
+    check_photo,
+    photos_in,
+)
 from facade_jax.jobs.runner.figures import ByPhoto
-from facade_jax.jobs.runner.jobs import Jobs, Photos, as_paths, photos_in
 from facade_jax.jobs.runner.matching import masks_of_photos
 from facade_jax.jobs.runner.names import result_names
 from facade_jax.profiling import stage
@@ -42,25 +52,29 @@ class Fronts:
         self.are_photos = True
         self.fingerprint: object = None
 
-    def find(self, inputs: list[Path]) -> list[Path]:
+    def find(self, inputs: list[Path]) -> Inputs:
         found = sorted({path for given in inputs for path in self._find(given)})
-        self._photos = {x: x for x in found if x not in self._masks and not x.name.endswith(LAYOUT)}
+        self._photos = {x: x for x in found if x not in self._masks and not is_layout(x)}
         self.are_photos = len(self._photos) == len(found)
-        return found
+        return Inputs.of(found, inputs)
 
     def _find(self, given: Path) -> list[Path]:
-        if given.name.endswith(LAYOUT):
+        if is_layout(given):
             return [given]
         is_named = (given / CLASSES_FILE).exists()
-        if layouts := sorted((given.rglob if is_named else given.glob)(f"[!.]*{LAYOUT}")):
-            return layouts
-        is_named = is_named and any(x.suffix == ".png" for x in images_under(given))
+        layouts = (given.rglob if is_named else given.glob)(f"[!.]*{LAYOUT}")
+        if current := without_results(layouts, "layout"):
+            return current
+        # Masks that were predicted into their photos' own folder do not stand for them.
+        pictures = [x for x in images_under(given) if x.suffix == ".png"] if is_named else []
+        made_from = [x.photo for x in results_among(pictures).values() if x.photo]
+        is_named = bool(pictures) and not any(x.is_relative_to(given.resolve()) for x in made_from)
         if not given.is_dir():
-            above = given.parents if is_result(given) else [given.parent]
+            above = given.parents if results_among([given]) else [given.parent]
             folder = next((x for x in above if (x / CLASSES_FILE).exists()), given.parent)
             is_named = given.suffix == ".png" and (folder / CLASSES_FILE).exists()
         if not (self._classes or is_named):
-            return photos_in([given])
+            return list(photos_in([given]).within)
         find_photos([given])  # Refuses a wrong path.
         masks = self._folder(given if given.is_dir() else folder)
         files = list(map(masks.path, masks.stems)) if given.is_dir() else [given]
@@ -78,7 +92,7 @@ class Fronts:
 
     def prepare(
         self,
-        jobs: Jobs,
+        inputs: Inputs,
         photos: Photos | None,
         corners: ByPhoto,
         model: Any,
@@ -86,18 +100,16 @@ class Fronts:
     ) -> None:
         """`photos` are those of the masks and layouts. `model` and `options` are `load`'s."""
         self._corners, self._needs_photo = corners, bool(photos)
-        if corners and any(path.name.endswith(LAYOUT) for path in jobs.names):
+        if corners and any(map(is_layout, inputs.within)):
             raise FacadeError("a layout is already rectified, so it takes no corners")
         if photos:
-            found = photos_in(as_paths(photos), self._masks.__contains__)
-            jobs.keep_out_of(found)
-            inputs = {
+            files = {
                 name.removesuffix("_mask"): path
-                for path, name in jobs.names.items()
+                for path, name in result_names(inputs.within).items()
                 if path not in self._photos
             }
-            pairs = masks_of_photos(result_names(found, as_paths(photos)), inputs)
-            self._photos |= {inputs[name]: photo for photo, name in pairs.items()}
+            pairs = masks_of_photos(photos_in(photos, self._masks).within, files)
+            self._photos |= {files[name]: photo for photo, name in pairs.items()}
         if self._photos:
             from facade_jax.facade.inpainting import Painter  # Masks and layouts alone need no JAX.
             from facade_jax.inference.parser import load
@@ -107,19 +119,20 @@ class Fronts:
             self._painter = Painter(precision=options.get("precision", "auto"))
             self.fingerprint = self._parser.fingerprint(), self._painter.saved.fingerprint()
 
-    def sources(self, path: Path) -> list[Path]:
+    def given(self, path: Path) -> dict[str, Any]:
+        """What its model follows from, besides its own contents."""
         if self._needs_photo and path not in self._photos:
             raise FacadeError(f"{path}: none of the photos has its name")
-        return list(dict.fromkeys([path, self._photos.get(path, path)]))
-
-    def settings(self, path: Path) -> object:
-        return self._corners.get(path), path in self._masks and self._masks[path].own_classes
+        photo = self._photos.get(path) if self._photos.get(path) != path else None
+        classes = path in self._masks and self._masks[path].own_classes
+        return {"photo": photo, "corners": self._corners.get(path), "classes": classes}
 
     def facades(self, path: Path) -> tuple[list[Facade], np.ndarray | None]:
         """The largest first, and the photo without its occluders if there is one."""
         if path not in self._photos:
             return self._saved_facades(path, None, None), None
         with stage("decode"):
+            check_photo(self._photos[path], "; to model it, name its classes with --classes")
             metadata, photo = read_metadata(self._photos[path]), read_photo(self._photos[path])
         with naming(self._photos[path]):
             check_perspective(photo, metadata)

@@ -3,9 +3,13 @@
 from pathlib import Path
 from typing import Any
 
-from facade_jax.jobs.parsing import Parsing
-from facade_jax.jobs.runner.jobs import Jobs, Outcome, Photos
-from facade_jax.profiling import recording
+from facade_jax.data.photos import read_photo
+from facade_jax.jobs.results import PARSE_FILES, write_parse
+from facade_jax.jobs.runner import Drafts, Job, Outcome, Photos, check_photo, photos_in, running
+from facade_jax.profiling import recording, stage
+from facade_jax.progress import say
+
+PREDICT = Job("predict", "parsing", PARSE_FILES)
 
 
 def predict(
@@ -22,9 +26,18 @@ def predict(
     `shard` is this process's number from 0, and how many share the photos. `profile` is a folder
     for a JAX trace of the job's start.
     """
-    jobs = Jobs(photos, out, shard=shard)
+    with running(PREDICT, photos_in(photos), out, shard) as run, recording(profile):
+        from facade_jax.inference.parser import load  # Bad paths are refused before JAX starts.
 
-    from facade_jax.inference.parser import load  # Bad paths are refused before JAX starts.
+        parser = load(model, **options)
+        say(f"Parsing on {parser}")
+        run.list_classes(parser.classes)
 
-    with recording(profile):
-        return Parsing(jobs, load(model, **options)).run()
+        def make(path: Path, drafts: Drafts) -> None:
+            with stage("decode"):
+                if run.is_from_folder(path):
+                    check_photo(path)
+                photo = read_photo(path)
+            write_parse(drafts("{}.png"), path, photo, parser(photo))
+
+        return run.each(make, {"model": parser.fingerprint()}, at_once=parser.photos_at_once)

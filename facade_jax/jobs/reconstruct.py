@@ -8,7 +8,6 @@ from PIL import Image
 
 from facade_jax.data.datasets.dataset import name_some
 from facade_jax.data.photos import write_image
-from facade_jax.data.results import is_signed, stamped
 from facade_jax.errors import FacadeError, naming
 from facade_jax.export import cga, cityjson, mesh, preview
 from facade_jax.export.shell import model_of
@@ -17,19 +16,24 @@ from facade_jax.facade.building import Building, building_of, storeys
 from facade_jax.facade.layout import Facade
 from facade_jax.facade.site import Site, site_of
 from facade_jax.jobs.fronts import Classes, Fronts, view_of
-from facade_jax.jobs.runner import figures
+from facade_jax.jobs.runner import (
+    Drafts,
+    Job,
+    Outcome,
+    Photos,
+    as_paths,
+    figures,
+    running,
+)
 from facade_jax.jobs.runner.figures import Length, Points
-from facade_jax.jobs.runner.jobs import Jobs, Outcome, Outputs, Photos, as_paths
-from facade_jax.jobs.runner.reruns import Work
-from facade_jax.jobs.summaries import PHOTOS, is_survey
+from facade_jax.jobs.summaries import is_survey
 from facade_jax.profiling import recording, stage
 from facade_jax.progress import say
 
 USUAL_DEPTH = 10.0
 MOST_STRETCH = 1.5
 """Between the proportions in the picture and those that the user's measures give."""
-_FILES = (".glb", ".obj", ".mtl", ".city.json", ".cga")
-_PICTURES = (".texture.jpg", ".preview.png")
+_ENDINGS = (".glb", ".obj", ".mtl", ".city.json", ".cga", ".texture.jpg", ".preview.png")
 
 
 class _Measures(NamedTuple):
@@ -83,101 +87,85 @@ def reconstruct(
         raise FacadeError("--ground and --crs go together, and --elevation needs both")
     if facade < 1:
         raise FacadeError(f"facades count from 1, so there is no facade {facade}")
-    fronts = Fronts(classes)
-    inputs = [x / PHOTOS if is_survey(x) else x for x in as_paths(inputs)]
-    tag = f".facade{facade}" * (facade > 1)
-    outputs = Outputs(tuple(tag + ending for ending in (*_FILES, *_PICTURES)), is_signed)
-    jobs = Jobs(inputs, out, outputs, fronts.find, shard=shard)
-    given = {"height": height, "floor_height": floor_height, "depth": depth, "elevation": elevation}
-    heights, floors, depths, elevations = (
-        figures.lengths(x, name, jobs, not fronts.are_photos) for name, x in given.items()
-    )
-    feet = figures.points(ground, 2, "ground corners", jobs, not fronts.are_photos)
-    sites = {}
-    for path in (x for x in feet if x in elevations or not elevations):
-        with naming(path):
-            sites[path] = site_of(feet[path], str(crs), elevations.get(path, 0))
-    if depths and (lacking := [jobs.titles[x] for x in jobs.names if x not in depths]):
-        say(f"No depth, and so {USUAL_DEPTH:g} metres, for {name_some(lacking)}")
-    measures = {
-        x: _Measures(
-            heights.get(x), floors.get(x), depths.get(x, USUAL_DEPTH), sites.get(x, Site())
+    fronts, given = Fronts(classes), as_paths(inputs)
+    surveys = [x / "photos" for x in given if is_survey(x)]
+    found = fronts.find([x / "photos" if x / "photos" in surveys else x for x in given])
+    stem = "{}" + f".facade{facade}" * (facade > 1)
+    job = Job("reconstruct" + stem[2:], "modelling", tuple(stem + x for x in _ENDINGS))
+    with running(job, found, out, shard, followed=surveys) as run, recording(profile):
+        by_name = not fronts.are_photos
+        lengths = {
+            "height": height,
+            "floor_height": floor_height,
+            "depth": depth,
+            "elevation": elevation,
+        }
+        heights, floors, depths, elevations = (
+            figures.lengths(x, name, run, by_name) for name, x in lengths.items()
         )
-        for x in jobs.names
-        if x in sites or not feet
-    }
-    outlines = figures.points(corners, 4, "corners", jobs, not fronts.are_photos)
-    with recording(profile):
-        fronts.prepare(jobs, photos, outlines, model, options)
-        return _Reconstructing(jobs, fronts, measures, facade, outputs).run()
-
-
-class _Reconstructing(Work):
-    task = "modelling"
-
-    def __init__(
-        self,
-        jobs: Jobs,
-        fronts: Fronts,
-        measures: dict[Path, _Measures],
-        number: int,
-        outputs: Outputs,
-    ) -> None:
-        super().__init__(jobs, (fronts.fingerprint, number))
-        self._fronts, self._measures, self._number = fronts, measures, number
-        self._all = outputs.endings
-        self.endings, self.stamped = self._all[: len(_FILES)], self._all[-1]
-
-    def sources(self, path: Path) -> list[Path]:
-        return self._fronts.sources(path)
-
-    def files(self, name: str) -> list[Path]:
-        glb, obj, _, *rest = super().files(name)
-        return [glb, obj, mesh.obj_companions(obj)[0], *rest]
-
-    def settings(self, path: Path) -> object:
-        if path not in self._measures:
-            raise FacadeError(f"{path}: lacks its ground corners or its elevation in the CSV file")
-        height, floor_height, _, site = self._measures[path]
-        if not (height or floor_height or site.width):
-            raise FacadeError(f"{path}: has no height in the CSV file")
-        return self._measures[path], self._fronts.settings(path)
-
-    def make(self, path: Path, name: str, stamp: str) -> None:
-        facades, photo = self._fronts.facades(path)
-        if len(facades) < self._number:
-            found = f"only {len(facades)}" if facades else "no"
-            raise FacadeError(
-                f"{path}: shows {found} facade{'s' * (len(facades) > 1)} with windows"
-            )
-        if len(facades) > self._number == 1:
-            say(f"{path}: modelling the largest of {len(facades)} facades; --facade takes another")
-        facade = facades[self._number - 1]
-        if doubts := [flag for flag in facade.flags if flag != "cut_off"]:
-            say(f"{path}: look at its preview, since a survey would flag it {', '.join(doubts)}")
-        with stage("regularise"):
+        feet, sites = figures.points(ground, 2, "ground corners", run, by_name), {}
+        for path in (x for x in feet if x in elevations or not elevations):
             with naming(path):
-                building = _building(facade, self._measures[path])
-            texture = None if photo is None else Texture.of(view_of(facade, photo), building)
-        self.withdraw(name)
-        self._write(name, building, texture, self._measures[path].site, stamp)
+                sites[path] = site_of(feet[path], str(crs), elevations.get(path, 0))
+        if depths and (lacking := [own for x, own in found.within.items() if x not in depths]):
+            say(f"No depth, and so {USUAL_DEPTH:g} metres, for {name_some(lacking)}")
+        fronts.prepare(
+            found, photos, figures.points(corners, 4, "corners", run, by_name), model, options
+        )
 
-    def _write(
-        self, name: str, building: Building, texture: Texture | None, site: Site, stamp: str
-    ) -> None:
-        glb, obj, _, city, rules, _, picture = (self.jobs.file(name, x) for x in self._all)
-        with stage("export"):
-            model = model_of(building)
-            meshes, encoded = mesh.meshes_of(model, texture), texture and mesh.encoded(texture)
-            if not encoded:
-                mesh.obj_companions(obj)[1].unlink(missing_ok=True)
-            mesh.write_glb(glb, meshes, encoded)
-            mesh.write_obj(obj, meshes, encoded)
-            cityjson.write_cityjson(city, name, building, model, site)
-            cga.write_cga(rules, building)
-        with stage("preview"):
-            image = Image.fromarray(preview.preview(model, texture))
-            write_image(picture, image, compress_level=1, pnginfo=stamped(stamp))
+        def measures(path: Path) -> _Measures:
+            site = sites.get(path, Site())
+            if feet and path not in sites:
+                raise FacadeError(
+                    f"{path}: lacks its ground corners or its elevation in the CSV file"
+                )
+            if not (path in heights or path in floors or site.width):
+                raise FacadeError(f"{path}: has no height in the CSV file")
+            return _Measures(
+                heights.get(path), floors.get(path), depths.get(path, USUAL_DEPTH), site
+            )
+
+        def make(path: Path, drafts: Drafts) -> None:
+            facades, photo = fronts.facades(path)
+            chosen = _chosen(path, facades, facade)
+            with stage("regularise"):
+                with naming(path):
+                    building = _building(chosen, measures(path))
+                texture = None if photo is None else Texture.of(view_of(chosen, photo), building)
+            _write(
+                list(map(drafts, job.files)), drafts.name, building, texture, measures(path).site
+            )
+
+        def own(path: Path) -> dict[str, Any]:
+            return fronts.given(path) | {"measures": repr(measures(path))}
+
+        return run.each(make, {"models": fronts.fingerprint}, own)
+
+
+def _chosen(path: Path, facades: list[Facade], number: int) -> Facade:
+    if len(facades) < number:
+        found = f"only {len(facades)}" if facades else "no"
+        raise FacadeError(f"{path}: shows {found} facade{'s' * (len(facades) > 1)} with windows")
+    if len(facades) > number == 1:
+        say(f"{path}: modelling the largest of {len(facades)} facades; --facade takes another")
+    if doubts := [flag for flag in facades[number - 1].flags if flag != "cut_off"]:
+        say(f"{path}: look at its preview, since a survey would flag it {', '.join(doubts)}")
+    return facades[number - 1]
+
+
+def _write(
+    files: list[Path], name: str, building: Building, texture: Texture | None, site: Site
+) -> None:
+    glb, obj, _, city, rules, _, picture = files
+    with stage("export"):
+        model = model_of(building)
+        meshes, encoded = mesh.meshes_of(model, texture), texture and mesh.encoded(texture)
+        mesh.write_glb(glb, meshes, encoded)
+        mesh.write_obj(obj, meshes, encoded)
+        cityjson.write_cityjson(city, name, building, model, site)
+        cga.write_cga(rules, building)
+    with stage("preview"):
+        write_image(picture, Image.fromarray(preview.preview(model, texture)), compress_level=1)
 
 
 def _building(facade: Facade, measures: _Measures) -> Building:

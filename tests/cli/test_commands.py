@@ -27,7 +27,8 @@ def fails(*arguments):
 
 
 def files(folder):
-    return sorted(path.relative_to(folder).as_posix() for path in folder.rglob("*.*"))
+    names = (path.relative_to(folder).as_posix() for path in folder.rglob("*.*"))
+    return sorted(name for name in names if not name.startswith("."))
 
 
 @pytest.fixture
@@ -79,7 +80,6 @@ def test_an_ascii_terminal_gets_escapes(photos, model_folder, monkeypatch):
 
 def test_predict_overwrites_nothing_of_the_users(photos, tmp_path, model_folder):
     before, model = (photos / "a.png").read_bytes(), ("--model", model_folder)
-    assert "holds the input" in fails("predict", photos, "--out", photos, *model)
     (tmp_path / "a.jpg").write_bytes(before)
     assert "not an earlier result" in fails("predict", tmp_path / "a.jpg", "--out", photos, *model)
     (photos / "classes.json").write_text(json.dumps(CLASSES))

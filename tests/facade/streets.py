@@ -34,7 +34,14 @@ def under_the_sky(*buildings, size=SIZE):
     for front in buildings:
         photo[size[0] - 30 - len(front) : size[0] - 30, left : left + front.shape[1]] = front
         left += front.shape[1]
-    return photo
+    return grainy(photo)
+
+
+def grainy(picture):
+    """Flat colours would make it a mask."""
+    return picture + np.random.default_rng(0).integers(
+        5, size=(*picture.shape[:2], 1), dtype=np.uint8
+    )
 
 
 def pasted(front, matrix, photo=None):

@@ -138,5 +138,5 @@ def test_no_facade_is_named_and_no_model_of_the_users_is_lost(photos, tmp_path, 
     assert len(done) == 1 and "shows no facade" in failed[photos / "sky.png"]
     assert not facade_jax.reconstruct(photos / "a é.png", tmp_path / "out", height=19).failed
     (tmp_path / "out/a é.obj").write_text("# Blender")
-    command = ("reconstruct", photos, "--height", 18, "--out", tmp_path / "out")
-    assert "a é.obj: exists, and is not an earlier result" in fails(*command)
+    facade_jax.reconstruct(photos, tmp_path / "out", height=18)
+    assert (tmp_path / "out/a é.edited1.obj").read_text() == "# Blender"

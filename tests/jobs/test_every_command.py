@@ -8,7 +8,7 @@ import facade_jax
 from facade_jax.data.masks import write_mask
 from facade_jax.data.photos import read_photo
 from tests.cli.test_commands import fails
-from tests.facade.streets import CLASSES, TREE, building, under_the_sky
+from tests.facade.streets import CLASSES, TREE, building, grainy, under_the_sky
 
 SIZE = (420, 380)
 BAD = ("cut.jpg", "empty.png")
@@ -25,7 +25,9 @@ def photos(tmp_path):
     turned[0x0112] = 6
     plain.save(folder / "north/a.png")
     plain.save(folder / "south/a.webp", lossless=True)
-    plain.quantize().save(folder / "south/a.PNG")
+    colours, indices = np.unique(photo.reshape(-1, 3), axis=0, return_inverse=True)
+    (paletted := Image.fromarray(np.uint8(indices.reshape(SIZE)))).putpalette(colours.tobytes())
+    paletted.save(folder / "south/a.PNG")
     plain.rotate(90, expand=True).save(folder / "turned.png", exif=turned)
     plain.convert("RGBA").save(folder / "with alpha.png")
     plain.convert("CMYK").save(folder / "=cmyk.tif")
@@ -67,7 +69,7 @@ def test_each_gives_the_plain_photos_result(
 def test_a_dot_or_a_strip_gets_a_result_of_its_size(tmp_path, colour_parser, size):
     photo = np.full((*size, 3), building()[0, 0])
     photo[: size[0] // 2 + 1, : size[1] // 2 + 1] = TREE
-    Image.fromarray(photo).save(path := tmp_path / "a.png")
+    Image.fromarray(grainy(photo)).save(path := tmp_path / "a.png")
     for command in (facade_jax.predict, facade_jax.inpaint):
         done, failed = command(path, tmp_path / command.__name__)
         assert not failed and read_photo(done[path]).shape == photo.shape

@@ -6,7 +6,8 @@ from PIL import Image
 from facade_jax.cli.main import main
 from facade_jax.data.synthesis import render_facade
 from facade_jax.jobs import example
-from facade_jax.jobs.runner.jobs import Jobs
+from facade_jax.jobs.runner import photos_in
+from tests.cli.test_commands import files
 
 
 @pytest.fixture
@@ -24,15 +25,15 @@ def test_the_photo_ends_up_beside_its_results_on_every_run(tmp_path, model_folde
         main(["predict", "--example", "--out", str(out), "--model", str(model_folder)])
     endings = [".jpg", ".json", ".occlusion.png", ".overlay.jpg", ".png"]
     expected = ["classes.json", *(f"example{ending}" for ending in endings)]
-    assert sorted(path.name for path in out.iterdir()) == expected
+    assert files(out) == expected
     assert json.loads((out / "example.json").read_text())["photo"] == "example.jpg"
     with Image.open(out / "example.jpg") as photo, Image.open(out / "example.png") as mask:
         assert photo.size == mask.size == (48, 44)
 
     # It does not stand in the way of the user's own photos, and can be given by name.
     Image.new("RGB", (4, 4)).save(tmp_path / "mine.jpg")
-    assert list(Jobs(tmp_path, out).names.values()) == ["mine"]
-    assert list(Jobs(out / "example.jpg", tmp_path / "more").names.values()) == ["example"]
+    assert list(photos_in(tmp_path).within.values()) == ["mine.jpg"]
+    assert list(photos_in(out / "example.jpg").within.values()) == ["example.jpg"]
 
 
 def test_a_users_photo_of_that_name_is_kept(tmp_path):

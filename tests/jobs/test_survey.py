@@ -1,6 +1,5 @@
 import csv
 import json
-import os
 
 import numpy as np
 import pytest
@@ -81,11 +80,8 @@ def test_a_rerun_does_only_what_has_changed(photos, tmp_path, colour_parser):
     assert table(out)["é/b.png"]["height_m"] == "9.0"
     Image.fromarray(under_the_sky(building(3, 3))).save(photos / "é/b.png")
     (out / "photos/sky.layout.json").unlink()
-    left_by_a_kill = out / "photos" / f".{'0' * 32}.png"
-    left_by_a_kill.touch()
-    os.utime(left_by_a_kill, (0, 0))
     assert parsed() == 2
-    assert table(out)["é/b.png"]["floors"] == "3" and not left_by_a_kill.exists()
+    assert table(out)["é/b.png"]["floors"] == "3"
 
     corrected = out / "labelme/=a.json"
     corrected.write_text(text := corrected.read_text().replace('"door"', '"gate"'))
@@ -120,4 +116,4 @@ def test_bad_arguments_are_refused_at_once(photos, tmp_path):
     assert "fits one photo" in fails(*given, "--corners", "0,0,9,0,9,9,0,9")
     (tmp_path / "out").mkdir()
     (tmp_path / "out/report.html").write_text("mine")
-    assert "not from a survey" in fails(*given)
+    assert "not an earlier result of survey" in fails(*given)

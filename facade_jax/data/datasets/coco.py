@@ -38,7 +38,7 @@ from facade_jax.data.datasets.polygons import (
 from facade_jax.data.example import Example
 from facade_jax.data.masks import check_same_size
 from facade_jax.data.photos import images_under, read_photo
-from facade_jax.data.results import is_result
+from facade_jax.data.results import without_results
 from facade_jax.errors import FacadeError
 from facade_jax.vocabulary import class_key
 
@@ -243,7 +243,7 @@ def _photos(root: Path, files: Sequence[_File]) -> dict[str, _Photo]:
                     bare.append(path)
     refuse("no photo for", missing)
     leave_out("with no annotations", bare)
-    leave_out("in no COCO file", [path for path in unlisted if not is_result(path)])
+    leave_out("in no COCO file", without_results(unlisted))
     return photos
 
 

@@ -9,6 +9,7 @@ import numpy as np
 from facade_jax.data.datasets.dataset import Dataset
 from facade_jax.data.example import IGNORE, Example
 from facade_jax.data.photos import find_photos, read_photo
+from facade_jax.data.results import without_results
 
 
 def unlabelled_example(photo: np.ndarray) -> Example:
@@ -17,7 +18,7 @@ def unlabelled_example(photo: np.ndarray) -> Example:
 
 def open_photos(root: Path) -> Dataset:
     """Every photo under `root`. A stem is its path from there, with an extension if needed."""
-    paths = [path.relative_to(root) for path in find_photos([root])]
+    paths = [path.relative_to(root) for path in without_results(find_photos([root]), "painted")]
     uses = Counter([*paths, *(path.with_suffix("") for path in paths)])
     files = {
         (path if uses[path.with_suffix("")] > 1 else path.with_suffix("")).as_posix(): root / path

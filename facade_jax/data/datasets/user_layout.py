@@ -16,7 +16,7 @@ from facade_jax.data.datasets.names import Names
 from facade_jax.data.datasets.parts import grouped, part_named, parts_by_folder
 from facade_jax.data.datasets.yolo import find_settings
 from facade_jax.data.photos import images_under
-from facade_jax.data.results import is_result, is_side_file
+from facade_jax.data.results import without_results
 from facade_jax.errors import FacadeError
 
 _PHOTO_FOLDERS = {"images", "photos", "jpegimages"}
@@ -51,16 +51,15 @@ def survey_folder(root: Path) -> Layout | None:
     """None if it holds neither masks nor LabelMe files."""
     images = [
         path
-        for path in images_under(root)
-        if not (is_side_file(path) or _is_within(_INSTANCE_FOLDERS, root, path))
+        for path in without_results(images_under(root), "mask", "painted")
+        if not _is_within(_INSTANCE_FOLDERS, root, path)
     ]
     jsons = [path for path in json_files(root) if path.name != CLASSES_FILE]
     coco = set(filter(is_coco, jsons))
     is_drawn = {}
-    for path in jsons:
-        if not (path in coco or is_result(path)):
-            with noting_fault():
-                is_drawn[path] = is_labelme(path)
+    for path in without_results((path for path in jsons if path not in coco), "labels"):
+        with noting_fault():
+            is_drawn[path] = is_labelme(path)
     labelme_files = {path for path in is_drawn if is_drawn[path]}
     has_shapes = bool(labelme_files or coco or _has_yolo_labels(root))
     # A PNG beside a JPEG is another photo, if shapes label them and nothing names a mask's ids.
@@ -127,9 +126,9 @@ def _photos_and_masks(
         lowered = path.with_suffix(path.suffix.lower())
         if lowered in masks_beside or _is_within(_LABEL_FOLDERS, root, path):
             masks.append(path)
-        elif not is_result(path):
+        else:
             photos.append(path)
-    return photos, masks
+    return without_results(photos, "painted"), masks
 
 
 def _is_within(folders: Container[str], root: Path, path: Path) -> bool:

@@ -32,7 +32,7 @@ from facade_jax.data.datasets.polygons import (
 )
 from facade_jax.data.example import Example
 from facade_jax.data.photos import PHOTO_SUFFIXES, images_under, is_clutter, read_photo
-from facade_jax.data.results import is_result
+from facade_jax.data.results import without_results
 from facade_jax.data.text import read_text
 from facade_jax.errors import FacadeError
 from facade_jax.progress import say
@@ -207,7 +207,7 @@ def _find(written: str, base: str, root: Path) -> Path | None:
 def _within(folder: Path, whole: bool = False) -> dict[Path, str]:
     if (folder / "images").is_dir() and not whole:
         folder /= "images"
-    photos = (path for path in images_under(folder) if not is_result(path))
+    photos = without_results(images_under(folder), "painted")
     return {path: path.relative_to(folder).with_suffix("").as_posix() for path in photos}
 
 

@@ -6,7 +6,11 @@ from pathlib import Path, PurePosixPath
 
 from facade_jax.data.datasets.dataset import name_some
 from facade_jax.data.photos import images_under
+from facade_jax.data.results import real_path, results_among
 from facade_jax.errors import FacadeError
+from facade_jax.jobs.runner.identity import state_of
+from facade_jax.jobs.runner.names import result_names
+from facade_jax.jobs.runner.record import digest_of
 
 
 def masks_of_stems(stems: Iterable[str], masks: Iterable[str]) -> dict[str, str]:
@@ -24,12 +28,15 @@ def masks_of_stems(stems: Iterable[str], masks: Iterable[str]) -> dict[str, str]
     return pairs
 
 
-def masks_of_photos(names: Mapping[Path, str], masks: Iterable[str]) -> dict[Path, str]:
-    """Each photo's mask: the one with its result's name, or else the longest end of its path.
+def masks_of_photos(photos: Mapping[Path, str], masks: Mapping[str, Path]) -> dict[Path, str]:
+    """Each photo's mask: the one that we made of it, or that has its name, or an end of its path.
 
-    A mask that would fit two photos is given to neither.
+    `photos` have their paths within their input folders. A mask that would fit two photos by
+    name is given to neither.
     """
-    available = set(masks)
+    made = _made_from(photos, masks)
+    available = set(masks) - set(made.values())
+    names = {photo: name for photo, name in result_names(photos).items() if photo not in made}
     exact = {photo: name for photo, name in names.items() if name in available}
     available -= set(exact.values())
     fits = {
@@ -38,7 +45,22 @@ def masks_of_photos(names: Mapping[Path, str], masks: Iterable[str]) -> dict[Pat
         if photo not in exact
     }
     uses = Counter(fits.values())
-    return exact | {photo: mask for photo, mask in fits.items() if mask and uses[mask] == 1}
+    return made | exact | {photo: mask for photo, mask in fits.items() if mask and uses[mask] == 1}
+
+
+def _made_from(photos: Iterable[Path], masks: Mapping[str, Path]) -> dict[Path, str]:
+    """By the record of their folder, which knows a photo by its place or else by its bytes."""
+    results = results_among(masks.values())
+    known = {name: results[x] for name, x in masks.items() if x in results and results[x].digest}
+    by_place = {result.photo: name for name, result in known.items()}
+    pairs = {x: by_place[real_path(x)] for x in photos if real_path(x) in by_place}
+    paired = set(pairs.values())
+    by_digest = {result.digest: name for name, result in known.items() if name not in paired}
+    sizes = {known[name].size for name in by_digest.values()}
+    for photo in (x for x in photos if x not in pairs and state_of(x)[0] in sizes):
+        if name := by_digest.pop(digest_of(photo), None):
+            pairs[photo] = name
+    return pairs
 
 
 def hidden_masks(given: Path, inputs: Sequence[Path] = ()) -> dict[str, Path]:
@@ -62,11 +84,11 @@ def hidden_masks(given: Path, inputs: Sequence[Path] = ()) -> dict[str, Path]:
 
 
 def hidden_masks_of(
-    names: Mapping[Path, str], masks: Mapping[str, Path], given: Path
+    photos: Mapping[Path, str], masks: Mapping[str, Path], given: Path
 ) -> dict[Path, Path]:
-    if "" in masks and len(names) > 1:
+    if "" in masks and len(photos) > 1:
         raise FacadeError(f"{given}: one mask fits one photo; for several, give a folder of masks")
-    pairs = dict.fromkeys(names, "") if "" in masks else masks_of_photos(names, masks)
+    pairs = dict.fromkeys(photos, "") if "" in masks else masks_of_photos(photos, masks)
     if not pairs:
         raise FacadeError(f"{given}: no mask is named after one of the photos")
     return {photo: masks[name] for photo, name in pairs.items()}

@@ -1,46 +1,58 @@
-"""A name for each photo's results, such that no result overwrites another."""
+"""A name for each photo's results, such that none overwrites another, and one for its row."""
 
 import itertools
 import unicodedata
-from collections import Counter
-from collections.abc import Sequence
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 
-from facade_jax.data.classes import CLASSES_FILE
-from facade_jax.data.results import SIDE_FILES, without_extension
-
-_SIDE_STEMS = tuple(Path(ending).stem for ending in SIDE_FILES)
+from facade_jax.data.results import without_extension
 
 
-def result_names(photos: Sequence[Path], inputs: Sequence[Path]) -> dict[Path, str]:
+def plain_name(within: str) -> str:
+    return without_extension(Path(within)).as_posix()
+
+
+def result_names(
+    within: Mapping[Path, str], patterns: Sequence[str] = ("{}",), taken: Iterable[str] = ()
+) -> dict[Path, str]:
     """Each photo's path within its input folder, without the extension.
 
-    Photos that would share a name keep their extension (`a_jpg`) and, if need be, get a number.
+    A photo keeps its extension (`a_jpg`), and if need be gets a number, where it would share its
+    name with another, or one of its files with another photo or with those that are `taken`.
     """
-    folders = [given for given in inputs if given.is_dir()]
-    plain = {photo: without_extension(_within(photo, folders)).as_posix() for photo in photos}
-    claims = Counter(map(_key, [*plain.values(), Path(CLASSES_FILE).stem]))
-    taken, names = set(claims), {}
-    for photo, name in plain.items():
-        if claims[_key(name)] > 1 or _key(name).endswith(_SIDE_STEMS):
-            longer = f"{name}_{photo.suffix.lstrip('.')}"
-            options = itertools.chain([longer], (f"{longer}_{n}" for n in itertools.count(2)))
-            name = next(option for option in options if _key(option) not in taken)
-            taken.add(_key(name))
-        names[photo] = name
-    return names
+    used, names = set(map(_key, taken)), {}
+
+    def take(photo: Path, name: str) -> bool:
+        files = [_key(pattern.replace("{}", name)) for pattern in patterns]
+        if is_free := used.isdisjoint(files):
+            used.update(files)
+            names[photo] = name
+        return is_free
+
+    plain = {photo: plain_name(path) for photo, path in within.items()}
+    claims = Counter(map(_key, plain.values()))
+    for photo in sorted(plain, key=lambda photo: len(plain[photo])):
+        if claims[_key(plain[photo])] == 1:
+            take(photo, plain[photo])
+    numbers = defaultdict[str, itertools.count](lambda: itertools.count(2))
+    for photo in (photo for photo in plain if photo not in names):
+        name = longer = f"{plain[photo]}_{photo.suffix.lstrip('.')}"
+        while not take(photo, name):
+            name = f"{longer}_{next(numbers[longer])}"
+    return {photo: names[photo] for photo in plain}
 
 
-def titles(photos: Sequence[Path], inputs: Sequence[Path]) -> dict[Path, str]:
-    """What to call each photo in a table: its path within its input folder, if that is unique."""
-    folders = [given for given in inputs if given.is_dir()]
-    short = {photo: _within(photo, folders).as_posix() for photo in photos}
-    claims = Counter(short.values())
-    return {photo: x if claims[x] == 1 else photo.as_posix() for photo, x in short.items()}
-
-
-def _within(photo: Path, folders: Sequence[Path]) -> Path:
-    return photo.relative_to(next((f for f in folders if photo.is_relative_to(f)), photo.parent))
+def titles(within: Mapping[Path, str]) -> dict[Path, str]:
+    """Each photo's path within its input folder, after as few more folders as make it unique."""
+    found = dict(within)
+    for _ in range(max((len(photo.absolute().parts) for photo in within), default=0)):
+        claims = Counter(found.values())
+        if not (clashing := [photo for photo, title in found.items() if claims[title] > 1]):
+            break
+        for photo in clashing:
+            found[photo] = "/".join(photo.absolute().parts[1:][-found[photo].count("/") - 2 :])
+    return found
 
 
 def _key(name: str) -> str:

@@ -8,6 +8,7 @@ from typing import Any, NamedTuple, Self
 
 from filelock import FileLock
 
+from facade_jax.data.results import RECORD
 from facade_jax.errors import FacadeError
 from facade_jax.files import read_json, write_json
 from facade_jax.progress import say
@@ -39,7 +40,9 @@ class Shard(NamedTuple):
         if self.total == 1 or folder is None:
             yield [part]
             return
-        records = folder / ".shards" / hashlib.sha256(ascii((job, self.total)).encode()).hexdigest()
+        records = (
+            folder / RECORD.parent / hashlib.sha256(ascii((job, self.total)).encode()).hexdigest()
+        )
         files = [records / f"{number}.json" for number in range(self.total)]
         write_json(files[self.number], part, indent=None)
         with FileLock(records / "lock"):
@@ -48,3 +51,6 @@ class Shard(NamedTuple):
                     f"{waiting} of {self.total} shards are not done; the last joins all the results"
                 )
             yield None if waiting else list(map(read_json, files))
+
+
+ALONE = Shard()

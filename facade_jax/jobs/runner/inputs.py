@@ -1,0 +1,75 @@
+"""Finding the photos that a command is given, without the masks and results among them."""
+
+from collections import Counter
+from collections.abc import Collection, Iterable
+from pathlib import Path
+from typing import NamedTuple
+
+from facade_jax.data.datasets.dataset import name_some
+from facade_jax.data.mask_or_photo import looks_like_mask
+from facade_jax.data.photos import find_photos
+from facade_jax.data.results import Result, results_among
+from facade_jax.errors import FacadeError
+from facade_jax.progress import say
+
+Photos = Path | str | Iterable[Path | str]
+"""Files or folders."""
+
+
+class Inputs(NamedTuple):
+    within: dict[Path, str]
+    """Each file, with its path within the folder that was given."""
+    folders: list[Path]
+
+    @classmethod
+    def of(cls, files: Iterable[Path], given: list[Path]) -> "Inputs":
+        folders = [path for path in given if path.is_dir()]
+
+        def within(file: Path) -> str:
+            folder = next((x for x in folders if file.is_relative_to(x)), file.parent)
+            return file.relative_to(folder).as_posix()
+
+        return cls({file: within(file) for file in files}, folders)
+
+
+def as_paths(photos: Photos) -> list[Path]:
+    given = [photos] if isinstance(photos, Path | str) else photos
+    return [Path(path).expanduser() for path in given]
+
+
+def photos_in(photos: Photos, masks: Collection[Path] = ()) -> Inputs:
+    """A folder's earlier results are left out, and so are the `masks` that the job is given."""
+    given, known = as_paths(photos), {path.resolve() for path in masks}
+    found, named = find_photos(given), set(given)
+    results, inputs = results_among(found), Inputs.of(found, given)
+
+    def is_repeat(path: Path, result: Result) -> bool:
+        """An inpainted photo is a photo, unless its original lies in the same input folder."""
+        if result.kind != "painted" or result.photo is None:
+            return True
+        holders = [x for x in inputs.folders if path.is_relative_to(x)]
+        return all(result.photo.is_relative_to(x.resolve()) for x in holders)
+
+    found = [x for x in found if x in named or x not in results or not is_repeat(x, results[x])]
+    found = [x for x in found if x in named or not known or x.resolve() not in known]
+    # Any other mask is noticed at its turn. One beside its photo must not cost that its name.
+    stems = Counter(x.with_suffix("") for x in found)
+    masks = {x for x in found if stems[x.with_suffix("")] > 1 and looks_like_mask(x)}
+    if not (kept := [x for x in found if x not in masks]):
+        raise FacadeError(f"only masks and earlier results are in {name_some(given)}")
+    say_left_out(masks)
+    return Inputs({x: inputs.within[x] for x in kept}, inputs.folders)
+
+
+class IsMaskError(FacadeError):
+    """Among a folder's photos, a mask is left out. By itself it is a fault."""
+
+
+def check_photo(path: Path, advice: str = "") -> None:
+    if looks_like_mask(path):
+        raise IsMaskError(f"{path}: is a mask, not a photo{advice}")
+
+
+def say_left_out(masks: Collection[Path]) -> None:
+    if masks:
+        say(f"Left out, as masks and not photos: {name_some(sorted(masks))}")

@@ -1,0 +1,132 @@
+"""Giving each photo of a run its entry in the output folder's record."""
+
+import os
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+from facade_jax.data.classes import CLASSES_FILE
+from facade_jax.data.datasets.dataset import name_some
+from facade_jax.data.results import Entry, real_path
+from facade_jax.jobs.runner.adoption import adopt, adopt_survey, new_entry
+from facade_jax.jobs.runner.identity import entries_of
+from facade_jax.jobs.runner.inputs import Inputs
+from facade_jax.jobs.runner.names import result_names
+from facade_jax.jobs.runner.output import claim
+from facade_jax.jobs.runner.record import EARLIER, Record
+from facade_jax.progress import say
+
+
+class Job(NamedTuple):
+    name: str
+    doing: str
+    """For the progress bar."""
+    files: tuple[str, ...]
+    """Each photo's, with {} for its name. The first is the one that is returned."""
+    summaries: tuple[str, ...] = ()
+    """The files that cover all the photos."""
+
+    @property
+    def classes_file(self) -> str:
+        return self.files[0].partition("{}")[0] + CLASSES_FILE
+
+
+def plan(record: Record, job: Job, inputs: Inputs, followed: Sequence[Path]) -> dict[Path, Entry]:
+    """Refuses a folder in which a file of someone else's is in the way, before any change.
+
+    The results of a photo that has left one of the `followed` folders go to EARLIER.
+    """
+    claim(record, job.name, job.summaries)
+    if job.name == "survey":
+        adopt_survey(record, job.files)
+    folder, places = record.folder.resolve(), {x: real_path(x) for x in inputs.within}
+    _forget_deleted(record, set(places.values()))
+    earlier = [x for x in record.entries.values() if x.job == job.name and x.id != job.name]
+    entries = entries_of(places, earlier, folder)
+    entries |= _by_name(inputs, entries, earlier, folder)
+
+    within = {x: _within(entries.get(x), places[x], own) for x, own in inputs.within.items()}
+    renamed = {
+        photo: entry
+        for photo, entry in entries.items()
+        if entry.shelf or not places[photo].as_posix().endswith(f"/{entry.within}")
+    }
+    roots, matched = [x.resolve() for x in followed], {x.id for x in entries.values()}
+    gone = [
+        entry
+        for entry in earlier
+        if entry.id not in matched and entry.photo and not entry.shelf
+        if any(map(entry.photo_from(folder).is_relative_to, roots))
+    ]
+
+    leaving = {x.id for x in (*renamed.values(), *gone)}
+    taken = [x.file(file) for x in earlier if x.id not in leaving for file in job.files]
+    taken += [os.path.relpath(x, folder) for x in places.values() if x.is_relative_to(folder)]
+    unnamed = {x: path for x, path in within.items() if x not in entries or x in renamed}
+    names = result_names(unnamed, job.files, [*taken, job.classes_file])
+    recorded = {x.file(pattern): x.id for x in record.entries.values() for pattern in x.files}
+    for photo, name in names.items():
+        entry = new_entry(job.name, name)
+        if recorded.keys().isdisjoint(map(entry.file, job.files)):
+            adopt(record, entry, job.files)
+        for pattern in (x for x in job.files if recorded.get(entry.file(x)) not in leaving):
+            record.check_free(entry, pattern)
+        entries.setdefault(photo, entry)
+
+    record.rewrite()
+    # Renamed photos go by way of EARLIER too, since two may have swapped their names.
+    for entry in (x for x in (*gone, *renamed.values()) if not x.shelf):
+        record.move(entry, f"{EARLIER}/{entry.id}/", entry.name)
+    for photo, entry in entries.items():
+        entry.photo, entry.within = way_to(places[photo], folder), within[photo]
+        record.entries[entry.id] = entry
+        if photo in renamed:
+            record.move(entry, "", names[photo])
+    record.rewrite()
+    if gone:
+        say(f"No longer among the inputs, and so left out: {name_some([x.within for x in gone])}")
+        record.has_shelved |= any(x.files for x in gone)
+    return {photo: entries[photo] for photo in places}
+
+
+def way_to(photo: Path, folder: Path) -> str:
+    try:
+        return Path(os.path.relpath(real_path(photo), folder.resolve())).as_posix()
+    except ValueError:  # On another drive.
+        return real_path(photo).as_posix()
+
+
+def _forget_deleted(record: Record, places: set[Path]) -> None:
+    """An entry without files matters only for this run, or as the fault of a photo."""
+    folder = record.folder.resolve()
+    for entry in list(record.entries.values()):
+        if entry.files or entry.set_aside:
+            files = (*map(entry.file, entry.files), *entry.set_aside)
+            matters = any(os.path.lexists(record.folder / file) for file in files)
+        else:
+            place = entry.photo_from(folder)
+            matters = place in places or bool(entry.fault and place.exists())
+        if not matters:
+            del record.entries[entry.id]
+
+
+def _by_name(
+    inputs: Inputs, known: Mapping[Path, Entry], earlier: Sequence[Entry], folder: Path
+) -> dict[Path, Entry]:
+    """Entries from before there were records have no digest, to know a moved photo by."""
+    matched = {x.id for x in known.values()}
+    lost = {
+        entry.within: entry
+        for entry in earlier
+        if entry.files and not (entry.digest or entry.shelf or entry.id in matched)
+        if not entry.photo_from(folder).is_file()
+    }
+    unknown = ((x, path) for x, path in inputs.within.items() if x not in known)
+    return {photo: lost.pop(path) for photo, path in unknown if path in lost}
+
+
+def _within(entry: Entry | None, place: Path, given: str) -> str:
+    """A photo that is given again by itself keeps the subfolders by which it was known."""
+    if entry and place.as_posix().endswith(f"/{entry.within}"):
+        return max(entry.within, given, key=len)
+    return given

@@ -1,0 +1,188 @@
+"""Doing one job for each photo: on threads, past any bad photo, and only where it is not done."""
+
+import errno
+import json
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import closing, contextmanager
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from facade_jax import __version__
+from facade_jax.data.classes import read_classes
+from facade_jax.data.photos import open_image
+from facade_jax.data.results import Entry
+from facade_jax.errors import FacadeError, unexpected
+from facade_jax.files import write_json
+from facade_jax.jobs.runner.identity import state_of
+from facade_jax.jobs.runner.inputs import Inputs, IsMaskError, say_left_out
+from facade_jax.jobs.runner.output import output_folder, publishing
+from facade_jax.jobs.runner.plan import Job, plan
+from facade_jax.jobs.runner.record import EARLIER, ELSEWHERE, Drafts, Record, digest_of
+from facade_jax.jobs.runner.shards import Shard
+from facade_jax.profiling import stage
+from facade_jax.progress import progress_bar, say
+from facade_jax.threads import map_ahead, photo_threads
+
+LABELME = "labelme/{}.json"
+
+
+class Outcome(NamedTuple):
+    done: dict[Path, Path]
+    """Each finished photo's main file."""
+    failed: dict[Path, str]
+    """Why each other photo has none."""
+
+
+@contextmanager
+def running(
+    job: Job,
+    inputs: Inputs,
+    out: Path | str,
+    shard: tuple[int, int] | None = None,
+    followed: Sequence[Path] = (),
+) -> Iterator["Run"]:
+    """`followed` are the input folders in which a deleted photo takes its results with it."""
+    share = Shard.checked(shard)
+    with output_folder(out, share, (job.name, list(inputs.within.values()))) as record:
+        with record.locked():
+            entries = plan(record, job, inputs, followed)
+        yield Run(job, record, entries, share, inputs.folders)
+
+
+class Run:
+    def __init__(
+        self,
+        job: Job,
+        record: Record,
+        entries: dict[Path, Entry],
+        shard: Shard,
+        folders: list[Path],
+    ) -> None:
+        self.job, self.record, self.entries, self.shard = job, record, entries, shard
+        self.own, self._folders = shard.share_of(list(entries)), folders
+
+    def current(self) -> list[Entry]:
+        """The folder's photos: this run's, and those of earlier runs."""
+        entries = self.record.entries.values()
+        return [x for x in entries if x.job == self.job.name and x.within and not x.shelf]
+
+    def is_from_folder(self, photo: Path) -> bool:
+        return any(map(photo.is_relative_to, self._folders))
+
+    def is_unchanged(self, photo: Path) -> bool:
+        entry = self.entries[photo]
+        is_untouched = (entry.size, entry.modified) == state_of(photo)
+        return (
+            is_untouched
+            or not entry.digest
+            or (photo.is_file() and digest_of(photo) == entry.digest)
+        )
+
+    def list_classes(self, classes: Sequence[str]) -> None:
+        listed = self.record.folder / self.job.classes_file
+        with self.record.locked():
+            if not listed.exists():
+                with publishing(self.record, "classes") as drafts:
+                    write_json(drafts(self.job.classes_file), list(classes), indent=None)
+            elif read_classes(listed) != tuple(classes):
+                raise FacadeError(f"{listed.parent}: holds masks with other classes; {ELSEWHERE}")
+
+    def each(
+        self,
+        make: Callable[[Path, Drafts], None],
+        settings: Mapping[str, Any],
+        given: Callable[[Path], Mapping[str, Any]] = lambda _: {},
+        at_once: int = 2,
+    ) -> Outcome:
+        """Calls `make(photo, drafts)` for each photo that has no results that still hold.
+
+        They follow from the photo, the `settings` that all share, and what is `given` for it, where
+        a path stands for that file's contents. At least `at_once` photos are in progress together.
+        """
+        settings, unchanged, masks = {"version": __version__, **settings}, [], {}
+
+        def attempt(photo: Path) -> str:
+            entry, reason = self.entries[photo], ""
+            try:
+                if not self._renew(photo, make, settings, given(photo)):
+                    unchanged.append(photo)
+                return ""
+            except FacadeError as error:
+                fault = str(error)
+                if isinstance(error, IsMaskError) and self.is_from_folder(photo):
+                    masks[photo] = error
+                    if entry.files:
+                        self.record.move(entry, f"{EARLIER}/{entry.id}/", entry.name)
+                    return ""
+            except OSError as error:
+                if error.errno in (errno.ENOSPC, errno.EDQUOT):
+                    advice = "make room, and the same command goes on from there"
+                    raise FacadeError(
+                        f"{self.record.folder}: {error.strerror}; {advice}"
+                    ) from error
+                fault = f"{photo}: its results cannot be written ({error.strerror})"
+            except Exception as error:  # One odd photo must not cost the thousands after it.
+                fault, reason = f"{photo}: {unexpected(error)}", "an unexpected error"
+            # The record's copy goes into reports, so it names no place on this machine.
+            reason = reason or fault.removeprefix(f"{photo}: ").replace(str(photo), photo.name)
+            entry.fault = reason.removeprefix(f"{self.record.folder}/")
+            self.record.save(entry)
+            return fault
+
+        outcome = Outcome({}, {})
+        faults = map_ahead(attempt, self.own, photo_threads(at_once))
+        with progress_bar(self.job.doing, len(self.own), "photo") as bar, closing(faults):
+            for photo, fault in zip(self.own, faults, strict=True):
+                if fault:
+                    outcome.failed[photo] = fault
+                    say(f"Skipped {fault}")
+                elif photo not in masks:
+                    outcome.done[photo] = self.record.path(self.entries[photo], self.job.files[0])
+                bar.update()
+        if len(masks) == len(self.entries):
+            raise masks[self.own[0]]
+        say_left_out(masks)
+        if unchanged:
+            say(f"Already finished, and unchanged: {len(unchanged)} of {len(self.own)}")
+        return outcome
+
+    def _renew(
+        self,
+        photo: Path,
+        make: Callable[[Path, Drafts], None],
+        settings: Mapping[str, Any],
+        given: Mapping[str, Any],
+    ) -> bool:
+        """Whether the photo had to be done."""
+        entry, state = self.entries[photo], state_of(photo)
+        with stage("decode"):
+            digest = input_digest(photo)
+            # As the record will give them back. Some results hold the photo's name.
+            plain = json.dumps([{**settings, "photo": photo.name}, given], default=input_digest)
+            settings, given = json.loads(plain)
+        is_same_subject = (entry.digest, entry.given) == (digest, given) or not entry.digest
+        is_whole = all(self.record.path(entry, pattern).exists() for pattern in entry.files)
+        is_done = is_same_subject and is_whole and entry.settings == settings
+
+        def edit_stays(pattern: str, is_ours_unchanged: bool) -> bool:
+            return is_same_subject or is_ours_unchanged or pattern == LABELME
+
+        if not is_done:
+            with self.record.drafting(entry.name) as drafts:
+                make(photo, drafts)
+                with stage("write"):
+                    self.record.commit(
+                        entry, drafts.written(self.job.files), edit_stays, whole=True
+                    )
+        if not is_done or entry.fault or (entry.size, entry.modified) != state:
+            entry.settings, entry.given, entry.fault = settings, dict(given), ""
+            entry.digest, (entry.size, entry.modified) = digest, state
+            self.record.save(entry)
+        return not is_done
+
+
+def input_digest(path: Path) -> str:
+    if path.suffix != ".json":
+        with open_image(path):  # It refuses what is too large before all of it is read.
+            pass
+    return digest_of(path)

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Callable
-from typing import Any
+from typing import Any, Literal
 
 import jax
 import jax.numpy as jnp
@@ -16,6 +16,9 @@ from facade_jax.ops.products import materialise, product, product_over_columns, 
 
 Saved = tuple[Array, Array, Array]
 
+CUDNN_DEPTH = 128
+"""The largest head that cuDNN takes on every card."""
+
 
 def self_attention(
     qkv: Float[Array, "batch tokens 3 heads depth"], dtype: DTypeLike
@@ -23,14 +26,28 @@ def self_attention(
     """softmax(q kᵀ / √depth) v, in `dtype`."""
     batch, tokens, _, heads, depth = qkv.shape
     if not devices.on_cpu():
-        fused = devices.has_cudnn_attention() and dtype == jnp.bfloat16 and depth % 8 == 0
-        query, key, value = jnp.unstack(qkv.astype(dtype), axis=2)
-        return jax.nn.dot_product_attention(
-            query, key, value, implementation=chosen().attention if fused else "xla"
-        )
+        fits = dtype == jnp.bfloat16 and depth % 8 == 0 and depth <= CUDNN_DEPTH
+        if fits and devices.has_cudnn_attention() and chosen().attention == "cudnn":
+            return _padded_to_even(qkv.astype(dtype), "cudnn")
+        return jax.nn.dot_product_attention(*jnp.unstack(qkv.astype(dtype), axis=2))
     by_head = materialise(qkv.astype(dtype)).transpose(0, 3, 2, 1, 4).reshape(-1, 3, tokens, depth)
     y = _by_head(by_head).reshape(batch, heads, tokens, depth)
     return materialise(y.swapaxes(1, 2).astype(dtype))
+
+
+def _padded_to_even(qkv: Array, implementation: Literal["cudnn", "xla"]) -> Array:
+    """JAX refuses cuDNN's gradient for an odd number of tokens, which a class token makes usual.
+
+    Only the added key is masked. Its query runs as any other, so that no row is left undefined.
+    """
+    batch, tokens = qkv.shape[:2]
+    lengths = None
+    if tokens % 2:
+        qkv = jnp.pad(qkv, ((0, 0), (0, 1), (0, 0), (0, 0), (0, 0)))
+        lengths = jnp.full(batch, tokens, jnp.int32)
+    return jax.nn.dot_product_attention(
+        *jnp.unstack(qkv, axis=2), key_value_seq_lengths=lengths, implementation=implementation
+    )[:, :tokens]
 
 
 @jax.custom_vjp

@@ -8,8 +8,8 @@ import jax.numpy as jnp
 import numpy as np
 import pytest
 
-from facade_jax import ops
-from facade_jax.ops import Convolution, convolution, patches, taps, winograd
+from facade_jax import devices, ops
+from facade_jax.ops import Convolution, attention, convolution, patches, taps, winograd
 from facade_jax.ops.geometry import plain_convolution
 
 pytestmark = pytest.mark.slow(on="3.14")
@@ -137,4 +137,17 @@ def test_attention(dtype, tolerance):
         lambda qkv: jax.nn.dot_product_attention(*jnp.unstack(qkv, axis=2)),
         normal(2, 13, 3, 4, 16),
         tolerance=tolerance,
+    )
+
+
+@pytest.mark.parametrize("tokens", [1, 12, 13])
+def test_attention_padded_for_cudnn(tokens):
+    """XLA's attention takes the same lengths, and stands in where there is no cuDNN."""
+    has_cudnn = devices.has_cudnn_attention()
+    form, dtype = ("cudnn", jnp.bfloat16) if has_cudnn else ("xla", jnp.float32)
+    assert_same_function(
+        lambda qkv: attention._padded_to_even(qkv.astype(dtype), form).astype(jnp.float32),
+        lambda qkv: jax.nn.dot_product_attention(*jnp.unstack(qkv, axis=2)),
+        normal(2, tokens, 3, 4, 16),
+        tolerance=3e-2 if has_cudnn else 1e-5,
     )

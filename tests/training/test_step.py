@@ -1,16 +1,27 @@
+import flax.linen as nn
 import jax
 import numpy as np
 import optax
 import pytest
 
-from facade_jax import devices
+from facade_jax import devices, ops
 from facade_jax.training.experiment import Experiment
 from facade_jax.training.step import State
-from tests.tiny import assert_trees_close, config, relative_errors, saved_model
+from tests.tiny import assert_trees_close, config, saved_model
 
 pytestmark = pytest.mark.slow(on="3.14")
 
+BATCHES = 12
+UNEVEN = {"data.scale": (0.5, 0.9)}
+"""Each photo fills a different part of its crop, and the rest has no label."""
+
 two_devices = pytest.mark.skipif(jax.local_device_count() < 2, reason="needs two devices")
+
+
+def as_two_hosts_load_it(experiment, step):
+    """Each half then brings its own count of labelled pixels."""
+    loaders = (experiment.loader_of(experiment.split.train, host=(i, 2)) for i in range(2))
+    return jax.tree.map(lambda *x: np.concatenate(x), *(loader.batch(step) for loader in loaders))
 
 
 def first_steps(architecture, batches=1, **changes):
@@ -20,25 +31,28 @@ def first_steps(architecture, batches=1, **changes):
     experiment.optimizer = optax.trace(decay=0)
     count, step = experiment.device_count, experiment.parallel_step()
     start = State.start(saved_model(architecture).variables, experiment.optimizer)
-    for batch in experiment.loader.batches(0, batches):
+    for i in range(batches):
+        batch = as_two_hosts_load_it(experiment, i) if count == 2 else experiment.loader.batch(i)
         result = step(devices.replicate(start, count), devices.shard(batch, count))
         state, losses = devices.unreplicate(result)
         yield losses, state.optimizer.trace, state.statistics
 
 
-@two_devices
-@pytest.mark.parametrize(("architecture", "exceptions"), [("rpcnet", 6), ("mae", 0)])
-def test_two_devices_give_the_step_of_one(architecture, exceptions):
-    """On about one batch in four, rounding tips some ReLU across zero, where its gradient jumps.
+@pytest.fixture
+def without_kinks(monkeypatch):
+    """Rounding may tip a ReLU or a maximum the other way, and the gradient would then jump."""
+    monkeypatch.setattr(ops, "relu", lambda x, dtype: nn.silu(x).astype(dtype))
+    monkeypatch.setattr(nn, "relu", nn.silu)
+    monkeypatch.setattr(ops, "max_pool", lambda x, size: x[:, ::2, ::2])
 
-    A fault in sharing the batch would show on every batch.
-    """
-    runs = (first_steps(architecture, batches=12, devices=count) for count in (2, 1))
-    gradient_errors = []
+
+@two_devices
+@pytest.mark.parametrize("architecture", ["rpcnet", "mae"])
+def test_two_devices_give_the_step_of_one_on_every_batch(architecture, without_kinks):
+    runs = (first_steps(architecture, BATCHES, devices=count, **UNEVEN) for count in (2, 1))
     for two, (losses, gradients, statistics) in zip(*runs, strict=True):
         assert_trees_close((two[0], two[2]), (losses, statistics), 1e-5)
-        gradient_errors.append(max(relative_errors(two[1], gradients).values()))
-    assert sum(error > 1e-4 for error in gradient_errors) <= exceptions
+        assert_trees_close(two[1], gradients, 1e-4)
 
     unreached = [path[-2].key for path, x in jax.tree.leaves_with_path(gradients) if not np.any(x)]
     assert unreached == (["positions"] * 2 if architecture == "mae" else [])

@@ -58,13 +58,14 @@ class Positions(nn.Module):
 
     grid: tuple[int, int]
     fixed: bool
+    antialias: bool = False
 
     @nn.compact
     def __call__(self, grid: tuple[int, int], width: int) -> Float[Array, "patches width"]:
         initialiser = sine_cosine_grid if self.fixed else small_normal
         stored = self.param("grid", initialiser, (*self.grid, width))
         stored = lax.stop_gradient(stored) if self.fixed else stored
-        return ops.resize_grid(stored, grid).reshape(-1, width)
+        return ops.resize_grid(stored, grid, self.antialias).reshape(-1, width)
 
 
 class ViT(nn.Module):
@@ -75,6 +76,7 @@ class ViT(nn.Module):
     depth: int = 0
     """Keeps only the first blocks; 0 keeps all."""
     epsilon: float = 1e-6
+    registers: int = 0
     fixed_positions: bool = False
     rematerialise: bool = False
     adaptation: Adaptation = Adaptation()
@@ -90,16 +92,19 @@ class ViT(nn.Module):
         batch, rows, columns, _ = patches.shape
         patches = patches.reshape(batch, rows * columns, -1)
         stored_grid = patch_grid(self.window, self.patch)
-        embed = Positions(stored_grid, self.fixed_positions, name="positions")
+        # DINOv2 was trained with antialiased positions if it has registers, and without if not.
+        embed = Positions(stored_grid, self.fixed_positions, self.registers > 0, name="positions")
         positions = embed((rows, columns), width)
         if keep is not None:
             patches, positions = jnp.take_along_axis(patches, keep[..., None], 1), positions[keep]
 
         rank = 0 if self.adaptation.frozen_blocks else None
         x = Dense(width, rank=rank, name="patches")(patches, mode) + positions
-        class_token = self.param("class_token", small_normal, (width,))
-        x = jnp.concatenate([jnp.broadcast_to(class_token, (batch, 1, width)), x], axis=1)
-        return Transformer(
+        tokens = [self.param("class_token", small_normal, (width,))[None], x]
+        if self.registers:  # Attention knows no order, and at the end they are easy to drop.
+            tokens.append(self.param("registers", small_normal, (self.registers, width)))
+        x = jnp.concatenate([jnp.broadcast_to(t, (batch, *t.shape[-2:])) for t in tokens], axis=1)
+        x = Transformer(
             self.depth or depth,
             heads,
             self.epsilon,
@@ -109,6 +114,7 @@ class ViT(nn.Module):
             self.levels,
             name="blocks",
         )(x, mode)
+        return x[:, : x.shape[1] - self.registers]
 
 
 def patch_grid(size: tuple[int, int], patch: int) -> tuple[int, int]:
@@ -126,6 +132,8 @@ class OnViT(nn.Module):
     patch: int = 16
     epsilon: float = 1e-6
     """Of LayerNorm. Pretrained weights bring their own."""
+    registers: int = 0
+    """Learnt tokens that only the encoder's attention sees. Pretrained weights bring their own."""
     rematerialise: bool = False
     """Recompute each block in the backward pass instead of keeping its activations."""
 
@@ -134,6 +142,8 @@ class OnViT(nn.Module):
         check_choice("encoder_depth", self.encoder_depth, range(VARIANTS[self.encoder].depth + 1))
         if self.patch < 1:
             raise FacadeError(f"patch must be at least 1, not {self.patch}")
+        if self.registers < 0:
+            raise FacadeError(f"registers must be at least 0, not {self.registers}")
         super().__post_init__()
 
     @nn.nowrap
@@ -144,6 +154,7 @@ class OnViT(nn.Module):
             self.window,
             self.encoder_depth,
             self.epsilon,
+            self.registers,
             rematerialise=self.rematerialise,
             name="encoder",
             **fields,

@@ -59,11 +59,13 @@ def _weights(factor: int) -> np.ndarray:
 
 
 def resize_grid(
-    grid: Float[Array, "rows columns channels"], size: tuple[int, int]
+    grid: Float[Array, "rows columns channels"], size: tuple[int, int], antialias: bool = False
 ) -> Float[Array, "new_rows new_columns channels"]:
     """Bicubic resizing as in PyTorch, which is how published position embeddings are resized."""
     if grid.shape[:2] == size:
         return grid
+    if antialias:  # PyTorch then takes another cubic, which is JAX's.
+        return jax.image.resize(grid, (*size, grid.shape[2]), "bicubic")
     rows, columns = (_cubic_matrix(grid.shape[axis], size[axis]) for axis in (0, 1))
     return jnp.einsum("ir,jc,rcd->ijd", rows, columns, grid, precision="highest")
 

@@ -1,6 +1,7 @@
 """Starting a model from pretrained weights."""
 
 import dataclasses
+import re
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
@@ -14,7 +15,7 @@ from facade_jax.files import read_json
 from facade_jax.models.architectures import Variables, variable_shapes
 from facade_jax.models.detail import DetailParser
 from facade_jax.models.mae import MaskedAutoencoder
-from facade_jax.models.vit import OnViT
+from facade_jax.models.vit import VARIANTS, OnViT
 from facade_jax.weights.hub import weights_folder
 from facade_jax.weights.normalisation import Normalisation
 from facade_jax.weights.resnet import convert_resnet
@@ -28,7 +29,7 @@ from facade_jax.weights.saved_model import (
 )
 from facade_jax.weights.tensors import Tensors, check_shapes, read_tensors
 from facade_jax.weights.vgg import convert_vgg
-from facade_jax.weights.vit import convert_vit, fit_to_shape
+from facade_jax.weights.vit import REGISTERS, convert_vit, fit_to_shape
 
 DEFAULT_SOURCES = {
     "resnet18": "timm/resnet18.tv_in1k",
@@ -39,7 +40,7 @@ DEFAULT_SOURCES = {
     "vit_tiny": "timm/vit_tiny_patch16_224.augreg_in21k_ft_in1k",
     "vit_small": "timm/vit_small_patch16_224.augreg_in21k_ft_in1k",
     "vit_base": "google/vit-base-patch16-224",
-    "vit_large": "google/vit-large-patch16-224",
+    "vit_large": "timm/vit_large_patch16_224.augreg_in21k_ft_in1k",
     "dinov2_small": "facebook/dinov2-small",
     "dinov2_base": "facebook/dinov2-base",
     "dinov2_large": "facebook/dinov2-large",
@@ -49,7 +50,7 @@ DEFAULT_SOURCES = {
 @dataclasses.dataclass(frozen=True)
 class Pretrained:
     model: nn.Module
-    """The model as these weights need it: they may bring their own LayerNorm epsilon."""
+    """The model as these weights need it: they may bring a LayerNorm epsilon, and registers."""
     tensors: Tensors
     normalisation: Normalisation
     seen_photos: frozenset[str] = frozenset()
@@ -79,10 +80,13 @@ def load_pretrained(model: nn.Module, source: str = "default") -> Pretrained:
         convert = convert_vit if isinstance(model, OnViT) else convolutional
         tensors = convert(read_tensors(folder / WEIGHTS_FILE))
         normalisation = _published_normalisation(folder)
-        epsilon = _stated(folder / "config.json").get("layer_norm_eps")
+        stated = _stated(folder / "config.json")
+        _check_stated(stated, model, source)
+        epsilon = stated.get("layer_norm_eps")
         seen = frozenset()
-    if epsilon and isinstance(model, OnViT):
-        model = model.clone(epsilon=epsilon)
+    if isinstance(model, OnViT):
+        registers = len(tensors.get(REGISTERS, ())) or model.registers
+        model = model.clone(epsilon=epsilon or model.epsilon, registers=registers)
     return Pretrained(model, _fitted(tensors, model, source), normalisation, seen)
 
 
@@ -106,21 +110,34 @@ def _fitted(tensors: Tensors, model: nn.Module, source: str) -> Tensors:
     expected = {name: shape for name, shape in shapes.items() if _path(name).startswith(shared)}
     if not both_detail:  # Low-rank updates then start from zero.
         expected = {name: x for name, x in expected.items() if not name.endswith(("/down", "/up"))}
-    fitted = {
-        name: fit_to_shape(name, given[_path(name)], wanted.shape)
-        for name, wanted in expected.items()
-        if _path(name) in given
-    }
-    check_shapes(fitted, expected, source)
 
     # ResNet-34's weights hold all of ResNet-18's shapes, and DINOv2's hold all of a ViT's.
     used = set(map(_path, expected))
     unused = [path for path in given if path.startswith(shared) and path not in used]
     if getattr(model, "encoder_depth", 0):
-        unused = [name for name in unused if "/block1/" in name]
+        unused = [path for path in unused if not re.search(r"/block(?!1/)\d+/", path)]
     if unused:
         raise FacadeError(f"{source}: is not a {model.encoder}, since it also has {min(unused)}")
+
+    fitted = {
+        name: fit_to_shape(name, given[_path(name)], wanted.shape, antialias=REGISTERS in tensors)
+        for name, wanted in expected.items()
+        if _path(name) in given
+    }
+    check_shapes(fitted, expected, source)
     return fitted
+
+
+def _check_stated(stated: dict[str, Any], model: nn.Module, source: str) -> None:
+    """What transformers' config may change with no sign in the tensors."""
+    ours: dict[str, Any] = {"hidden_act": "relu", "downsample_in_bottleneck": False}
+    if isinstance(model, OnViT):
+        ours = {"hidden_act": "gelu", "num_attention_heads": VARIANTS[model.encoder].heads}
+    for key, value in ours.items():
+        if stated.get(key, value) != value:
+            raise FacadeError(
+                f"{source}: is not a {model.encoder}, since its {key} is {stated[key]}, not {value}"
+            )
 
 
 def _path(name: str) -> str:

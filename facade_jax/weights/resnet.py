@@ -2,7 +2,7 @@
 
 import re
 
-from facade_jax.weights.tensors import Tensors
+from facade_jax.weights.tensors import Tensors, foreign
 
 _TRANSFORMERS_TO_TIMM = [
     (r"^resnet\.", ""),
@@ -15,6 +15,7 @@ _TRANSFORMERS_TO_TIMM = [
     (r"shortcut\.normalization", "downsample.1"),
 ]
 _LAYER = re.compile(r"(?:layer(\d)\.(\d+)\.)?(conv\d|bn\d|downsample\.\d)\.(\w+)")
+_NOT_ENCODER = re.compile(r"(fc|classifier)\.|.*num_batches_tracked")
 _VARIABLES = {
     "weight": "params/{}/scale",
     "bias": "params/{}/bias",
@@ -29,8 +30,11 @@ def convert_resnet(tensors: Tensors) -> Tensors:
     for name, tensor in tensors.items():
         for pattern, replacement in _TRANSFORMERS_TO_TIMM:
             name = re.sub(pattern, replacement, name)  # type: ignore[call-overload]
+        if _NOT_ENCODER.match(name):
+            continue
         match = _LAYER.fullmatch(name)
         if not match or match[4] not in _VARIABLES:
+            converted[foreign(name)] = tensor
             continue
         stage, block, layer, variable = match.groups()
         layer = "shortcut" if layer.startswith("downsample") else f"conv{layer[-1]}"

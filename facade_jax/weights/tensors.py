@@ -21,6 +21,11 @@ def read_tensors(path: Path) -> Tensors:
         raise FacadeError(f"{path}: missing or damaged ({error})") from error
 
 
+def foreign(name: str) -> str:
+    """For a published tensor that no encoder here has, so that it is refused and not ignored."""
+    return f"foreign/encoder/{name}"
+
+
 def checksum(tensors: Mapping[tuple[str, ...], Any]) -> int:
     """Of their bytes, in the order of their paths."""
     total = 0

@@ -12,6 +12,7 @@ from facade_jax.models.resnet import ResNet
 from facade_jax.models.vgg import VGG16
 from facade_jax.training.objectives import masked_error
 from facade_jax.weights.hub import weights_folder
+from facade_jax.weights.normalisation import Normalisation
 from facade_jax.weights.pretrained import load_pretrained
 from tests.tiny import CLASSES
 
@@ -19,6 +20,8 @@ pytestmark = pytest.mark.slow(on="3.14")
 
 torch = pytest.importorskip("torch")
 transformers = pytest.importorskip("transformers")
+
+REGISTERS = "facebook/dinov2-with-registers-small"
 
 
 @pytest.fixture(autouse=True)
@@ -96,16 +99,31 @@ def test_vit(source, encoder, patch, size, options):
     model, variables, images, pixels = ours_from(
         source, size, architecture="segmenter", encoder=encoder, patch=patch
     )
+    theirs = transformers.AutoModel.from_pretrained(weights_folder(source))
+    assert_encodes(model, variables, images, theirs(pixels, **options).last_hidden_state.numpy())
 
+
+def assert_encodes(model, variables, images, expected):
     def encode(variables, images):
         return model.make_encoder().apply(variables, images, Mode())
 
-    theirs = transformers.AutoModel.from_pretrained(weights_folder(source))
     ours = jax.jit(encode)(encoder_only(variables), images)
-    expected = theirs(pixels, **options).last_hidden_state.numpy()
     # Relative to the largest feature: transformers' own float32 is up to 6e-4 from its float64.
     assert np.abs(ours - expected).max() < 1e-4 * np.abs(expected).max()
     assert np.abs(ours - expected).mean() < 1e-5
+
+
+@pytest.mark.parametrize("window", [(140, 196), (518, 518)], ids=["on loading", "on each call"])
+@pytest.mark.parametrize("source", [REGISTERS, "timm/vit_small_patch14_reg4_dinov2.lvd142m"])
+def test_vit_with_registers(source, window):
+    """timm's are the same weights in another layout. Positions are resized at either time."""
+    model, variables, *_ = ours_from(
+        source, window, architecture="segmenter", encoder="dinov2_small", patch=14
+    )
+    images = Normalisation()(render_facade(0, (140, 196)).photo[None])
+    theirs = transformers.AutoModel.from_pretrained(weights_folder(REGISTERS))
+    expected = theirs(torch.tensor(images).permute(0, 3, 1, 2)).last_hidden_state.numpy()
+    assert_encodes(model, variables, images, np.delete(expected, [1, 2, 3, 4], axis=1))
 
 
 @pytest.mark.parametrize("normalise", [False, True])

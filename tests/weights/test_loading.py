@@ -8,6 +8,7 @@ from flax.traverse_util import flatten_dict
 from safetensors.numpy import save_file
 
 from facade_jax import FacadeError
+from facade_jax.weights import hub
 from facade_jax.weights.pretrained import load_pretrained
 from facade_jax.weights.saved_model import read_saved_model
 from facade_jax.weights.vit import fit_to_shape
@@ -54,9 +55,32 @@ def test_a_deeper_network_is_not_silently_cut_short(tmp_path):
         load_pretrained(saved.model, str(tmp_path))
 
 
-def test_a_missing_folder_is_not_taken_for_a_hub_name(tmp_path):
-    with pytest.raises(FacadeError, match="no such folder"):
-        load_pretrained(saved_model("rpcnet").model, str(tmp_path / "absent"))
+def test_a_layer_that_a_resnet_lacks_is_not_ignored(tmp_path):
+    saved = saved_model("rpcnet")
+    tensors = as_timm_resnet(saved.variables) | {"layer1.0.se.fc1.bias": np.zeros(2, np.float32)}
+    save_file(tensors, tmp_path / "model.safetensors")
+    with pytest.raises(FacadeError, match=r"is not a resnet18.*se\.fc1"):
+        load_pretrained(saved.model, str(tmp_path))
+
+
+def test_a_vgg_with_batch_normalisation_is_refused(tmp_path):
+    names = "features.1.running_mean", "features.21.weight", "features.21.bias"
+    save_file({name: np.ones(8, np.float32) for name in names}, tmp_path / "model.safetensors")
+    with pytest.raises(FacadeError, match=r"is not a vgg16.*running_mean"):
+        load_pretrained(saved_model("fcn").model, str(tmp_path))
+
+
+def test_folders_and_hub_names_are_told_apart(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr(hub, "hub_folder", lambda name: f"the hub's {name}")
+    for folder in ("timm", "google", "facebook/mine", "runs"):
+        (tmp_path / folder).mkdir(parents=True)
+    for name in ("timm/a", "google/a", "facebook/a", "someone/a"):
+        assert hub.weights_folder(name) == f"the hub's {name}"
+    assert hub.weights_folder("facebook/mine").samefile("facebook/mine")
+    for name in ("runs/absent", "./timm/absent", str(tmp_path / "absent")):
+        with pytest.raises(FacadeError, match="no such folder"):
+            hub.weights_folder(name)
 
 
 def test_an_mae_starts_a_segmenter_of_another_window_and_patch(tmp_path):

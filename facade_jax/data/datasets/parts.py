@@ -114,7 +114,8 @@ def with_listed_parts(dataset: Dataset, root: Path) -> Dataset:
             say(f"{file} lists no photos")
         has_photo = {name: at_hand.find(name, file) for name, stem in stems.items() if not stem}
         refuse(f"{file}: no photo for", [name for name in has_photo if not has_photo[name]])
-        leave_out(f"in {file.name} but with no sound labels", list(filter(has_photo.get, stems)))
+        bare = [name for name in has_photo if has_photo[name]]
+        leave_out(f"in {file.name} but with no sound labels", bare)
         lists.append((part, set(filter(None, stems.values()))))
     part_of = parts_by_list(lists)
     if all(part != "train" for part, _ in lists):

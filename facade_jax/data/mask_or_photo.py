@@ -1,5 +1,6 @@
 """Telling a mask from a photo by its pixels, whoever made it."""
 
+import re
 from pathlib import Path
 
 import cv2
@@ -8,6 +9,7 @@ from PIL import Image
 from PIL.ExifTags import Base
 
 from facade_jax.data.colour_masks import pack
+from facade_jax.data.mask_decoding import narrowed
 from facade_jax.data.photos import open_image
 from facade_jax.errors import FacadeError
 
@@ -22,6 +24,8 @@ def looks_like_mask(path: Path) -> bool:
         with open_image(path) as image:
             if image.format != "PNG" and Base.Make in image.getexif():  # Spares most photos this.
                 return False
+            if re.search("RGB[AX]?;16[BLN]", str(image.tile)):
+                return False  # Pillow drops the low byte, which flattens a camera's 10 or 12 bits.
             is_jpeg, pixels = image.format == "JPEG", _sample(image)
     except FacadeError:
         return False
@@ -32,8 +36,9 @@ def _sample(image: Image.Image) -> np.ndarray:
     image.draft(None, (2 * _SIDE, 2 * _SIDE))
     size = min(_SIDE, image.width), min(_SIDE, image.height)
     image = image.resize(size, Image.Resampling.NEAREST)
-    if image.mode.startswith("I") and (values := np.asarray(image)).max() > 255:
-        image = Image.fromarray((values >> 8 | (values < 256) * values).astype(np.uint8))
+    if image.mode.startswith("I"):
+        values = narrowed(np.asarray(image))
+        image = Image.fromarray(np.uint8(values >> max(0, int(values.max()).bit_length() - 8)))
     shown = Image.alpha_composite(Image.new("RGBA", size, _BACKDROP), image.convert("RGBA"))
     return np.asarray(shown.convert("RGB"))
 

@@ -33,6 +33,7 @@ class MaskReader:
     ) -> None:
         """`colours` are the declared ones. The `spare` classes have colours, but no ids."""
         self._named, self._is_declared = tuple(classes), colours is not None
+        self.classes = (*classes, *spare)
         keys = list(map(class_key, classes))
         own = palette([*classes, *spare]) if colours is None else colours
         self._own = {_colour(row): label for label, row in enumerate(own)}
@@ -57,7 +58,8 @@ class MaskReader:
             self._label_of[_BLACK] = IGNORE
         self._paint = paints.pop() if len(paints) == 1 else None
         """If it is all that was drawn on transparent layers, the rest is the other class."""
-        self.classes = self._named + tuple(spare) * (self._has_colours and not self.holds_ids)
+        if self.holds_ids or not self._has_colours:
+            self.classes = self._named
 
     def __call__(self, path: Path) -> np.ndarray:
         return self.labels(decode_mask(path))
@@ -125,9 +127,10 @@ class MaskReader:
         # Most tools paint id 0 black, and some go on in colours that happen to be ours.
         is_foreign = (0, _BLACK) in entries and next(iter(self._own)) not in colours
         if is_foreign and moved and not self._is_declared:
+            index, name = moved[0][0], self.classes[moved[0][1]]
             raise FacadeError(
-                f"{palettes[0][0]}: id {moved[0][0]} has the colour of class {moved[0][1]}, so "
-                f"either may be meant; {ADVICE}"
+                f"{Path(palettes[0][0]).parent}: id {index} has the colour of {name!r}, but not "
+                f"its place in the list, so either may be meant; {ADVICE}"
             )
         return is_foreign and not moved
 

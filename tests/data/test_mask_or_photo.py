@@ -50,3 +50,9 @@ def test_a_photo_is_no_mask(tmp_path, pixels, form):
 def test_a_damaged_file_is_left_for_its_reader_to_name(tmp_path):
     (tmp_path / "a.png").touch()
     assert not looks_like_mask(tmp_path / "a.png")
+
+
+@pytest.mark.parametrize("pixels", [PHOTO, PHOTO[..., 1]], ids=["colour", "grey"])
+def test_a_photo_that_uses_few_of_its_16_bits_is_no_mask(tmp_path, pixels):
+    cv2.imwrite(tmp_path / "a.png", pixels.astype(np.uint16) * 2)
+    assert not looks_like_mask(tmp_path / "a.png")

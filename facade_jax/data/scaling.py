@@ -8,8 +8,8 @@ import numpy as np
 from facade_jax.data.example import Example
 
 MAX_ENLARGEMENT = 4
-THIN, THIN_PIXELS = 128, 1_000_000
-"""A strip that is thinner shows less, and is enlarged by less once it has this many pixels."""
+THIN, THIN_LENGTH = 128, 4096
+"""A strip that is thinner shows less, and is enlarged by less once it is this long."""
 MAX_ASPECT = 4
 """A photo taller than this many widths is scaled by its width, so that it keeps some."""
 MAX_WORKING_PIXELS = 8_000_000
@@ -20,9 +20,7 @@ def working_size(shape: tuple[int, ...], heights: tuple[int, int]) -> tuple[int,
     height, width = shape[:2]
     measure = min(height, MAX_ASPECT * width)
     scale = min(max(measure, heights[0]), heights[1]) / measure
-    useful = max(
-        MAX_ENLARGEMENT * min(height, width) / THIN, math.sqrt(THIN_PIXELS / (height * width)), 1
-    )
+    useful = max(MAX_ENLARGEMENT * min(height, width) / THIN, THIN_LENGTH / max(height, width), 1)
     scale = min(scale, MAX_ENLARGEMENT, useful, math.sqrt(MAX_WORKING_PIXELS / (height * width)))
     return scaled_size(shape, scale)
 

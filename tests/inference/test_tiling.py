@@ -56,7 +56,7 @@ def test_a_strip_costs_windows_for_its_pixels_and_not_for_its_length(shape):
 
     size = working_size(shape, (512, 512))
     averaged(network, np.zeros((*shape, 3), np.uint8), size, (512, 256), Passes())
-    assert len(seen) <= 13 and {window.shape for window in seen} == {(512, 256, 3)}
+    assert len(seen) <= 4 and {window.shape for window in seen} == {(512, 256, 3)}
 
 
 @pytest.mark.parametrize("size", [(5, 333), (333, 7), (1, 100)])

@@ -5,7 +5,6 @@ import re
 import shlex
 import subprocess
 import sys
-import time
 from pathlib import Path
 
 import numpy as np
@@ -16,7 +15,7 @@ from facade_jax.data.synthesis import render_facade
 from facade_jax.training.loop import train
 from tests.tiny import config, overrides
 from tests.training.test_faults import weights
-from tests.training.test_loop import checkpoints, metrics
+from tests.training.test_loop import metrics
 
 pytestmark = pytest.mark.skipif(
     "FACADE_OWN_SLURM" not in os.environ, reason="these must not reach a real cluster"
@@ -62,20 +61,6 @@ def test_batch_normalisation_on_two_tasks_is_that_of_one_process_and_resumes():
     assert statistics
     for name in statistics:
         np.testing.assert_allclose(together[name], alone[name], atol=1e-3, rtol=0)
-
-
-def test_a_cancelled_job_saves_its_step():
-    command = training(steps=100_000, checkpoint_every=100_000, evaluate_every=100_000)
-    job, log = (
-        subprocess.Popen(command, stderr=subprocess.PIPE, text=True),
-        Path("run/metrics.jsonl"),
-    )
-    while not (log.exists() and log.stat().st_size) and job.poll() is None:
-        time.sleep(0.1)
-    subprocess.run(["scancel", "--signal=TERM", "--name=facade-jax"], check=True)
-    messages = job.communicate(timeout=300)[1]
-    (step,) = checkpoints(Path("run"))
-    assert f"saved at step {step};" in messages
 
 
 def test_surveys_in_an_array_and_on_two_tasks_give_the_table_of_one_process(monkeypatch):

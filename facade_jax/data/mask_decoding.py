@@ -54,9 +54,9 @@ def decode_mask(path: Path, data: bytes | None = None) -> Mask:
             clear = clear if clear.any() else None
         if image.mode == "P":
             palette = np.array(image.getpalette() or (0, 0, 0), np.uint8).reshape(-1, 3)
-        elif image.mode not in ("L", "RGB"):
-            image = image.convert("L" if image.mode in ("1", "LA") else "RGB")
-        return Mask(path, np.asarray(image), palette, clear, is_lossy)
+        mode = {"1": "L", "L": "L", "LA": "L", "P": "P"}.get(image.mode, "RGB")
+        pixels = np.asarray(image if image.mode == mode else image.convert(mode))
+        return Mask(path, pixels, palette, clear, is_lossy)
 
 
 def narrowed(values: np.ndarray) -> np.ndarray:

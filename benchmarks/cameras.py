@@ -6,8 +6,8 @@ import cv2
 import numpy as np
 from PIL import ExifTags, Image
 
-from facade_jax.data.metadata import FULL_FRAME_DIAGONAL
 from facade_jax.facade.camera import project
+from facade_jax.imaging.metadata import FULL_FRAME_DIAGONAL
 
 BACKDROP = (170, 190, 215)
 

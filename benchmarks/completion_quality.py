@@ -17,8 +17,9 @@ from tables import markdown
 import facade_jax
 from facade_jax.data.datasets import Dataset
 from facade_jax.data.datasets.facades import open_source
-from facade_jax.data.example import HIDDEN, IGNORE, Example
+from facade_jax.data.example import HIDDEN, Example
 from facade_jax.evaluation.protocol import evaluate_parser, score
+from facade_jax.vocabulary import IGNORE
 
 
 def on_label_maps(photos: Dataset) -> str:
@@ -37,7 +38,7 @@ def on_label_maps(photos: Dataset) -> str:
 
 def on_photos(model: Path | None, occluded: Dataset, clean: Dataset) -> str:
     def line(title: str, **settings: int | str) -> list[str]:
-        parser = facade_jax.load(model, **settings)
+        parser = facade_jax.load(model, **settings).parser
         hidden, whole = (evaluate_parser(parser, x) for x in (occluded.only_hidden(), clean))
         known = np.mean([iou for name, iou in whole.iou.items() if name in parser.classes])
         return [title, *(f"{x:.2f}" for x in (hidden.iou["window"], hidden.iou["balcony"], known))]

@@ -16,15 +16,16 @@ import numpy as np
 import facade_jax
 from facade_jax.data.datasets import Dataset
 from facade_jax.data.datasets.facades import CLASSES, SOURCES, open_source
-from facade_jax.data.example import HIDDEN, IGNORE
+from facade_jax.data.example import HIDDEN
 from facade_jax.data.splits import split_dataset
 from facade_jax.evaluation.confusion import Confusion
 from facade_jax.progress import progress_bar
+from facade_jax.vocabulary import IGNORE
 
 COLUMNS = (*CLASSES[1:], "occlusion")
 
 
-def score(parser: facade_jax.Parser, photos: Dataset) -> dict[str, float | None]:
+def score(parser: facade_jax.Pipeline, photos: Dataset) -> dict[str, float | None]:
     meanings = [SOURCES[photos.name].renamed.get(name, name) for name in photos.classes]
     tallies: dict[str, Confusion] = defaultdict(lambda: Confusion(("no", "yes")))
     with progress_bar(photos.name, len(photos), "photo") as bar:

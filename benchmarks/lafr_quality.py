@@ -14,10 +14,10 @@ import numpy as np
 
 from facade_jax.data.classes import match_classes
 from facade_jax.data.datasets import Dataset, open_dataset
-from facade_jax.data.mask_folder import MaskFolder
 from facade_jax.errors import FacadeError
 from facade_jax.evaluation.boundaries import Boundaries
 from facade_jax.evaluation.confusion import Confusion
+from facade_jax.imaging.masks.folder import MaskFolder
 from facade_jax.lafr import revise
 from facade_jax.vocabulary import class_key
 

@@ -13,8 +13,8 @@ from torch.utils.flop_counter import FlopCounterMode
 from twins.deployed import Deployed
 from twins.weights import make_twin
 
-from facade_jax.data.pictures import write_picture
 from facade_jax.data.synthesis import render_facade
+from facade_jax.imaging.pictures import write_picture
 
 
 def write(case: Case, folder: Path) -> int | None:

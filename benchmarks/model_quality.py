@@ -17,13 +17,14 @@ import numpy as np
 from tables import by_column
 
 import facade_jax
+from facade_jax.building.massing import METRE, massing_of
 from facade_jax.data.datasets import Dataset
 from facade_jax.data.datasets.facades import open_source
-from facade_jax.data.masks import write_mask
-from facade_jax.data.pictures import coloured
-from facade_jax.facade.analysis import find_facades
-from facade_jax.facade.building import METRE, building_of
+from facade_jax.imaging.masks.files import write_mask
+from facade_jax.imaging.photo import Photo
+from facade_jax.imaging.pictures import coloured
 from facade_jax.inference.parse import Parse
+from facade_jax.pipeline.scene import scene_of
 from facade_jax.progress import progress_bar, say
 
 HEIGHT = 18
@@ -32,8 +33,8 @@ HEIGHT = 18
 def to_mask(labels: np.ndarray, classes: tuple[str, ...]) -> np.ndarray:
     """The homography from the model's metres to the mask's pixels."""
     picture = coloured(labels, classes)
-    facade = find_facades(picture, Parse.of_mask(picture, labels, classes))[0].facade
-    to_view = building_of(facade, HEIGHT, 10).to_view @ np.diag([METRE, METRE, 1])
+    facade = scene_of(Parse.of_mask(Photo(picture), labels, classes)).layout.facades[0]
+    to_view = massing_of(facade, HEIGHT, 10).to_view @ np.diag([METRE, METRE, 1])
     return np.linalg.inv(facade.from_photo) @ to_view
 
 

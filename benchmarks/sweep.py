@@ -15,7 +15,8 @@ import timing
 from random_models import SMALL, TINY, random_model, rendered_batch
 from sides import facade
 
-from facade_jax import MULTI_SCALE, Parser, Passes, devices
+import facade_jax
+from facade_jax import MULTI_SCALE, Parser, Passes
 from facade_jax.data.datasets import Dataset
 from facade_jax.data.synthesis import CLASSES, render_facade
 from facade_jax.evaluation.protocol import evaluate_parser
@@ -98,7 +99,7 @@ def main() -> None:
     parser = timing.argument_parser(__doc__, [point.name for point in points("auto")], rounds=1)
     timing.add_precision(parser)
     args = parser.parse_args()
-    devices.set_up()
+    facade_jax.keep_freed_memory()
     chosen = [point for point in points(args.precision) if point.name in args.case]
     if not args.rounds:  # Only compile. Larger photos need no further programs.
         for point in chosen:

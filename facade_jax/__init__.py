@@ -1,7 +1,7 @@
 """Fast, occlusion-aware facade parsing in JAX and Flax.
 
-    parser = facade_jax.load()
-    parse = parser("photo.jpg")
+    pipeline = facade_jax.load()
+    scene = pipeline.measure("photo.jpg", height=18)
 
 Names are imported when they are first used, so that the command line starts at once.
 """
@@ -10,71 +10,70 @@ import importlib
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from facade_jax.errors import FacadeError
-    from facade_jax.facade.inpainting import Painter
-    from facade_jax.facade.layout import read_layout
-    from facade_jax.inference.completion import complete
-    from facade_jax.inference.parse import Parse
-    from facade_jax.inference.parser import Parser, load
-    from facade_jax.inference.passes import MULTI_SCALE, Passes
-    from facade_jax.jobs.check import check_dataset
-    from facade_jax.jobs.evaluate import evaluate
-    from facade_jax.jobs.example import predict_example
-    from facade_jax.jobs.inpaint import inpaint
-    from facade_jax.jobs.occlude import occlude
-    from facade_jax.jobs.predict import predict
-    from facade_jax.jobs.reconstruct import reconstruct
-    from facade_jax.jobs.refine import refine
-    from facade_jax.jobs.survey import survey
-    from facade_jax.training.config_files import load_config
+    from facade_jax.errors import FacadeError as FacadeError
+    from facade_jax.facade.layout import read_layout as read_layout
+    from facade_jax.heap import keep_freed_memory as keep_freed_memory
+    from facade_jax.inference.completion import complete as complete
+    from facade_jax.inference.parse import Parse as Parse
+    from facade_jax.inference.parser import Parser as Parser
+    from facade_jax.inference.passes import MULTI_SCALE as MULTI_SCALE
+    from facade_jax.inference.passes import Passes as Passes
+    from facade_jax.inpainting.inpainter import Painter as Painter
+    from facade_jax.jobs.check import check_dataset as check_dataset
+    from facade_jax.jobs.evaluate import evaluate as evaluate
+    from facade_jax.jobs.example import predict_example as predict_example
+    from facade_jax.jobs.inpaint import inpaint as inpaint
+    from facade_jax.jobs.occlude import occlude as occlude
+    from facade_jax.jobs.predict import predict as predict
+    from facade_jax.jobs.reconstruct import reconstruct as reconstruct
+    from facade_jax.jobs.refine import refine as refine
+    from facade_jax.jobs.survey import survey as survey
+    from facade_jax.pipeline.building import Building as Building
+    from facade_jax.pipeline.pipeline import Pipeline as Pipeline
+    from facade_jax.pipeline.pipeline import load as load
+    from facade_jax.pipeline.scene import MeasuredFacade as MeasuredFacade
+    from facade_jax.pipeline.scene import Scene as Scene
+    from facade_jax.training.config_files import load_config as load_config
+    from facade_jax.training.loop import train as train
 
-__version__ = "0.3.0"
-__all__ = [
-    "MULTI_SCALE",
-    "FacadeError",
-    "Painter",
-    "Parse",
-    "Parser",
-    "Passes",
-    "check_dataset",
-    "complete",
-    "evaluate",
-    "inpaint",
-    "load",
-    "load_config",
-    "occlude",
-    "predict",
-    "predict_example",
-    "read_layout",
-    "reconstruct",
-    "refine",
-    "survey",
-]
+__version__ = "0.4.0"
 
 _MODULES = {
-    "FacadeError": "errors",
-    "MULTI_SCALE": "inference.passes",
-    "Painter": "facade.inpainting",
+    "load": "pipeline.pipeline",
+    "Pipeline": "pipeline.pipeline",
     "Parse": "inference.parse",
+    "Scene": "pipeline.scene",
+    "MeasuredFacade": "pipeline.scene",
+    "Building": "pipeline.building",
     "Parser": "inference.parser",
     "Passes": "inference.passes",
-    "check_dataset": "jobs.check",
+    "MULTI_SCALE": "inference.passes",
+    "Painter": "inpainting.inpainter",
     "complete": "inference.completion",
-    "evaluate": "jobs.evaluate",
-    "inpaint": "jobs.inpaint",
-    "load": "inference.parser",
-    "load_config": "training.config_files",
-    "occlude": "jobs.occlude",
+    "read_layout": "facade.layout",
     "predict": "jobs.predict",
     "predict_example": "jobs.example",
-    "read_layout": "facade.layout",
+    "survey": "jobs.survey",
+    "inpaint": "jobs.inpaint",
     "reconstruct": "jobs.reconstruct",
     "refine": "jobs.refine",
-    "survey": "jobs.survey",
+    "evaluate": "jobs.evaluate",
+    "check_dataset": "jobs.check",
+    "occlude": "jobs.occlude",
+    "train": "train",
+    "load_config": "training.config_files",
+    "keep_freed_memory": "heap",
+    "FacadeError": "errors",
 }
+__all__ = list(_MODULES)
 
 
 def __getattr__(name: str) -> Any:
     if name not in _MODULES:
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-    return getattr(importlib.import_module(f"{__name__}.{_MODULES[name]}"), name)
+    module = importlib.import_module(f"{__name__}.{_MODULES[name]}")
+    return module if name == "train" else getattr(module, name)
+
+
+def __dir__() -> list[str]:
+    return [*__all__, "__version__"]

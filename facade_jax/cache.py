@@ -1,4 +1,4 @@
-"""Keeping on disk what JAX traces, so that a later process need not trace it again.
+"""Keeping on disk what JAX traces and compiles, so that a later process need do neither.
 
 JAX's own cache keeps the compiled programs, but is looked up by the traced one. This one lies
 inside that one's folder, and is switched off with it.
@@ -6,9 +6,11 @@ inside that one's folder, and is switched off with it.
 
 import hashlib
 import json
+import os
 import sys
-from collections.abc import Callable
-from contextlib import suppress
+import threading
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -16,10 +18,12 @@ from typing import Any
 import flax
 import jax
 import numpy as np
+from jax.experimental.compilation_cache.compilation_cache import reset_cache
 
 from facade_jax import devices
 from facade_jax.files import write_bytes
-from facade_jax.trust import make_private
+from facade_jax.progress import warn_once
+from facade_jax.trust import check_writable, make_private
 
 Shapes = dict[str, jax.ShapeDtypeStruct]
 
@@ -27,6 +31,55 @@ _PACKAGE = Path(__file__).parent
 _IMPORT_SECONDS = 10
 """Longer than importing JAX takes, which may come between a model's file and `devices`."""
 _SEAL_BYTES = hashlib.sha256().digest_size
+
+_switching, _blocks, _replaced = threading.Lock(), 0, dict[str, Any]()
+
+
+@contextmanager
+def keeping_programs() -> Iterator[None]:
+    """Gives JAX a cache for what the block compiles, and then restores the caller's settings."""
+    global _blocks
+    with _switching:
+        if not _blocks:
+            wanted = _settings()
+            _replaced.update({name: jax.config.values[name] for name in wanted})
+            _configure(wanted)
+        _blocks += 1
+    try:
+        yield
+    finally:
+        with _switching:
+            _blocks -= 1
+            if not _blocks:
+                _configure(_replaced)
+                _replaced.clear()
+
+
+def _settings() -> dict[str, Any]:
+    """None, where the user has chosen a folder that works or has switched the cache off."""
+    if not jax.config.values["jax_enable_compilation_cache"]:
+        return {}
+    try:
+        if (chosen := jax.config.values["jax_compilation_cache_dir"]) is None:
+            caches = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache")
+            return {
+                "jax_compilation_cache_dir": str(make_private(caches / "facade-jax" / "programs")),
+                "jax_persistent_cache_min_compile_time_secs": 0.2,
+            }
+        if chosen and "://" not in chosen:
+            check_writable(Path(chosen))
+    except (OSError, RuntimeError) as error:  # The second is for a user who has no home.
+        warn_once(f"Compiled programs will not be kept: {error}")
+        # JAX only warns when it cannot write, but XLA's own caches on a GPU fail the compilation.
+        return {"jax_persistent_cache_enable_xla_caches": "none"}
+    return {}
+
+
+def _configure(settings: dict[str, Any]) -> None:
+    for name, value in settings.items():
+        jax.config.update(name, value)
+    if settings:
+        reset_cache()
 
 
 def remembered_shapes(request: object, make: Callable[[], Shapes]) -> Shapes:
@@ -60,6 +113,7 @@ def traced(
     return program
 
 
+@keeping_programs()
 def _remembered(request: object, make: Callable[[], bytes]) -> bytes | None:
     """What `make` returns, or once returned with this same code, libraries, settings and hardware.
 

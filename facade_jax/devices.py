@@ -20,8 +20,6 @@ from jax.typing import DTypeLike
 
 from facade_jax import heap
 from facade_jax.errors import FacadeError, check_choice
-from facade_jax.progress import say
-from facade_jax.trust import check_writable, make_private
 
 PRECISIONS = ("auto", "float32", "bfloat16")
 AMPERE = 8.0
@@ -45,33 +43,6 @@ def _nvidia_generation() -> float:
     """The card's compute capability, or 0 for another maker's."""
     capability = getattr(jax.local_devices()[0], "compute_capability", "")
     return float(capability) if capability[:1].isdigit() else 0
-
-
-@functools.cache
-def set_up() -> None:
-    """Tunes this process for JAX. Call it before the first array is made."""
-    heap.keep_freed_memory()
-    if jax.distributed.is_initialized():
-        # Only the first host writes the cache. It would then skip a compilation that GPUs share.
-        jax.config.update("jax_enable_compilation_cache", False)
-    elif jax.config.values["jax_enable_compilation_cache"]:
-        _set_up_cache()
-
-
-def _set_up_cache() -> None:
-    chosen = jax.config.values["jax_compilation_cache_dir"]
-    try:
-        if chosen is None:
-            caches = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache")
-            folder = make_private(caches / "facade-jax" / "programs")
-            jax.config.update("jax_compilation_cache_dir", str(folder))
-            jax.config.update("jax_persistent_cache_min_compile_time_secs", 0.2)
-        elif chosen and "://" not in chosen:
-            check_writable(Path(chosen))
-    except (OSError, RuntimeError) as error:  # The second is for a user who has no home.
-        say(f"Compiled programs will not be kept: {error}")
-        # JAX only warns when it cannot write, but XLA's own caches on a GPU fail the compilation.
-        jax.config.update("jax_persistent_cache_enable_xla_caches", "none")
 
 
 def compute_dtype(precision: str = "auto") -> DTypeLike:
@@ -142,6 +113,8 @@ def join_hosts(
         options["coordinator_bind_address"] = coordinator  # Else JAX listens on every interface.
     # This service would take SIGTERM, and do nothing but note it.
     jax.config.update("jax_enable_preemption_service", False)
+    # Only the first host writes the cache. It would then skip a compilation that GPUs share.
+    jax.config.update("jax_enable_compilation_cache", False)
     try:
         jax.distributed.initialize(coordinator, total, number, **options)
     except (ValueError, RuntimeError) as error:

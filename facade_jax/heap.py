@@ -15,6 +15,10 @@ _last_end = 0
 
 
 def keep_freed_memory() -> None:
+    """Makes glibc keep freed memory for this whole process, which speeds up a model on a CPU.
+
+    The commands do so. In Python it is your choice, since the process then seldom shrinks.
+    """
     global _libc
     if platform.libc_ver()[0] == "glibc":
         _libc = ctypes.CDLL(None)

@@ -1,19 +1,34 @@
-"""Telling the user what is going on, on standard error, which leaves the output to results."""
+"""Telling the user what is going on. The library only logs; the command line shows the log."""
 
+import functools
+import logging
 import sys
 
 from tqdm import tqdm
 
+logger = logging.getLogger("facade_jax")
+logger.addHandler(logging.NullHandler())
+
 
 def say(message: str) -> None:
-    if sys.stderr.isatty():
-        tqdm.write(message, file=sys.stderr)  # which draws any bar again below it
-    else:
-        print(message, file=sys.stderr)
+    logger.info(message)
+
+
+def warn(message: str) -> None:
+    """For what the user should act on."""
+    logger.warning(message)
+
+
+@functools.cache
+def warn_once(message: str) -> None:
+    warn(message)
 
 
 def progress_bar(task: str, total: int, unit: str, initial: int = 0) -> tqdm:
-    """Shows up once work has taken a second. In a log file it adds a line every ten seconds."""
+    """Shows up once work has taken a second, if the log's level is INFO or lower.
+
+    In a log file it adds a line every ten seconds.
+    """
     live = sys.stderr.isatty()
     text = "{desc} {bar:20} {n}/{total} {unit}s, {remaining} left{postfix}"
     return tqdm(
@@ -21,7 +36,7 @@ def progress_bar(task: str, total: int, unit: str, initial: int = 0) -> tqdm:
         total=total,
         initial=initial,
         unit=unit,
-        delay=1,
+        delay=1 if logger.isEnabledFor(logging.INFO) else float("inf"),
         mininterval=0.2 if live else 10,
         maxinterval=3600,
         miniters=1,

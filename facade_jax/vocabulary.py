@@ -6,6 +6,9 @@ import unicodedata
 from collections.abc import Collection, Sequence
 
 # Letter case, accents, plurals and what parts the words of a name make no difference.
+IGNORE = 255
+"""The label, or occlusion value, of a pixel that is neither trained on nor scored."""
+
 _NAMES = {
     "window": "window window-pane glazing",
     "door": "door entrance doorway front-door entrance-door garage-door screen-door",

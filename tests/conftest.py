@@ -1,3 +1,4 @@
+import logging
 import os
 import tempfile
 from pathlib import Path
@@ -14,6 +15,16 @@ os.environ.setdefault("JAX_PERSISTENT_CACHE_MIN_COMPILE_TIME_SECS", "0.2")
 
 def pytest_unconfigure():
     _compilation_cache.cleanup()
+
+
+@pytest.fixture(autouse=True)
+def plain_log():
+    """A command takes over the log of its process, which the next test must not inherit."""
+    yield
+    logger = logging.getLogger("facade_jax")
+    logger.handlers[:] = [x for x in logger.handlers if isinstance(x, logging.NullHandler)]
+    logger.propagate = True
+    logger.setLevel(logging.NOTSET)
 
 
 @pytest.fixture(scope="session")
@@ -36,9 +47,10 @@ def model_folder(tmp_path_factory):
 
 @pytest.fixture
 def colour_parser(monkeypatch):
-    """Takes the place of any model that a workflow loads."""
+    """Takes the place of any model that a job loads."""
     from tests.facade.streets import ColourParser
 
     parser = ColourParser()
-    monkeypatch.setattr("facade_jax.inference.parser.load", lambda *_, **__: parser)
+    monkeypatch.setattr("facade_jax.inference.parser.load_parser", lambda *_, **__: parser)
+    monkeypatch.setattr("facade_jax.jobs.loading._last", {})
     return parser

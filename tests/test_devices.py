@@ -8,7 +8,7 @@ from unittest.mock import Mock
 import jax
 import pytest
 
-from facade_jax import FacadeError, devices
+from facade_jax import FacadeError, cache, devices
 
 
 @pytest.fixture
@@ -81,20 +81,20 @@ def set_up(monkeypatch, settings, tmp_path):
         values = {"jax_compilation_cache_dir": chosen, "jax_enable_compilation_cache": True}
         settings.clear()
         with monkeypatch.context() as patch:
-            patch.setattr(jax, "config", Mock(values=values, update=settings.__setitem__))
-            devices.set_up.__wrapped__()
+            patch.setattr(jax, "config", Mock(values=values))
+            settings.update(cache._settings())
         return settings.get("jax_compilation_cache_dir")
 
     return set_up
 
 
-def test_jaxs_cache_is_turned_on_in_a_private_folder_only(set_up, tmp_path, capsys):
+def test_jaxs_cache_is_turned_on_in_a_private_folder_only(set_up, tmp_path, caplog):
     assert set_up() == str(tmp_path / "facade-jax/programs")
     tmp_path.chmod(0o1777)
     assert set_up()
     tmp_path.chmod(0o777)
     assert set_up() is None
-    assert f"another user can write {tmp_path}\n" in capsys.readouterr().err
+    assert f"another user can write {tmp_path}\n" in caplog.text
 
 
 @pytest.mark.parametrize(("members", "is_private"), [([], True), (["guest"], False)])

@@ -11,8 +11,8 @@ from PIL import Image
 
 from facade_jax import lafr
 from facade_jax.data.datasets import open_dataset
-from facade_jax.data.example import IGNORE
 from facade_jax.export import coco, labelme, tables
+from facade_jax.vocabulary import IGNORE
 from tests.lafr.scenes import CLASSES, DOOR, WINDOW, photograph
 
 pytestmark = pytest.mark.filterwarnings("ignore:__array__ implementation")

@@ -7,10 +7,10 @@ import pytest
 import facade_jax
 from facade_jax.data.datasets import cfp, cityscapes, cmp, ecp
 from facade_jax.data.datasets.polygons import occlusion_from_labels
-from facade_jax.data.example import HIDDEN, IGNORE, VISIBLE
+from facade_jax.data.example import HIDDEN, VISIBLE
 from facade_jax.facade import kinds
 from facade_jax.training.objectives import channel_table
-from facade_jax.vocabulary import UNKNOWN, role_of
+from facade_jax.vocabulary import IGNORE, UNKNOWN, role_of
 from tests import tiny
 
 
@@ -72,7 +72,7 @@ def test_a_model_completes_the_classes_that_it_was_trained_to(tmp_path):
             description = json.loads((tmp_path / "model.json").read_text())
             del description["repeats_as"]
             (tmp_path / "model.json").write_text(json.dumps(description))
-        return np.asarray(facade_jax.load(tmp_path, precision="float32").run_windows(tiles))
+        return np.asarray(facade_jax.load(tmp_path, precision="float32").parser.run_windows(tiles))
 
     completed, left_out = planes("window"), planes("foo")
     assert not np.array_equal(completed, left_out)

@@ -7,7 +7,7 @@ import numpy as np
 
 from facade_jax import load_config
 from facade_jax.data.synthesis import CLASSES
-from facade_jax.facade.guides import GUIDES
+from facade_jax.inpainting.guides import GUIDES
 from facade_jax.models.architectures import build_model, variable_shapes
 from facade_jax.models.rpcnet import CHANNELS
 from facade_jax.weights.normalisation import Normalisation

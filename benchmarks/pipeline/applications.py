@@ -11,11 +11,11 @@ from unittest import mock
 from timing import Row
 
 import facade_jax
-from facade_jax.data.photos import read_photo
-from facade_jax.data.pictures import write_picture
 from facade_jax.data.synthesis import render_facade
-from facade_jax.facade.inpainting import Inpainted
+from facade_jax.imaging.image_files import read_photo
+from facade_jax.imaging.pictures import write_picture
 from facade_jax.inference.parser import Parser
+from facade_jax.inpainting.inpainter import Inpainted
 
 SIZES = {"1_megapixel": (1000, 1000), "12_megapixels": (3000, 4000)}
 PHOTOS = 7
@@ -50,7 +50,7 @@ def _row(task: str, size: str, scratch: Path, run: Callable[[Path, Path], Any]) 
         with (
             mock.patch.object(Parser, "__call__", return_value=parse),
             mock.patch("facade_jax.inference.parser.load", return_value=parser),
-            mock.patch("facade_jax.facade.inpainting.Painter", return_value=painter),
+            mock.patch("facade_jax.inpainting.inpainter.Painter", return_value=painter),
         ):
             start = time.perf_counter()
             (_,) = run(photo, scratch / task).done

@@ -11,8 +11,8 @@ from random_models import SMALL, random_model, rendered_batch
 from sides import facade
 from timing import Row, compare
 
-from facade_jax import devices
-from facade_jax.data.pictures import write_picture
+import facade_jax
+from facade_jax.imaging.pictures import write_picture
 
 WINDOW = 512
 
@@ -23,7 +23,7 @@ def help_text(scratch: Path, args: Namespace) -> list[Row]:
 
 def second_predict(scratch: Path, args: Namespace) -> list[Row]:
     """The photo is one window, so the model's share is one call of the network."""
-    devices.set_up()
+    facade_jax.keep_freed_memory()
     photos, photo, rows = rendered_batch(1, WINDOW).photos, scratch / "one.jpg", []
     write_picture(photo, photos[0])
     for name, settings in SMALL.items():

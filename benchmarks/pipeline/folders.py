@@ -12,9 +12,9 @@ from timing import Row
 from workers import peak_megabytes
 
 from facade_jax import predict
-from facade_jax.data.pictures import write_picture
-from facade_jax.data.scaling import resize
 from facade_jax.data.synthesis import render_facade
+from facade_jax.imaging.pictures import write_picture
+from facade_jax.imaging.scaling import resize
 
 SIDES, SCENES = (128, 480), 16
 

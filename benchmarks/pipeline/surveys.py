@@ -16,10 +16,8 @@ from workers import peak_megabytes
 
 import facade_jax
 from facade_jax import profiling
-from facade_jax.data.photos import read_photo
-from facade_jax.data.pictures import write_picture
 from facade_jax.data.synthesis import render_facade
-from facade_jax.jobs.results import write_parse
+from facade_jax.imaging.pictures import write_picture
 
 SIZES = [(600, 800)] * 3 + [(1200, 1600)] * 3 + [(2000, 1500)] * 3 + [(3000, 4000)]
 SCENES, COUNT = 20, 200
@@ -81,10 +79,9 @@ def predict_12_megapixels(scratch: Path, args: Namespace) -> list[Row]:
         photo = scratch / f"large_{seed}.jpg"
         write_picture(photo, render_facade(seed, (3000, 4000)).photo)
         start = time.perf_counter()
-        pixels = read_photo(photo)
-        write_parse(scratch / "loaded.png", photo, pixels, parser(pixels))
+        facade_jax.predict(photo, scratch / "loaded", parser)
         loaded.append(1000 * ((middle := time.perf_counter()) - start))
-        facade_jax.predict(photo, scratch / "loading")
+        facade_jax.predict(photo, scratch / "loading", facade_jax.load())
         loading.append(1000 * (time.perf_counter() - middle))
     figures = {
         "ms for the slowest": max(loaded[1:]),

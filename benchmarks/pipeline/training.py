@@ -16,9 +16,9 @@ from facade_jax import load_config
 from facade_jax.data.classes import match_classes
 from facade_jax.data.datasets import dataset_classes, open_dataset
 from facade_jax.data.loader import Batch, Loader
-from facade_jax.data.masks import write_mask
-from facade_jax.data.pictures import write_picture
 from facade_jax.data.synthesis import CLASSES, render_facade
+from facade_jax.imaging.masks.files import write_mask
+from facade_jax.imaging.pictures import write_picture
 from facade_jax.training.experiment import Experiment
 from facade_jax.training.loop import train
 

@@ -12,6 +12,7 @@ import jax
 import numpy as np
 from cases import LEARNING_RATE, WEIGHT_DECAY, Case
 
+import facade_jax
 from facade_jax import devices, ops
 from facade_jax.data.loader import Batch
 from facade_jax.data.synthesis import CLASSES
@@ -41,7 +42,7 @@ _until_exit = ExitStack()
 
 
 def build(case: Case, folder: Path, backend: str, precision: str, choices: dict[str, Any]) -> Work:
-    devices.set_up()
+    facade_jax.keep_freed_memory()
     if choices:
         _until_exit.enter_context(ops.choosing(ops.Choices(**choices)))
     saved, inputs = read_saved_model(folder), np.load(folder / "inputs.npz")

@@ -7,11 +7,11 @@ from pathlib import Path
 import numpy as np
 from cases import Case
 
-from facade_jax.data.masks import write_mask
-from facade_jax.data.photos import read_photo
-from facade_jax.data.pictures import overlay, write_picture
 from facade_jax.data.synthesis import CLASSES
 from facade_jax.files import write_json
+from facade_jax.imaging.image_files import read_photo
+from facade_jax.imaging.masks.files import write_mask
+from facade_jax.imaging.pictures import overlay, write_picture
 from facade_jax.lafr import Revision
 from sides import Work
 

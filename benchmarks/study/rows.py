@@ -68,7 +68,7 @@ def run_row(
     passes = facade_jax.MULTI_SCALE if budget == "paper" else None
 
     def scores(test: str, refine: str = "none", **settings: Any) -> dict[str, float]:
-        parser = facade_jax.load(model, passes=passes, refine=refine, **settings)
+        parser = facade_jax.load(model, passes=passes, refine=refine, **settings).parser
         found = evaluate_parser(parser, tests[test]).as_dict()
         overall = {key: found[key] for key in ("class_accuracy", "pixel_accuracy", "mean_iou")}
         return overall | {name: found["iou"][name] for name in ("window", "balcony", "wall")}
@@ -84,7 +84,7 @@ def run_row(
 def score_best(model: Path, occluded: Callable[[str], Dataset]) -> dict[str, list[float]]:
     """Mean IoU at each share, with line revision."""
     ways = {"one pass": None, "six passes": facade_jax.Passes((0.8, 1.0, 1.2), flip=True)}
-    parsers = {way: facade_jax.load(model, passes=passes) for way, passes in ways.items()}
+    parsers = {way: facade_jax.load(model, passes=passes).parser for way, passes in ways.items()}
     return {
         way: [evaluate_parser(parser, occluded(share)).mean_iou for share in SHARES]
         for way, parser in parsers.items()

@@ -1,13 +1,13 @@
 """The `facade-jax` command."""
 
 import argparse
-import io
 import os
 import sys
 from collections.abc import Sequence
 from typing import NoReturn
 
 from facade_jax.cli import data, evaluate, inpaint, predict, reconstruct, refine, survey, train
+from facade_jax.cli.process import take_over
 from facade_jax.errors import FacadeError, unexpected
 
 COMMANDS = {
@@ -29,8 +29,7 @@ class _Parser(argparse.ArgumentParser):
 
 
 def main(arguments: Sequence[str] | None = None) -> None:
-    if isinstance(sys.stdout, io.TextIOWrapper):
-        sys.stdout.reconfigure(errors="backslashreplace")  # As Python does for standard error.
+    take_over()
     parser = _Parser(prog="facade-jax", description="Parse photos of building facades.")
     parser.set_defaults(hosts=None)
     commands = parser.add_subparsers(dest="command", required=True)

@@ -4,8 +4,8 @@ import argparse
 import re
 from pathlib import Path
 
-from facade_jax.data.text import read_number
 from facade_jax.errors import FacadeError
+from facade_jax.text import read_number
 
 _NUMBERS = re.compile(r"[-+.,;\s]*\d(?:[-+.,;\s\de]|m|px)*", re.IGNORECASE)
 

@@ -1,1 +1,1 @@
-"""Photos, label sets, datasets and augmentation, on the host and without JAX."""
+"""For training only: datasets, the renderer, augmentation, splits and the loader. No JAX."""

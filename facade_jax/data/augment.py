@@ -6,7 +6,7 @@ from dataclasses import dataclass, fields
 import cv2
 import numpy as np
 
-from facade_jax.data.example import IGNORE, Example
+from facade_jax.data.example import Example
 from facade_jax.data.hiding import hide_share
 from facade_jax.data.occluders import (
     CutoutSource,
@@ -14,9 +14,10 @@ from facade_jax.data.occluders import (
     paste_occluders,
     procedural_tree,
 )
-from facade_jax.data.scaling import resample, resize_mask
-from facade_jax.data.scenery import in_scenery
+from facade_jax.data.synthesis.scenery import in_scenery
 from facade_jax.errors import FacadeError
+from facade_jax.imaging.scaling import resample, resize_mask
+from facade_jax.vocabulary import IGNORE
 
 LUMA = np.array([0.299, 0.587, 0.114])
 CROP_TRIES = 5

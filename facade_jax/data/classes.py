@@ -1,76 +1,14 @@
-"""Class lists: their colours, their files, and matching one list to another by name."""
+"""Matching one dataset's or model's classes to another's, by name, and their colours."""
 
-import hashlib
-import itertools
 from collections.abc import Sequence
-from pathlib import Path
 
 import numpy as np
 
-from facade_jax.data.class_tables import TABLES, read_table
-from facade_jax.data.example import IGNORE
 from facade_jax.errors import FacadeError
-from facade_jax.files import read_json
-from facade_jax.vocabulary import class_key
+from facade_jax.imaging.classes import palette
+from facade_jax.vocabulary import IGNORE, class_key
 
-CLASSES_FILE = "classes.json"
-Colour = tuple[int, int, int]
-
-ECP_COLOURS: dict[str, Colour] = {
-    "window": (255, 0, 0),
-    "wall": (255, 255, 0),
-    "balcony": (128, 0, 255),
-    "door": (255, 128, 0),
-    "roof": (0, 0, 255),
-    "sky": (128, 255, 255),
-    "shop": (0, 255, 0),
-    "chimney": (128, 128, 128),
-}
-IGNORE_COLOUR: Colour = (0, 0, 0)
-
-# Classes that many datasets have get a colour that suggests them.
-_NAMED_COLOURS: dict[str, Colour] = ECP_COLOURS | {
-    "background": (64, 64, 64),
-    "balcony-fence": (128, 64, 255),
-    "building": (255, 255, 128),
-    "car": (0, 128, 255),
-    "facade": (255, 192, 64),
-    "other": (64, 64, 128),
-    "people": (255, 0, 255),
-    "street": (128, 64, 128),
-    "traffic-infrastructure": (0, 255, 255),
-    "tree": (0, 128, 0),
-    "vegetation": (0, 128, 64),
-}
-
-
-def palette(classes: Sequence[str]) -> np.ndarray:
-    """uint8 (classes, 3): a distinct colour for each class, which follows from its name."""
-    taken = {IGNORE_COLOUR, *_NAMED_COLOURS.values()}
-    colours = dict(_NAMED_COLOURS)
-    for key in sorted(set(map(class_key, classes)) - set(colours)):
-        colours[key] = _free_colour(key, taken)
-        taken.add(colours[key])
-    return np.array([colours[class_key(name)] for name in classes], np.uint8).reshape(-1, 3)
-
-
-def colour_table(classes: Sequence[str]) -> np.ndarray:
-    """uint8 (256, 3): the colour of every label, with IGNORE's for those that are no class."""
-    colours = np.full((256, 3), IGNORE_COLOUR, np.uint8)
-    colours[: len(classes)] = palette(classes)
-    return colours
-
-
-def _free_colour(key: str, taken: set[Colour]) -> Colour:
-    """A point of a coarse colour grid, so that any two classes are easy to tell apart."""
-    for attempt in itertools.count():
-        # The grid of 125 colours is refined only for lists that could use it up.
-        step = 64 if len(taken) < 100 else 32
-        digest = hashlib.sha256(f"{key}:{attempt}".encode()).digest()
-        red, green, blue = (min(255, byte % (256 // step + 1) * step) for byte in digest[:3])
-        if (red, green, blue) not in taken:
-            break
-    return red, green, blue
+__all__ = ["match_classes", "palette"]
 
 
 def match_classes(source: Sequence[str], target: Sequence[str]) -> np.ndarray:
@@ -84,53 +22,3 @@ def match_classes(source: Sequence[str], target: Sequence[str]) -> np.ndarray:
     if (table == IGNORE).all():
         raise FacadeError(f"no class of [{', '.join(source)}] is among [{', '.join(target)}]")
     return table
-
-
-def checked_classes(names: object, source: Path | str) -> tuple[str, ...]:
-    """`names` as a class list, if it is one; `source` is where it was read."""
-    if not isinstance(names, list) or not names or not all(isinstance(n, str) for n in names):
-        raise FacadeError(f'{source}: expected a list of class names, such as ["wall", "window"]')
-    if len(names) > IGNORE:
-        raise FacadeError(f"{source}: {len(names)} classes, but the limit is {IGNORE}")
-    keys = [class_key(name) for name in names]
-    for name, key in zip(names, keys, strict=True):
-        if not key:
-            raise FacadeError(f"{source}: class {keys.index(key)} has no name")
-        if keys.count(key) > 1:
-            raise FacadeError(f"{source}: the class {name!r} is listed twice")
-    return tuple(name.strip() for name in names)
-
-
-def class_file(folder: Path) -> Path | None:
-    """Its classes.json, or else the list that CVAT or Roboflow exported there."""
-    return next((x for name in (CLASSES_FILE, *TABLES) if (x := folder / name).exists()), None)
-
-
-def read_classes(path: Path) -> tuple[str, ...]:
-    """The names, by index, in a class file."""
-    if path.name in TABLES:
-        return checked_classes([name for name, _ in read_table(path)], path)
-    names = read_json(path)
-    return checked_classes(list(names) if _colours(names, path) is not None else names, path)
-
-
-def read_colours(path: Path) -> np.ndarray | None:
-    """uint8 (classes, 3), if the file gives each name [red, green, blue] or "#rrggbb"."""
-    return _colours(dict(read_table(path)) if path.name in TABLES else read_json(path), path)
-
-
-def _colours(given: object, path: Path) -> np.ndarray | None:
-    if not (isinstance(given, dict) and given):
-        return None
-    try:
-        colours = [
-            bytes.fromhex(x.removeprefix("#")) if isinstance(x, str) else bytes(list(x))
-            for x in given.values()
-        ]
-    except (TypeError, ValueError):
-        return None
-    if any(len(colour) != 3 for colour in colours):
-        return None
-    if len(set(colours)) < len(colours):
-        raise FacadeError(f"{path}: two classes have the same colour")
-    return np.array(list(map(list, colours)), np.uint8)

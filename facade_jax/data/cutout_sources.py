@@ -9,9 +9,9 @@ from PIL import ImageOps
 from facade_jax.data.cutouts import cutouts_of
 from facade_jax.data.datasets import DATASET_NAMES, open_dataset
 from facade_jax.data.occluders import CutoutSource, procedural_tree, solid_test_tree
-from facade_jax.data.photos import images_under, open_image
 from facade_jax.data.splits import split_dataset
 from facade_jax.errors import FacadeError
+from facade_jax.imaging.image_files import images_under, open_image
 
 TREES = "trees"
 TEST_EVERY = 4

@@ -5,8 +5,7 @@ from typing import NamedTuple
 import numpy as np
 from PIL import Image
 
-IGNORE = 255
-"""The label, or occlusion value, of a pixel that is neither trained on nor scored."""
+from facade_jax.imaging.scaling import resize, resize_mask
 
 VISIBLE, HIDDEN = 0, 1
 
@@ -18,6 +17,10 @@ class Example(NamedTuple):
     """uint8 (height, width): indices into the dataset's classes, or IGNORE."""
     occlusion: np.ndarray | None = None
     """uint8 (height, width) of VISIBLE, HIDDEN or IGNORE; None if the dataset does not say."""
+
+    def resized(self, size: tuple[int, int]) -> "Example":
+        occlusion = None if self.occlusion is None else resize_mask(self.occlusion, size)
+        return Example(resize(self.photo, size), resize_mask(self.labels, size), occlusion)
 
 
 def label_counts(labels: np.ndarray) -> np.ndarray:

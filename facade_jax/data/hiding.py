@@ -4,11 +4,11 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from facade_jax.data.blending import poisson_blend
-from facade_jax.data.example import IGNORE, Example
+from facade_jax.data.example import Example
 from facade_jax.data.occluders import CutoutSource, is_any, marked_hidden, paste_at_random
+from facade_jax.data.synthesis.blending import poisson_blend
 from facade_jax.data.synthesis.compositing import COVERED
-from facade_jax.vocabulary import SURROUNDINGS
+from facade_jax.vocabulary import IGNORE, SURROUNDINGS
 
 TRIES = 120
 TALLEST, WIDEST = 0.9, 0.55

@@ -8,11 +8,12 @@ import numpy as np
 
 from facade_jax.data.augment import Augmentation, augment
 from facade_jax.data.datasets import Dataset
-from facade_jax.data.example import IGNORE, Example
+from facade_jax.data.example import Example
 from facade_jax.data.occluders import presumed_occlusion, procedural_tree, without_labels_behind
-from facade_jax.data.scaling import resize_example, working_size
 from facade_jax.errors import FacadeError, unexpected
+from facade_jax.imaging.scaling import working_size
 from facade_jax.threads import core_count, map_ahead
+from facade_jax.vocabulary import IGNORE
 
 CACHE_BYTES = 2 << 30
 """For decoded photos. A dataset that fits is read only once, and a much larger one is not kept."""
@@ -86,7 +87,7 @@ class Loader:
 
     def _read(self, stem: str) -> Example:
         example = self.dataset.example(stem)
-        example = resize_example(example, working_size(example.photo.shape, self.heights))
+        example = example.resized(working_size(example.photo.shape, self.heights))
         if example.occlusion is None and self.augmentation.occluder_probability:
             return example._replace(occlusion=presumed_occlusion(example, self.dataset.classes))
         return example

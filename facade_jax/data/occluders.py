@@ -6,11 +6,11 @@ from functools import cache
 import cv2
 import numpy as np
 
-from facade_jax.data.example import HIDDEN, IGNORE, VISIBLE, Example
-from facade_jax.data.scaling import resample, resize_mask, scaled_size
+from facade_jax.data.example import HIDDEN, VISIBLE, Example
 from facade_jax.data.synthesis.compositing import COVERED, overlay, recolour
 from facade_jax.data.synthesis.trees import render_tree
-from facade_jax.vocabulary import OCCLUDERS, ORNATE, classes_among
+from facade_jax.imaging.scaling import resample, resize_mask, scaled_size
+from facade_jax.vocabulary import IGNORE, OCCLUDERS, ORNATE, classes_among
 
 CutoutSource = Callable[[np.random.Generator], np.ndarray]
 """Draws one upright uint8 RGBA cut-out, which the caller leaves unchanged."""

@@ -7,9 +7,9 @@ from statistics import fmean
 import cv2
 import numpy as np
 
-from facade_jax.data.example import IGNORE
 from facade_jax.errors import FacadeError
 from facade_jax.evaluation.scores import ByClass
+from facade_jax.vocabulary import IGNORE
 
 TOLERANCE = 0.0025
 """As a share of the photo's diagonal: 2 pixels at 480 by 640."""

@@ -9,11 +9,11 @@ import numpy as np
 from facade_jax.data.classes import match_classes
 from facade_jax.data.datasets import Dataset
 from facade_jax.data.example import Example
-from facade_jax.data.pictures import coloured, side_by_side, write_picture
 from facade_jax.errors import FacadeError
 from facade_jax.evaluation.confusion import Confusion
 from facade_jax.evaluation.scores import Scores
 from facade_jax.files import write_json
+from facade_jax.imaging.pictures import coloured, side_by_side, write_picture
 from facade_jax.profiling import stage
 from facade_jax.progress import progress_bar
 from facade_jax.threads import map_ahead, photo_threads

@@ -5,12 +5,13 @@ from collections import Counter
 from collections.abc import Iterator
 from pathlib import Path
 
-from facade_jax.data.results import GENERATOR
-from facade_jax.export.shell import BALCONY_DEPTH, RECESS
+from facade_jax.building.massing import METRE, Massing, Part
+from facade_jax.building.model import Model
+from facade_jax.building.shell import BALCONY_DEPTH, RECESS
+from facade_jax.building.textures import COLOURS
 from facade_jax.export.splits import ACROSS, UP, Shape, Split, split
-from facade_jax.export.textures import COLOURS
-from facade_jax.facade.building import METRE, Building, Part
 from facade_jax.files import write_bytes
+from facade_jax.imaging.results import GENERATOR
 
 _NOTHING = "NIL"
 _MASS = """\
@@ -39,28 +40,28 @@ Balcony --> color(balcony_colour) extrude(balcony_depth)
 """
 
 
-def write_cga(path: Path, building: Building) -> None:
-    write_bytes(path, rules_of(building).encode())
+def write_cga(path: Path, model: Model) -> None:
+    write_bytes(path, rules_of(model.massing).encode())
 
 
-def rules_of(building: Building) -> str:
-    width, eaves, rise = building.width, building.height, building.roof_rise
+def rules_of(massing: Massing) -> str:
+    width, eaves, rise = massing.width, massing.height, massing.roof_rise
     wall, roof = Part("wall", 0, 0, width, eaves), Part("roof", 0, eaves, width, eaves + rise)
-    has_dormers = any(part.top > eaves for part in (*building.openings, *building.balconies))
+    has_dormers = any(part.top > eaves for part in (*massing.openings, *massing.balconies))
 
     def layer(region: Part, parts: list[Part]) -> Shape:
         clipped = (part.within(1, region.bottom, region.top) for part in parts)
         return split(region, [part for part in clipped if min(part.sides) > 0])
 
     rules = _Rules()
-    rules.add("Floors", layer(wall, building.openings), ("Floor", "Tile"))
-    rules.add("Balconies", layer(wall._replace(kind=_NOTHING), building.balconies), ("Railings",))
+    rules.add("Floors", layer(wall, massing.openings), ("Floor", "Tile"))
+    rules.add("Balconies", layer(wall._replace(kind=_NOTHING), massing.balconies), ("Railings",))
     if has_dormers:
-        rules.add("Dormers", layer(roof, building.openings), ("Dormer",))
-        railings = layer(roof._replace(kind=_NOTHING), building.balconies)
+        rules.add("Dormers", layer(roof, massing.openings), ("Dormer",))
+        railings = layer(roof._replace(kind=_NOTHING), massing.balconies)
         rules.add("AtticBalconies", railings, ("Railings",))
 
-    sizes = {"width": width, "depth": building.depth, "eaves_height": eaves, "roof_height": rise}
+    sizes = {"width": width, "depth": massing.depth, "eaves_height": eaves, "roof_height": rise}
     sizes |= {f"{kind}_recess": x for kind, x in RECESS.items()} | {"balcony_depth": BALCONY_DEPTH}
     attributes = [f"attr {name} = {_metres(x)}" for name, x in (sizes | rules.sizes).items()]
     attributes += [

@@ -6,11 +6,11 @@ from typing import Any
 
 import numpy as np
 
-from facade_jax.data.results import GENERATOR
-from facade_jax.export.shell import Face, Model, Point
-from facade_jax.facade.building import METRE, Building
-from facade_jax.facade.site import Site
+from facade_jax.building.massing import METRE
+from facade_jax.building.model import Model
+from facade_jax.building.shell import Face, Point
 from facade_jax.files import write_json
+from facade_jax.imaging.results import GENERATOR
 
 _SURFACES = {"wall": "WallSurface", "roof": "RoofSurface", "ground": "GroundSurface"}
 _OPENINGS = {
@@ -20,7 +20,8 @@ _OPENINGS = {
 }
 
 
-def write_cityjson(path: Path, name: str, building: Building, model: Model, site: Site) -> None:
+def write_cityjson(path: Path, model: Model) -> None:
+    name, massing, site, body = model.name, model.massing, model.site, model.shell.body
     numbers: dict[Point, int] = {}
 
     def solid(faces: Sequence[Face]) -> dict[str, Any]:
@@ -37,18 +38,18 @@ def write_cityjson(path: Path, name: str, building: Building, model: Model, site
             "parents": [name],
             "geometry": [solid(faces)],
         }
-        for number, faces in enumerate(model.balconies, start=1)
+        for number, faces in enumerate(model.shell.balconies, start=1)
     }
     main = {
         "type": "Building",
         "attributes": {
-            "measuredHeight": (building.height + building.roof_rise) / METRE,
-            "eavesHeight": building.height / METRE,
-            "windowRows": building.floors,
+            "measuredHeight": (massing.height + massing.roof_rise) / METRE,
+            "eavesHeight": massing.height / METRE,
+            "windowRows": massing.floors,
             **({"verticalReferenceSystem": site.vertical} if site.vertical else {}),
         },
         "children": list(balconies),
-        "geometry": [solid(model.shell) | {"semantics": _semantics(model.shell)}],
+        "geometry": [solid(body) | {"semantics": _semantics(body)}],
     }
     vertices = (np.array(list(numbers)) @ site.axes).round().astype(int)
     extent = np.array([vertices.min(axis=0), vertices.max(axis=0)]) / METRE + site.origin

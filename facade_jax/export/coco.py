@@ -10,8 +10,8 @@ import numpy as np
 from pycocotools import mask as run_lengths
 
 from facade_jax import lafr
-from facade_jax.data.results import GENERATOR
 from facade_jax.files import read_json, replacing, write_json
+from facade_jax.imaging.results import GENERATOR
 from facade_jax.vocabulary import ELEMENTS, classes_among
 
 
@@ -26,7 +26,7 @@ def write_part(path: Path, revision: lafr.Revision, classes: Sequence[str]) -> N
     write_json(path, {"width": width, "height": height, "annotations": annotations}, indent=None)
 
 
-def _of_element(element: lafr.Element, category: int) -> dict[str, Any]:
+def _of_element(element: lafr.Detection, category: int) -> dict[str, Any]:
     polygon = element.polygon.round(2)
     return {
         "category_id": category,

@@ -2,14 +2,19 @@
 
 import math
 from collections.abc import Sequence
+from pathlib import Path
 
 import cv2
 import numpy as np
+from PIL import Image
 
-from facade_jax.data.pictures import side_by_side
-from facade_jax.data.scaling import resize, scaled_size
-from facade_jax.export.shell import Face, Model
-from facade_jax.export.textures import COLOURS, Texture
+from facade_jax.building.model import Model
+from facade_jax.building.shell import Face, Shell
+from facade_jax.building.textures import COLOURS, Texture
+from facade_jax.imaging.image_files import write_image
+from facade_jax.imaging.pictures import side_by_side
+from facade_jax.imaging.scaling import resize, scaled_size
+from facade_jax.profiling import stage
 
 SIDE, MARGIN = 840, 12
 SHRINK = 2 / 3
@@ -20,13 +25,18 @@ _FRACTION = 4
 """Bits of a pixel, in OpenCV's drawing."""
 
 
-def preview(model: Model, texture: Texture | None) -> np.ndarray:
-    return side_by_side(views(model, texture))
+def write_preview(path: Path, model: Model) -> None:
+    write_image(path, Image.fromarray(preview(model)), compress_level=1)
 
 
-def views(model: Model, texture: Texture | None) -> dict[str, np.ndarray]:
+def preview(model: Model) -> np.ndarray:
+    with stage("preview"):
+        return side_by_side(views(model.shell, model.texture))
+
+
+def views(shell: Shell, texture: Texture | None) -> dict[str, np.ndarray]:
     """From the front right: textured if it can be, solid, and as a wireframe."""
-    faces, normals = model.faces, model.normals
+    faces, normals = shell.faces, shell.normals
     camera, size = _camera(np.array([point for face in faces for point in face.rings[0]]))
     outlines = [[ring @ camera[:, :3].T + camera[:, 3] for ring in face.rings] for face in faces]
     owners, nearness = _rasterise(outlines, normals @ np.linalg.inv(camera[:, :3]), size)

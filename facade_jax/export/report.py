@@ -8,10 +8,10 @@ from typing import Any
 import cv2
 import numpy as np
 
-from facade_jax.data.classes import ECP_COLOURS
-from facade_jax.data.scaling import resize, size_within
 from facade_jax.facade.layout import Facade
 from facade_jax.files import write_bytes
+from facade_jax.imaging.classes import ECP_COLOURS
+from facade_jax.imaging.scaling import resize, size_within
 
 LONGEST_SIDE = 1200
 _TEMPLATE = Path(__file__).with_name("report.html")

@@ -8,7 +8,6 @@ import cv2
 import numpy as np
 
 from facade_jax import lafr
-from facade_jax.data.surroundings import blank_margins
 from facade_jax.facade import kinds
 from facade_jax.facade.camera import project
 from facade_jax.facade.layout import Areas, Box, Element, Facade
@@ -16,6 +15,7 @@ from facade_jax.facade.quality import quality_flags
 from facade_jax.facade.rectification import View, find_views, view_within
 from facade_jax.facade.structure import arranged, without_specks
 from facade_jax.facade.terraces import building_spans, may_be_row
+from facade_jax.imaging.surroundings import blank_margins
 from facade_jax.inference.parse import Parse
 from facade_jax.lafr.default_rule import photo_segments
 from facade_jax.profiling import stage
@@ -23,7 +23,7 @@ from facade_jax.vocabulary import ELEMENTS, role_of
 
 PARSE_AGAIN_FROM = 35
 """In degrees of obliqueness."""
-SURE = 0.6
+LEAST_CONFIDENCE = 0.6
 """A window in plain sight with less confidence than this is not counted."""
 MIN_SHARE = 0.1
 """Of the largest facade's area in the photo."""
@@ -42,7 +42,7 @@ class _Frontal(NamedTuple):
     picture: np.ndarray
     surfaces: np.ndarray
     hidden: np.ndarray
-    elements: list[lafr.Element]
+    elements: list[lafr.Detection]
 
     def between(self, left: int, right: int) -> "_Frontal":
         picture, surfaces, hidden = (
@@ -53,22 +53,19 @@ class _Frontal(NamedTuple):
 
 
 def find_facades(
-    photo: np.ndarray,
     parse: Parse,
     parser: Callable[[np.ndarray], Parse] | None = None,
-    lens: float | None = None,
     corners: Sequence[float] | None = None,
-) -> list[Found]:
-    """The facades that have windows, the largest first.
+) -> tuple[list[View], list[Found]]:
+    """The view of each wall, and the facades in them that have windows, the largest first.
 
     Args:
         parser: Parses the oblique ones again, in their rectified views.
-        lens: The focal length in millimetres, on a full frame.
         corners: x and y of the four corners of the one facade to take.
     """
-    table = kinds.surface_table(parse.classes)
+    photo, table = parse.photo.pixels, kinds.surface_table(parse.classes)
     with stage("rectify"):
-        views, surfaces, segments = views_of(photo, parse, lens, corners)
+        views, surfaces, segments = views_of(parse, corners)
         frontals = [_warped(view, photo, surfaces, parse) for view in views]
 
     found = []
@@ -91,7 +88,7 @@ def find_facades(
                     found.append(Found(dataclasses.replace(facade, flags=flags), part.picture))
     found.sort(key=_area_in_photo, reverse=True)
     # A lesser one that stays askew is a building in the background, on a plane of its own.
-    return found[:1] + [
+    return views, found[:1] + [
         other
         for other in found[1:]
         if _area_in_photo(other) >= MIN_SHARE * _area_in_photo(found[0])
@@ -100,9 +97,10 @@ def find_facades(
 
 
 def views_of(
-    photo: np.ndarray, parse: Parse, lens: float | None, corners: Sequence[float] | None = None
+    parse: Parse, corners: Sequence[float] | None = None
 ) -> tuple[list[View], np.ndarray, np.ndarray]:
     """Each wall's view, what each pixel counts as, and the photo's line segments."""
+    photo, lens = parse.photo.pixels, parse.photo.metadata.focal_length
     surfaces = cv2.LUT(parse.labels, kinds.surface_table(parse.classes))
     np.putmask(surfaces, blank_margins(photo), kinds.OUTSIDE)
     segments = parse.revision.segments
@@ -152,7 +150,7 @@ def _elements(frontal: _Frontal) -> list[Element]:
         x, y, kind = (left + right) / 2, (top + bottom) / 2, role_of(own.class_name)
         if not (kind in ELEMENTS and 0 <= x < width and 0 <= y < height):
             continue
-        if kind == "window" and own.confidence < SURE and own.visibility == "seen":
+        if kind == "window" and own.confidence < LEAST_CONFIDENCE and own.visibility == "seen":
             continue
         surface = frontal.surfaces[int(y), int(x)]
         if kinds.is_gross(surface) and (kind, surface) != ("window", kinds.SHOP):

@@ -6,7 +6,7 @@ import math
 import cv2
 import numpy as np
 
-from facade_jax.data.metadata import FULL_FRAME_DIAGONAL
+from facade_jax.imaging.metadata import FULL_FRAME_DIAGONAL
 
 USUAL_LENS = 28.0
 PLAUSIBLE_LENSES = (18.0, 60.0)

@@ -1,12 +1,11 @@
 """What each of a model's classes counts as, when a facade is measured."""
 
-import functools
 from collections.abc import Sequence
 
 import numpy as np
 
 from facade_jax.errors import FacadeError
-from facade_jax.progress import say
+from facade_jax.progress import warn_once
 from facade_jax.vocabulary import IN_WALL, ROOFS, UNKNOWN, role_of
 
 WALL, WINDOW, SHOP, ROOF, ELSEWHERE, OUTSIDE = range(6)
@@ -26,17 +25,12 @@ def surface_table(classes: Sequence[str]) -> np.ndarray:
                 f"a {needed} class is needed, but the classes are {', '.join(classes)}"
             )
     if unknown := [name for name in classes if role_of(name) == UNKNOWN]:
-        _say_once(
+        warn_once(
             f"these classes are not known, so they do not count as wall: {', '.join(unknown)}"
         )
     table = np.full(256, ELSEWHERE, np.uint8)
     table[: len(roles)] = [_SURFACES.get(role, ELSEWHERE) for role in roles]
     return table
-
-
-@functools.cache
-def _say_once(message: str) -> None:
-    say(message)
 
 
 def is_gross(surfaces: np.ndarray) -> np.ndarray:

@@ -7,9 +7,9 @@ import dataclasses
 from pathlib import Path
 from typing import NamedTuple
 
-from facade_jax.data.results import GENERATOR
 from facade_jax.errors import FacadeError
 from facade_jax.files import read_json, write_json
+from facade_jax.imaging.results import GENERATOR
 
 FORMAT_VERSION = 2
 Polygon = list[list[float]]

@@ -2,6 +2,8 @@
 
 from typing import Any
 
+import numpy as np
+
 from facade_jax.facade.layout import Facade, Layout
 
 COLUMNS = (
@@ -12,6 +14,10 @@ COLUMNS = (
 METRIC_COLUMNS = ("height_m", "width_m", "wall_area_m2", "window_area_m2", "shop_area_m2")
 Row = dict[str, Any]
 """A measure that is not known is None."""
+
+
+def columns(has_metres: bool) -> tuple[str, ...]:
+    return COLUMNS + METRIC_COLUMNS * has_metres
 
 
 def rows_of(layout: Layout, title: str, height: float | None = None) -> list[Row]:
@@ -53,3 +59,9 @@ def _metric(facade: Facade, pixel: float) -> Row:
 
 def _ratio(part: int, whole: int) -> float | None:
     return round(part / whole, 4) if whole else None
+
+
+def height_in_floors(facade: Facade) -> float:
+    """The wall's height, in distances from one floor to the next."""
+    pitches = -np.diff(np.mean(facade.floors, axis=1))
+    return facade.wall.height / float(np.median(pitches)) if len(pitches) else 1

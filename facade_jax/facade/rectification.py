@@ -7,10 +7,10 @@ from collections.abc import Sequence
 import cv2
 import numpy as np
 
-from facade_jax.data.scaling import resize, scaled_size
 from facade_jax.errors import FacadeError
 from facade_jax.facade.camera import Camera, placing, project, stretching, warped
 from facade_jax.facade.directions import bearings, find_walls, is_frontal, upright_point
+from facade_jax.imaging.scaling import resize, scaled_size
 from facade_jax.lafr.instances import on_grid, stride_for
 from facade_jax.lafr.lines import mostly_visible
 from facade_jax.lafr.vanishing import LEVEL, UPRIGHT

@@ -6,8 +6,8 @@ from collections.abc import Sequence
 import cv2
 import numpy as np
 
-from facade_jax.data.scaling import resize_mask
 from facade_jax.facade.layout import Box
+from facade_jax.imaging.scaling import resize_mask
 
 EAVES_STEP = 1.0
 """In window heights."""

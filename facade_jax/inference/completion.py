@@ -2,6 +2,7 @@
 
 import functools
 import math
+import threading
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
@@ -10,10 +11,9 @@ import cv2
 import numpy as np
 
 from facade_jax import devices
-from facade_jax.data.example import IGNORE
 from facade_jax.data.patterns import pattern_picture
-from facade_jax.data.scaling import resize, resize_mask, scaled_size
 from facade_jax.errors import FacadeError
+from facade_jax.imaging.scaling import resize, resize_mask, scaled_size
 from facade_jax.inference.enlarging import most_probable
 from facade_jax.inference.network import Network
 from facade_jax.inference.passes import Passes, averaged
@@ -22,10 +22,11 @@ from facade_jax.lafr.revision import checked_labels
 from facade_jax.models.completer import PatternCompleter
 from facade_jax.models.fusion import DEFAULT, fuse, pattern_channels
 from facade_jax.models.layers import Mode
-from facade_jax.vocabulary import OCCLUDERS, WINDOWS, classes_among
+from facade_jax.vocabulary import IGNORE, OCCLUDERS, WINDOWS, classes_among
 from facade_jax.weights.saved_model import COMPLETION_FOLDER, read_saved_model
 
-PLUG_IN = {"iterations": 5, "fusion": DEFAULT}
+ITERATIONS = 5
+PLUG_IN = {"iterations": ITERATIONS, "fusion": DEFAULT}
 """What a saved model records if the shipped completion is to follow it."""
 MOST_PIXELS, LONGEST = 1024**2, 4096
 """Of the pattern, when its windows are measured and when it is completed."""
@@ -33,6 +34,8 @@ THOROUGH = Passes((0.85, 1.1), flip=True)
 """For masks, where the completion is the whole job. After a parser it gets one pass."""
 FEWEST_WINDOWS = 3
 """Fewer make no pattern."""
+
+_loading = threading.Lock()
 
 
 class Completer:
@@ -44,7 +47,6 @@ class Completer:
         iterations: int | None = None,
         precision: str = "auto",
     ) -> None:
-        devices.set_up()
         settings: dict[str, Any] = {} if iterations is None else {"iterations": iterations}
         self.saved = read_saved_model(COMPLETION_FOLDER if model is None else model, **settings)
         if not isinstance(self.saved.model, PatternCompleter):
@@ -145,9 +147,15 @@ def complete(
     return completer.labels(labels, classes, occlusion)
 
 
+def shipped_completer(iterations: int | None = None, precision: str = "auto") -> Completer:
+    """One network serves the parser, the inpainter and `complete`."""
+    with _loading:
+        return _shipped(ITERATIONS if iterations is None else iterations, precision)
+
+
 @functools.cache
-def shipped_completer(iterations: int | None) -> Completer:
-    return Completer(iterations=iterations)
+def _shipped(iterations: int, precision: str) -> Completer:
+    return Completer(None, iterations, precision)
 
 
 def _channel_table(classes: Sequence[str]) -> np.ndarray:

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 import cv2
 import numpy as np
 
-from facade_jax.data.scaling import resize
+from facade_jax.imaging.scaling import resize
 
 
 def most_probable(planes: np.ndarray, size: tuple[int, int]) -> np.ndarray:

@@ -30,6 +30,7 @@ class Network:
     `keep_programs` is only for the package's own models, since the cache knows no other code.
     """
 
+    @cache.keeping_programs()
     def __init__(self, saved: SavedModel, mode: Mode, keep_programs: bool) -> None:
         self._static = saved.model, saved.normalisation, mode
         self._keep_programs = keep_programs
@@ -52,7 +53,9 @@ class Network:
         """In 255ths, for a quarter of the traffic. Every call must bring the same shape."""
         with self._compiling:
             if self._planes is None:
-                self._planes = self._program(_planes, self._static, self._variables, windows)
+                with cache.keeping_programs():
+                    self._planes = self._program(_planes, self._static, self._variables, windows)
+                    return self._planes(self._variables, windows)
         heap.release_stranded_memory()
         return self._planes(self._variables, windows)
 

@@ -1,19 +1,18 @@
 """The parser: a photo in, labels out."""
 
-from functools import cached_property, partial
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 from jaxtyping import Array
-from PIL import Image
 
-from facade_jax import devices, lafr
-from facade_jax.data.photos import as_photo
-from facade_jax.data.scaling import resize, scaled_size, working_size
+from facade_jax import cache, devices, lafr
 from facade_jax.errors import FacadeError, check_choice
+from facade_jax.imaging.photo import PhotoLike, open_photo
+from facade_jax.imaging.scaling import resize, scaled_size, working_size
 from facade_jax.inference.batching import IN_FLIGHT
-from facade_jax.inference.completion import Completer
+from facade_jax.inference.completion import shipped_completer
 from facade_jax.inference.enlarging import likelier_than_not, most_probable
 from facade_jax.inference.network import Network
 from facade_jax.inference.parse import Parse
@@ -49,7 +48,7 @@ class Parser:
         self._fusion = saved.plug_in.get("fusion", fusion.DEFAULT)
         check_iterations(self._iterations, lowest=0)
         check_choice("fusion", self._fusion, fusion.FUSIONS)
-        self._precision = precision
+        self.precision = precision
         self.saved, self.classes = saved, saved.classes
         self.passes, self.refine = passes or Passes(), refine
         self.mode = Mode(devices.compute_dtype(precision))
@@ -57,18 +56,18 @@ class Parser:
         self.photos_at_once = IN_FLIGHT * self._network.batch_size
         """As many as keep the batches full when each photo is one window."""
 
-    def __call__(self, photo: np.ndarray | Image.Image | Path | str) -> Parse:
-        photo = as_photo(photo)
-        return self.finish(photo, self.predict(photo))
+    def __call__(self, photo: PhotoLike) -> Parse:
+        photo = open_photo(photo)
+        return self.finish(photo, self.predict(photo.pixels))
 
     def __str__(self) -> str:
         hardware = devices.describe(self.mode.dtype, devices.local_count())
         return f"{hardware}; {self.passes}; revision: {self.refine}"
 
-    @property
-    def finds_occluders(self) -> bool:
+    def check_finds_occluders(self) -> None:
         has_mask = architecture_of(self.saved.model) in ("detail", "rpcnet")
-        return has_mask or bool(classes_among(OCCLUDERS, self.classes))
+        if not (has_mask or classes_among(OCCLUDERS, self.classes)):
+            raise FacadeError("the model has no occlusion mask and no class of trees; give a mask")
 
     def fingerprint(self) -> str:
         """Changes with the weights, and with any setting."""
@@ -93,33 +92,31 @@ class Parser:
                     closer += FIRST_LOOK * (resize(farther, closer.shape) - closer)
         if self._iterations and windows and planes[-1].max() > 0.5:
             with stage("complete"):
-                self._completer.fuse_into(planes, self.classes, self._fusion)
+                completer = shipped_completer(self._iterations, self.precision)
+                completer.fuse_into(planes, self.classes, self._fusion)
         return np.moveaxis(planes, 0, -1)
 
-    @cached_property
-    def _completer(self) -> Completer:
-        return Completer(None, self._iterations, self._precision)
-
-    def finish(self, photo: np.ndarray, predicted: np.ndarray) -> Parse:
+    def finish(self, photo: PhotoLike, predicted: np.ndarray) -> Parse:
         """The host's half, which any thread may run."""
-        size = photo.shape[0], photo.shape[1]
+        photo = open_photo(photo)
+        size = photo.pixels.shape[0], photo.pixels.shape[1]
         probabilities, planes = predicted[..., :-1], np.moveaxis(predicted, -1, 0)
         with stage("enlarge"):
             labels = most_probable(planes[:-1], size)
             occlusion = likelier_than_not(planes[-1], size)
         with stage("revise"):
             revision = lafr.revise(
-                photo,
+                photo.pixels,
                 labels,
                 self.classes,
                 probabilities=probabilities,
                 occlusion=occlusion,
                 rule=self.refine,
             )
-        return Parse(revision.labels, self.classes, occlusion, probabilities, revision)
+        return Parse(photo, revision.labels, self.classes, occlusion, probabilities, revision)
 
 
-def load(
+def load_parser(
     model: Path | str | None = None,
     *,
     precision: str = "auto",
@@ -128,7 +125,6 @@ def load(
     **settings: Any,
 ) -> Parser:
     """The parser of a saved model, or of the bundled one. `settings` replace the model's own."""
-    devices.set_up()
-    with stage("load"):
+    with stage("load"), cache.keeping_programs():
         saved = read_saved_model(BUNDLED_FOLDER if model is None else model, **settings)
         return Parser(saved, precision=precision, passes=passes, refine=refine, keep_programs=True)

@@ -6,8 +6,8 @@ from collections.abc import Callable, Iterable, Iterator
 import cv2
 import numpy as np
 
-from facade_jax.data.scaling import resize, scaled_size
 from facade_jax.errors import FacadeError
+from facade_jax.imaging.scaling import resize, scaled_size
 from facade_jax.inference.tiling import Tiling, band_for, packed
 from facade_jax.profiling import stage
 

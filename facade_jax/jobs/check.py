@@ -11,13 +11,13 @@ import numpy as np
 from PIL import Image
 
 from facade_jax.data.datasets import Dataset, open_dataset
+from facade_jax.data.datasets.duplicates import look_alikes, mark_of
 from facade_jax.data.datasets.faults import collecting_faults
-from facade_jax.data.duplicates import look_alikes, mark_of
 from facade_jax.data.example import label_counts
-from facade_jax.data.photos import write_image
-from facade_jax.data.pictures import contact_sheet, thumbnail
 from facade_jax.data.splits import split_dataset
 from facade_jax.errors import FacadeError
+from facade_jax.imaging.image_files import write_image
+from facade_jax.imaging.pictures import contact_sheet, thumbnail
 from facade_jax.jobs.runner import claim, output_folder, publishing
 from facade_jax.progress import progress_bar
 from facade_jax.threads import map_ahead, photo_threads

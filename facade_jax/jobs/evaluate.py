@@ -12,16 +12,17 @@ from facade_jax.data.classes import match_classes
 from facade_jax.data.datasets import Dataset, open_dataset
 from facade_jax.data.datasets.dataset import name_some
 from facade_jax.data.example import Example
-from facade_jax.data.mask_folder import MaskFolder
 from facade_jax.data.splits import split_dataset
 from facade_jax.errors import FacadeError
 from facade_jax.evaluation.protocol import Predict, count, predictor, reported
 from facade_jax.evaluation.scores import Scores
+from facade_jax.imaging.masks.folder import MaskFolder
+from facade_jax.jobs.loading import ModelOrPipeline, pipeline_of
 from facade_jax.jobs.runner import claim, output_folder, publishing
 from facade_jax.jobs.runner.matching import masks_of_stems
 from facade_jax.jobs.runner.shards import Shard
 from facade_jax.profiling import recording
-from facade_jax.progress import say
+from facade_jax.progress import say, warn
 from facade_jax.vocabulary import class_key
 
 
@@ -36,7 +37,7 @@ def evaluate(
     dataset: str,
     data: Path | str | None = None,
     *,
-    model: Path | str | None = None,
+    model: ModelOrPipeline = None,
     predictions: Path | str | None = None,
     split_file: Path | str | None = None,
     split: str | None = None,
@@ -91,11 +92,9 @@ def evaluate(
 
 
 def _of_model(
-    model: Path | str | None, whole: Dataset, test: Dataset | None, **options: Any
+    model: ModelOrPipeline, whole: Dataset, test: Dataset | None, **options: Any
 ) -> _Trial:
-    from facade_jax.inference.parser import load  # Scoring masks does not need JAX.
-
-    parser = load(model, **options)
+    parser = pipeline_of(model, **options).parser
     seen = parser.saved.seen_among(whole.name, whole.stems)
     if test is None:
         test = whole.subset(stem for stem in whole.stems if stem not in seen)
@@ -104,7 +103,7 @@ def _of_model(
     if not test:
         raise FacadeError(f"no photo of {whole.name} is left to test on; name a split")
     if leaked := sorted(seen.intersection(test.stems)):
-        say(f"Not a test score: the model was trained on {name_some(leaked)}")
+        warn(f"Not a test score: the model was trained on {name_some(leaked)}")
     _name_missing_classes(parser.classes, whole)
     say(f"Scoring {len(test)} photos of {whole.name} on {parser}")
     return _Trial(predictor(parser, whole), test, parser.fingerprint(), parser.photos_at_once)
@@ -148,4 +147,6 @@ def _of_masks(
 def _name_missing_classes(predicted: Sequence[str], dataset: Dataset) -> None:
     known = set(map(class_key, predicted))
     if missing := [name for name in dataset.classes if class_key(name) not in known]:
-        say(f"No predicted class has the name of {name_some(missing, limit=8)}, which will score 0")
+        warn(
+            f"No predicted class has the name of {name_some(missing, limit=8)}, which will score 0"
+        )

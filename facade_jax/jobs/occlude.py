@@ -6,17 +6,17 @@ from pathlib import Path
 import numpy as np
 from PIL import Image
 
-from facade_jax.data.classes import CLASSES_FILE
 from facade_jax.data.cutout_sources import TREES, open_cutouts
 from facade_jax.data.datasets import occluded, open_dataset
 from facade_jax.data.example import HIDDEN
 from facade_jax.data.hiding import facade_pixels, hide_share
-from facade_jax.data.masks import write_hidden, write_mask
 from facade_jax.data.occluders import occlusion_or_unknown
-from facade_jax.data.photos import is_clutter, write_image
 from facade_jax.data.splits import split_dataset
 from facade_jax.errors import FacadeError
 from facade_jax.files import read_json, write_json
+from facade_jax.imaging.classes import CLASSES_FILE
+from facade_jax.imaging.image_files import is_clutter, write_image
+from facade_jax.imaging.masks.files import write_hidden, write_mask
 from facade_jax.progress import progress_bar
 from facade_jax.threads import map_ahead, photo_threads
 

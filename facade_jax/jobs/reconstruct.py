@@ -1,52 +1,38 @@
 """Making 3-D models from folders of photos, masks or layouts."""
 
-import math
+import dataclasses
+from collections.abc import Sequence
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
-from PIL import Image
-
+from facade_jax.building.dimensions import USUAL_DEPTH, Dimensions, check_combination
 from facade_jax.data.datasets.dataset import name_some
-from facade_jax.data.photos import write_image
 from facade_jax.errors import FacadeError, naming
-from facade_jax.export import cga, cityjson, mesh, preview
-from facade_jax.export.shell import model_of
-from facade_jax.export.textures import Texture
-from facade_jax.facade.building import Building, building_of, storeys
-from facade_jax.facade.layout import Facade
-from facade_jax.facade.site import Site, site_of
-from facade_jax.jobs.fronts import Classes, Fronts, view_of
-from facade_jax.jobs.runner import (
-    Drafts,
-    Job,
-    Outcome,
-    Photos,
-    as_paths,
-    figures,
-    running,
-)
-from facade_jax.jobs.runner.figures import Length, Points
+from facade_jax.export.mesh import OBJ_COMPANIONS
+from facade_jax.facade import kinds
+from facade_jax.facade.layout import read_layout
+from facade_jax.imaging.masks.files import check_same_size
+from facade_jax.imaging.metadata import check_perspective
+from facade_jax.imaging.photo import IsMaskError, Photo, open_photo
+from facade_jax.imaging.pictures import coloured
+from facade_jax.imaging.results import is_layout
+from facade_jax.inference.parse import Parse
+from facade_jax.jobs.loading import ModelOrPipeline, pipeline_of
+from facade_jax.jobs.model_sources import Classes, Sources
+from facade_jax.jobs.runner import Drafts, Job, Outcome, Photos, Run, as_paths, per_photo, running
+from facade_jax.jobs.runner.per_photo import Length, Points
 from facade_jax.jobs.summaries import is_survey
+from facade_jax.pipeline.building import FORMATS, Building, building_of, chosen_facade
+from facade_jax.pipeline.pipeline import Pipeline
+from facade_jax.pipeline.scene import scene_of
 from facade_jax.profiling import recording, stage
-from facade_jax.progress import say
-
-USUAL_DEPTH = 10.0
-MOST_STRETCH = 1.5
-"""Between the proportions in the picture and those that the user's measures give."""
-_ENDINGS = (".glb", ".obj", ".mtl", ".city.json", ".cga", ".texture.jpg", ".preview.png")
-
-
-class _Measures(NamedTuple):
-    height: float | None
-    floor_height: float | None
-    depth: float
-    site: Site
+from facade_jax.progress import warn
 
 
 def reconstruct(
     inputs: Photos,
     out: Path | str,
-    model: Path | str | None = None,
+    model: ModelOrPipeline = None,
     *,
     height: Length = None,
     floor_height: Length = None,
@@ -81,103 +67,102 @@ def reconstruct(
         profile: A folder for a JAX trace of the job's start.
         options: Those of `load`.
     """
-    if height is None and floor_height is None and ground is None:
-        raise FacadeError("a model needs a scale: give --height, --floor-height or --ground")
-    if (ground is None) != (crs is None) or (elevation is not None and ground is None):
-        raise FacadeError("--ground and --crs go together, and --elevation needs both")
+    check_combination(height, floor_height, ground, crs, elevation)
     if facade < 1:
         raise FacadeError(f"facades count from 1, so there is no facade {facade}")
-    fronts, given = Fronts(classes), as_paths(inputs)
-    surveys = [x / "photos" for x in given if is_survey(x)]
-    found = fronts.find([x / "photos" if x / "photos" in surveys else x for x in given])
-    stem = "{}" + f".facade{facade}" * (facade > 1)
-    job = Job("reconstruct" + stem[2:], "modelling", tuple(stem + x for x in _ENDINGS))
-    with running(job, found, out, shard, followed=surveys) as run, recording(profile):
-        by_name = not fronts.are_photos
-        lengths = {
-            "height": height,
-            "floor_height": floor_height,
-            "depth": depth,
-            "elevation": elevation,
-        }
-        heights, floors, depths, elevations = (
-            figures.lengths(x, name, run, by_name) for name, x in lengths.items()
-        )
-        feet, sites = figures.points(ground, 2, "ground corners", run, by_name), {}
-        for path in (x for x in feet if x in elevations or not elevations):
-            with naming(path):
-                sites[path] = site_of(feet[path], str(crs), elevations.get(path, 0))
-        if depths and (lacking := [own for x, own in found.within.items() if x not in depths]):
-            say(f"No depth, and so {USUAL_DEPTH:g} metres, for {name_some(lacking)}")
-        fronts.prepare(
-            found, photos, figures.points(corners, 4, "corners", run, by_name), model, options
-        )
+    surveys = {x: x / "photos" for x in as_paths(inputs) if is_survey(x)}
+    sources = Sources([surveys.get(x, x) for x in as_paths(inputs)], classes, photos)
+    tag = f".facade{facade}" * (facade > 1)
+    files = tuple("{}" + tag + ending for ending in (*FORMATS, *OBJ_COMPANIONS))
+    job, by_photo = Job(f"reconstruct{tag}", "modelling", files), not sources.are_photos
+    with (
+        running(job, sources.inputs, out, shard, list(surveys.values())) as run,
+        recording(profile),
+    ):
+        lengths = {"height": height, "floor_height": floor_height, "depth": depth}
+        sizes = _sizes(run, lengths | {"elevation": elevation}, ground, crs, by_photo)
+        outlines = per_photo.points(corners, 4, "corners", run, by_photo)
+        if outlines and any(map(is_layout, run.entries)):
+            raise FacadeError("a layout is already rectified, so it takes no corners")
+        pipeline = pipeline_of(model, **options) if sources.photos else None
+        if pipeline:
+            kinds.surface_table(pipeline.classes)  # Refuses an unsuitable model once.
 
-        def measures(path: Path) -> _Measures:
-            site = sites.get(path, Site())
-            if feet and path not in sites:
-                raise FacadeError(
-                    f"{path}: lacks its ground corners or its elevation in the CSV file"
-                )
-            if not (path in heights or path in floors or site.width):
-                raise FacadeError(f"{path}: has no height in the CSV file")
-            return _Measures(
-                heights.get(path), floors.get(path), depths.get(path, USUAL_DEPTH), site
-            )
+        def given(path: Path) -> dict[str, Any]:
+            if photos and path not in sources.photos:
+                raise FacadeError(f"{path}: none of the photos has its name")
+            if path not in sizes:
+                raise FacadeError(f"{path}: lacks its height, ground or elevation in the CSV file")
+            return sizes[path] | {
+                "corners": outlines.get(path),
+                "photo": sources.photos.get(path) if sources.photos.get(path) != path else None,
+                "classes": path in sources.masks and sources.masks[path].own_classes,
+            }
 
         def make(path: Path, drafts: Drafts) -> None:
-            facades, photo = fronts.facades(path)
-            chosen = _chosen(path, facades, facade)
-            with stage("regularise"):
-                with naming(path):
-                    building = _building(chosen, measures(path))
-                texture = None if photo is None else Texture.of(view_of(chosen, photo), building)
-            _write(
-                list(map(drafts, job.files)), drafts.name, building, texture, measures(path).site
-            )
+            own, outline = sizes[path], outlines.get(path)
+            if pipeline and sources.photos.get(path) == path:
+                advice = "to model it, name its classes with --classes"
+                try:
+                    building = pipeline.reconstruct(path, **own, corners=outline, facade=facade)
+                except IsMaskError as error:
+                    raise IsMaskError(f"{error}; {advice}") from error
+            else:
+                building = _of_mask_or_layout(path, sources, pipeline, own, outline, facade)
+            building = dataclasses.replace(building, name=drafts.name)
+            for ending in FORMATS:
+                building.save(drafts("{}" + tag + ending))
 
-        def own(path: Path) -> dict[str, Any]:
-            return fronts.given(path) | {"measures": repr(measures(path))}
-
-        return run.each(make, {"models": fronts.fingerprint}, own)
-
-
-def _chosen(path: Path, facades: list[Facade], number: int) -> Facade:
-    if len(facades) < number:
-        found = f"only {len(facades)}" if facades else "no"
-        raise FacadeError(f"{path}: shows {found} facade{'s' * (len(facades) > 1)} with windows")
-    if len(facades) > number == 1:
-        say(f"{path}: modelling the largest of {len(facades)} facades; --facade takes another")
-    if doubts := [flag for flag in facades[number - 1].flags if flag != "cut_off"]:
-        say(f"{path}: look at its preview, since a survey would flag it {', '.join(doubts)}")
-    return facades[number - 1]
+        settings = {"generator": pipeline and pipeline.painter.saved.fingerprint()}
+        return run.each(make, pipeline, settings, given)
 
 
-def _write(
-    files: list[Path], name: str, building: Building, texture: Texture | None, site: Site
-) -> None:
-    glb, obj, _, city, rules, _, picture = files
-    with stage("export"):
-        model = model_of(building)
-        meshes, encoded = mesh.meshes_of(model, texture), texture and mesh.encoded(texture)
-        mesh.write_glb(glb, meshes, encoded)
-        mesh.write_obj(obj, meshes, encoded)
-        cityjson.write_cityjson(city, name, building, model, site)
-        cga.write_cga(rules, building)
-    with stage("preview"):
-        write_image(picture, Image.fromarray(preview.preview(model, texture)), compress_level=1)
+def _sizes(
+    run: Run, lengths: dict[str, Length], ground: Points, crs: str | int | None, by_photo: bool
+) -> dict[Path, dict[str, Any]]:
+    """The keywords of `Dimensions.checked`, for each input that has enough of them."""
+    tables: dict[str, Any] = {
+        name: per_photo.lengths(x, name, run, by_photo) for name, x in lengths.items()
+    }
+    tables["ground"] = per_photo.points(ground, 2, "ground corners", run, by_photo)
+    if tables["depth"] and (lacking := [x for x in run.entries if x not in tables["depth"]]):
+        warn(f"No depth, and so {USUAL_DEPTH:g} metres, for {name_some(lacking)}")
+    sizes = {}
+    for path in run.entries:
+        own = {name: table[path] for name, table in tables.items() if path in table}
+        is_placed = all(name in own for name in ("ground", "elevation") if tables[name])
+        if is_placed and own.keys() & {"height", "floor_height", "ground"}:
+            sizes[path] = own | {"crs": crs}
+            with naming(path):
+                Dimensions.checked(**sizes[path])
+    return sizes
 
 
-def _building(facade: Facade, measures: _Measures) -> Building:
-    height, floor_height, depth, site = measures
-    aspect = facade.wall.width / facade.wall.height
-    height = (
-        height or (floor_height and floor_height * storeys(facade)) or (site.width or 0) / aspect
-    )
-    if site.width and abs(math.log(site.width / (height * aspect))) > math.log(MOST_STRETCH):
-        raise FacadeError(
-            f"its ground corners are {site.width:.1f} m apart, but at a height of {height:.1f} m "
-            f"the wall in the picture is {height * aspect:.1f} m wide; "
-            "check both, or give --corners"
-        )
-    return building_of(facade, height, depth, site.width)
+def _of_mask_or_layout(
+    path: Path,
+    sources: Sources,
+    pipeline: Pipeline | None,
+    sizes: dict[str, Any],
+    corners: Sequence[float] | None,
+    number: int,
+) -> Building:
+    """Its geometry is the file's. Its photo, if it has one, gives only the texture."""
+    with stage("decode"):
+        photo = open_photo(sources.photos[path]) if path in sources.photos else None
+    if is_layout(path):
+        layout = read_layout(path)
+        if photo:
+            check_same_size("", photo.pixels.shape, path, (layout.height, layout.width))
+    else:
+        labels, classes = sources.masks[path].read_file(path), sources.masks[path].own_classes
+        if photo:
+            check_same_size("", photo.pixels.shape, path, labels.shape)
+            with naming(photo):
+                check_perspective(photo.pixels, photo.metadata)
+        # Without a photo, the mask's own edges are the lines that rectify it.
+        picture = photo or Photo(coloured(labels, classes), path)
+        layout = scene_of(Parse.of_mask(picture, labels, classes), corners).layout
+    facade = chosen_facade(layout, number, path)
+    clear = pipeline.painter(photo, pipeline(photo)).photo if pipeline and photo else None
+    with naming(path):
+        return building_of(path.stem, facade, Dimensions.checked(**sizes), clear)

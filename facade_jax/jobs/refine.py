@@ -6,18 +6,17 @@ from typing import Any
 
 from facade_jax import lafr
 from facade_jax.data.datasets import open_masks
-from facade_jax.data.masks import hold_ids, read_hidden
-from facade_jax.data.photos import read_photo
-from facade_jax.data.pictures import write_picture
 from facade_jax.errors import FacadeError, check_choice, naming
-from facade_jax.jobs.results import write_revision
+from facade_jax.imaging.masks.files import hold_ids, read_hidden
+from facade_jax.imaging.photo import open_photo
+from facade_jax.imaging.pictures import write_picture
+from facade_jax.inference.parse import Parse
 from facade_jax.jobs.runner import (
     Drafts,
     Job,
     Outcome,
     Photos,
     as_paths,
-    check_photo,
     photos_in,
     running,
 )
@@ -70,25 +69,28 @@ def refine(
 
     def sources(path: Path) -> dict[str, Path | None]:
         if path not in stems:
-            check_photo(path)
+            run.photo(path)  # It may itself be a mask, or no picture at all.
             raise FacadeError(f"{path}: has no mask of its own in {masks}")
         if occlusion and path not in hidden:
             raise FacadeError(f"{path}: has no occlusion mask of its own")
         return {"mask": mask_files[stems[path]], "occlusion": hidden.get(path)}
 
     def make(path: Path, drafts: Drafts) -> None:
-        photo = read_photo(path)
-        labels = folder.read_own(stems[path], photo.shape)
-        behind = read_hidden(hidden[path], photo.shape, among_ids) if occlusion else None
+        photo = open_photo(path)
+        labels = folder.read_own(stems[path], photo.pixels.shape)
+        behind = read_hidden(hidden[path], photo.pixels.shape, among_ids) if occlusion else None
         with naming(path):
             if completer and behind is not None:
                 labels = completer.labels(labels, names, behind)
-            revision = lafr.revise(
+            parse = Parse.of_mask(
                 photo, labels, names, occlusion=behind, rule=rule, targets=targets
             )
         if stages:
-            write_picture(drafts("{}.stages.jpg"), lafr.draw_stages(photo, labels, revision, names))
-        write_revision(drafts("{}.png"), path, revision, names)
+            write_picture(
+                drafts("{}.stages.jpg"),
+                lafr.draw_stages(photo.pixels, labels, parse.revision, names),
+            )
+        parse.write_labels(drafts("{}"))
 
     settings: dict[str, Any] = {
         "classes": names,
@@ -99,4 +101,4 @@ def refine(
     settings["completion"] = completer and (completer.saved.fingerprint(), iterations)
     with running(REFINE, inputs, out) as run:
         run.list_classes(names)
-        return run.each(make, settings, sources)
+        return run.each(make, None, settings, sources)

@@ -8,11 +8,11 @@ from urllib.parse import quote
 
 import numpy as np
 
-from facade_jax.data.classes import palette
-from facade_jax.data.results import read_record
 from facade_jax.export import coco, report, tables
 from facade_jax.facade import measures
 from facade_jax.facade.layout import read_layout
+from facade_jax.imaging.classes import palette
+from facade_jax.imaging.results import read_record
 from facade_jax.jobs.runner import Run, publishing
 from facade_jax.jobs.runner.adoption import SURVEY_CHECKSUMS
 from facade_jax.jobs.runner.names import titles
@@ -49,8 +49,7 @@ def summarise(run: Run, classes: Sequence[str]) -> list[measures.Row]:
         rows += own
         parts[title] = record.path(entry, COCO_PART)
 
-    has_metres = any(entry.height for entry in known.values())
-    columns = (*measures.COLUMNS, *(measures.METRIC_COLUMNS if has_metres else ()))
+    columns = measures.columns(has_metres=any(entry.height for entry in known.values()))
     colours = dict(zip(classes, palette(classes).tolist(), strict=True))
     with publishing(record, run.job.name) as drafts:
         tables.write_csv(drafts(CSV), rows, columns)

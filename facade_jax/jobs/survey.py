@@ -1,38 +1,23 @@
 """Surveying folders of photos: windows, floors and window-to-wall ratios."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import Any, NamedTuple
 
 from facade_jax.data.datasets.dataset import name_some
-from facade_jax.data.metadata import check_perspective, read_metadata
-from facade_jax.data.photos import read_photo
-from facade_jax.data.pictures import write_picture
-from facade_jax.errors import naming
 from facade_jax.export import coco, labelme, report
 from facade_jax.facade import kinds, measures
-from facade_jax.facade.analysis import find_facades
-from facade_jax.facade.layout import Layout
+from facade_jax.imaging.pictures import write_picture
+from facade_jax.inference.parse import PARSE_FILES
 from facade_jax.jobs import summaries
-from facade_jax.jobs.results import PARSE_FILES, write_parse
-from facade_jax.jobs.runner import (
-    Drafts,
-    Job,
-    Photos,
-    Run,
-    check_photo,
-    figures,
-    photos_in,
-    running,
-)
-from facade_jax.jobs.runner.figures import ByPhoto, Length, Points
+from facade_jax.jobs.loading import ModelOrPipeline, pipeline_of
+from facade_jax.jobs.runner import Drafts, Job, Photos, Run, per_photo, photos_in, running
+from facade_jax.jobs.runner.per_photo import ByPhoto, Length, Points
 from facade_jax.jobs.runner.plan import way_to
 from facade_jax.jobs.runner.run import LABELME
 from facade_jax.jobs.summaries import COCO_PART, LAYOUT
+from facade_jax.pipeline.scene import Scene
 from facade_jax.profiling import recording, stage
-from facade_jax.progress import say
-
-if TYPE_CHECKING:
-    from facade_jax.inference.parser import Parser
+from facade_jax.progress import say, warn
 
 _OTHER_FILES = (f"photos/{pattern}" for pattern in (*PARSE_FILES, "{}.report-photo.jpg"))
 SURVEY = Job("survey", "surveying", (LAYOUT, COCO_PART, LABELME, *_OTHER_FILES), summaries.FILES)
@@ -49,7 +34,7 @@ class Survey(NamedTuple):
 def survey(
     photos: Photos,
     out: Path | str,
-    model: Path | str | None = None,
+    model: ModelOrPipeline = None,
     *,
     height: Length = None,
     corners: Points = None,
@@ -69,27 +54,23 @@ def survey(
     inputs = photos_in(photos)
     with running(SURVEY, inputs, out, shard, followed=inputs.folders) as run, recording(profile):
         heights, outlines = _heights_and_corners(run, height, corners)
-
-        from facade_jax.inference.parser import load  # Bad arguments are refused before JAX starts.
-
-        parser = load(model, **options)
-        kinds.surface_table(parser.classes)  # Refuses an unsuitable model once, not for each photo.
-        say(f"Parsing on {parser}")
-        run.list_classes(parser.classes)
+        pipeline = pipeline_of(model, **options)
+        kinds.surface_table(pipeline.classes)  # Refuses an unsuitable model once.
+        run.list_classes(pipeline.classes)
 
         def make(path: Path, drafts: Drafts) -> None:
             way = way_to(path, run.record.path(run.entries[path], LABELME).parent)
-            _measure(path, drafts, parser, outlines.get(path), way)
+            _write(pipeline.measure(path, corners=outlines.get(path)), drafts, way)
 
-        settings = {"model": parser.fingerprint()}
-        outcome = run.each(
-            make, settings, lambda x: {"corners": outlines.get(x)}, parser.photos_at_once
-        )
+        outcome = run.each(make, pipeline, given=lambda path: {"corners": outlines.get(path)})
         for path in outcome.done:
             _bring_up_to_date(run, path, heights.get(path))
-        job = settings, [(x.id, outlines.get(path)) for path, x in run.entries.items()]
+        job = (
+            pipeline.parser.fingerprint(),
+            [(x.id, outlines.get(path)) for path, x in run.entries.items()],
+        )
         with stage("summarise"), run.shard.gathered(run.record.folder, job, None) as parts:
-            rows = summaries.summarise(run, parser.classes) if parts else None
+            rows = summaries.summarise(run, pipeline.classes) if parts else None
     return Survey(rows, *outcome)
 
 
@@ -98,14 +79,14 @@ def _heights_and_corners(
 ) -> tuple[dict[Path, float], ByPhoto]:
     """Without its option, a photo keeps what it was given in an earlier run."""
     heights, outlines = (
-        figures.lengths(height, "height", run),
-        figures.points(corners, 4, "corners", run),
+        per_photo.lengths(height, "height", run),
+        per_photo.points(corners, 4, "corners", run),
     )
     entries = run.entries.items()
     if height is None:
         heights = {x: entry.height for x, entry in entries if entry.height and run.is_unchanged(x)}
     elif lacking := [entry.within for x, entry in entries if x not in heights]:
-        say(f"No height, and so no metres, for {name_some(lacking)}")
+        warn(f"No height, and so no metres, for {name_some(lacking)}")
     if corners is None:
         earlier = {x: entry.given["corners"] for x, entry in entries if entry.given.get("corners")}
         if outlines := {x: tuple(own) for x, own in earlier.items() if run.is_unchanged(x)}:
@@ -113,29 +94,17 @@ def _heights_and_corners(
     return heights, outlines
 
 
-def _measure(
-    path: Path, drafts: Drafts, parser: "Parser", corners: tuple[float, ...] | None, way: str
-) -> None:
-    with stage("decode"):
-        check_photo(path)
-        lens, latitude, longitude, heading, _ = metadata = read_metadata(path)
-        photo = read_photo(path)
-    with naming(path):
-        check_perspective(photo, metadata)
-        parse = parser(photo)
-        found = find_facades(photo, parse, parser, lens, corners)
-    write_parse(drafts("photos/{}.png"), path, photo, parse)
+def _write(scene: Scene, drafts: Drafts, way_to_photo: str) -> None:
+    parse = scene.parse
+    parse.write_files(drafts("photos/{}"))
     with stage("write"):
-        write_picture(drafts("photos/{}.report-photo.jpg"), report.preview(photo))
-        for number, (facade, picture) in enumerate(found, start=1):
-            view = drafts(f"photos/{{}}.{number}.report-view.jpg")
-            write_picture(view, report.drawn_view(picture, facade))
-        (height, width, _), facades = photo.shape, [x.facade for x in found]
-        layout = Layout(path.name, width, height, latitude, longitude, heading, facades)
-        layout.write(drafts(LAYOUT))
+        scene.layout.write(drafts(LAYOUT))
+        write_picture(drafts("photos/{}.report-photo.jpg"), report.preview(parse.photo.pixels))
+        for number, facade in enumerate(scene.facades, start=1):
+            write_picture(drafts(f"photos/{{}}.{number}.report-view.jpg"), facade.overlay())
     with stage("export"):
         coco.write_part(drafts(COCO_PART), parse.revision, parse.classes)
-        labelme.write_labelme(drafts(LABELME), way, parse.revision, parse.classes)
+        labelme.write_labelme(drafts(LABELME), way_to_photo, parse.revision, parse.classes)
 
 
 def _bring_up_to_date(run: Run, photo: Path, height: float | None) -> None:

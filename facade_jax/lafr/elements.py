@@ -16,7 +16,7 @@ SEEN_BELOW, INFERRED_FROM = 0.1, 0.8
 
 
 @dataclasses.dataclass(frozen=True, eq=False)
-class Element:
+class Detection:
     class_name: str
     polygon: np.ndarray
     """float (corners, 2): x and y, clockwise. (0, 0) is the top left corner of the photo."""
@@ -55,7 +55,7 @@ def describe_elements(
     hidden: np.ndarray | None,
     shape: tuple[int, ...],
     stride: int,
-) -> Iterator[Element]:
+) -> Iterator[Detection]:
     """Each instance as an element. `quadrilaterals` holds the corners of the revised ones."""
     size = np.array(shape[::-1], np.float64)
     if probabilities is not None:
@@ -76,7 +76,7 @@ def describe_elements(
             quadrilaterals[index] if revised else _simplified(outline) + instances.boxes[index, 0]
         )
         polygon = np.minimum(np.maximum(corners * stride, 0), size)
-        yield Element(
+        yield Detection(
             classes[label], polygon, float(confidence), revised, float(hidden_shares[index])
         )
 

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import cv2
 import numpy as np
 
-from facade_jax.data.example import IGNORE
+from facade_jax.vocabulary import IGNORE
 
 _MAX_PIXELS = 1 << 22
 """Larger masks are analysed on a grid of every second, third... pixel."""

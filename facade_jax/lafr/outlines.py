@@ -4,9 +4,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from facade_jax.data.example import IGNORE
 from facade_jax.lafr.instances import Instances
 from facade_jax.lafr.quads import ACROSS, OUTWARD
+from facade_jax.vocabulary import IGNORE
 
 STEP_NOISE = 0.25
 """The mean distance of a slanted straight line from the steps of its pixels."""

@@ -3,12 +3,11 @@
 import cv2
 import numpy as np
 
-from facade_jax.data.example import IGNORE
 from facade_jax.lafr.instances import find_instances
 from facade_jax.lafr.lines import detect_segments, mostly_visible, overlapping_pairs, shrunk_grey
 from facade_jax.lafr.proposal import Evidence, Proposal
 from facade_jax.lafr.quads import ALONG, Quads, split_coordinates
-from facade_jax.vocabulary import WINDOWS
+from facade_jax.vocabulary import IGNORE, WINDOWS
 
 TARGETS = WINDOWS
 

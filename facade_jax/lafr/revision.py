@@ -5,16 +5,15 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from facade_jax.data.example import IGNORE
 from facade_jax.errors import FacadeError
 from facade_jax.lafr import default_rule, paper_rule
-from facade_jax.lafr.elements import Element, describe_elements
+from facade_jax.lafr.elements import Detection, describe_elements
 from facade_jax.lafr.instances import find_instances, on_grid, stride_for
 from facade_jax.lafr.painting import paint
 from facade_jax.lafr.proposal import Evidence
 from facade_jax.lafr.roles import named_targets
 from facade_jax.lafr.sampling import Raster
-from facade_jax.vocabulary import ELEMENTS, classes_among
+from facade_jax.vocabulary import ELEMENTS, IGNORE, classes_among
 
 _RULES = {"default": default_rule, "paper": paper_rule}
 RULES = (*_RULES, "none")
@@ -24,7 +23,7 @@ RULES = (*_RULES, "none")
 class Revision:
     labels: np.ndarray
     """uint8 (height, width)."""
-    elements: tuple[Element, ...]
+    elements: tuple[Detection, ...]
     """Every window, door, balcony, shop and target, revised or not."""
     targets: tuple[str, ...]
     """The classes that were open to revision."""
@@ -73,7 +72,7 @@ def revise(
         chosen = classes_among(_RULES[rule].TARGETS, classes) if rule in _RULES else []
 
     listed = sorted({*classes_among(ELEMENTS, classes), *chosen})
-    elements: list[Element] = []
+    elements: list[Detection] = []
     hidden = None if occlusion is None else on_grid(occlusion, stride).astype(bool)
     if rule in _RULES and chosen:
         evidence = Evidence(

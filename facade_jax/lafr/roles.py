@@ -4,9 +4,15 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from facade_jax.data.example import IGNORE
 from facade_jax.errors import FacadeError
-from facade_jax.vocabulary import ELEMENTS, OCCLUDERS, STREET_FURNITURE, class_key, classes_among
+from facade_jax.vocabulary import (
+    ELEMENTS,
+    IGNORE,
+    OCCLUDERS,
+    STREET_FURNITURE,
+    class_key,
+    classes_among,
+)
 
 
 def named_targets(targets: Sequence[str], classes: Sequence[str]) -> list[int]:

@@ -5,9 +5,9 @@ from collections.abc import Iterable, Sequence
 import cv2
 import numpy as np
 
-from facade_jax.data.classes import colour_table
-from facade_jax.data.pictures import side_by_side
-from facade_jax.data.scaling import resize, resize_mask, scaled_size
+from facade_jax.imaging.classes import colour_table
+from facade_jax.imaging.pictures import side_by_side
+from facade_jax.imaging.scaling import resize, resize_mask, scaled_size
 from facade_jax.lafr.revision import Revision
 
 _PANEL_SIDE = 640

@@ -16,7 +16,7 @@ import orbax.checkpoint as ocp
 from flax.traverse_util import flatten_dict, unflatten_dict
 
 from facade_jax.errors import FacadeError
-from facade_jax.progress import say
+from facade_jax.progress import warn
 from facade_jax.training.step import State
 from facade_jax.weights.tensors import checksum
 
@@ -79,7 +79,7 @@ class Checkpoints:
                 for damaged in (self.folder / str(later) for later in steps if later > step):
                     names = (damaged.with_suffix(f".damaged{n}") for n in itertools.count(1))
                     aside = damaged.rename(next(name for name in names if not name.exists()))
-                    say(f"{damaged} is damaged, and is set aside as {aside.name}")
+                    warn(f"{damaged} is damaged, and is set aside as {aside.name}")
                 return step, tensors
         if steps:
             raise FacadeError(

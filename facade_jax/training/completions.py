@@ -10,8 +10,8 @@ from jaxtyping import Array
 
 from facade_jax.data.example import HIDDEN
 from facade_jax.data.loader import Batch
-from facade_jax.data.pictures import coloured, side_by_side
 from facade_jax.evaluation.confusion import Confusion
+from facade_jax.imaging.pictures import coloured, side_by_side
 from facade_jax.models.architectures import Variables
 from facade_jax.models.layers import Mode
 from facade_jax.weights.saved_model import SavedModel

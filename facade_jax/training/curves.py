@@ -7,7 +7,7 @@ from pathlib import Path
 import numpy as np
 from PIL import Image, ImageDraw, ImageFont
 
-from facade_jax.data.pictures import side_by_side
+from facade_jax.imaging.pictures import side_by_side
 from facade_jax.training.logs import METRICS_FILE
 
 WIDTH, HEIGHT = 420, 300

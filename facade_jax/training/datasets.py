@@ -8,12 +8,13 @@ from ml_collections import ConfigDict
 from facade_jax.data.cutout_sources import open_cutouts
 from facade_jax.data.datasets import Dataset, join_photos, open_dataset
 from facade_jax.data.datasets.dataset import name_some
-from facade_jax.data.duplicates import same_files
-from facade_jax.data.example import IGNORE, label_counts
+from facade_jax.data.datasets.duplicates import same_files
+from facade_jax.data.example import label_counts
 from facade_jax.data.splits import Split, split_dataset
 from facade_jax.errors import FacadeError
-from facade_jax.progress import say
+from facade_jax.progress import warn
 from facade_jax.threads import map_ahead, photo_threads
+from facade_jax.vocabulary import IGNORE
 
 SAMPLE = 24
 
@@ -53,7 +54,7 @@ def check_cheaply(split: Split) -> None:
         [x.photo_files[stem] for stem in x.stems if stem in x.photo_files] for x in (train, test)
     )
     if copies := [f"{second} is {first}" for first, second in same_files(*files)]:
-        say(f"Not a test score, since it will be trained on test photos: {name_some(copies)}")
+        warn(f"Not a test score, since it will be trained on test photos: {name_some(copies)}")
 
 
 def _split(dataset: Dataset, data: ConfigDict) -> Split:

@@ -12,8 +12,8 @@ from typing import Any
 
 import numpy as np
 
-from facade_jax.data.pictures import write_picture
 from facade_jax.files import replacing
+from facade_jax.imaging.pictures import write_picture
 from facade_jax.progress import progress_bar
 
 METRICS_FILE = "metrics.jsonl"

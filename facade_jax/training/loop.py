@@ -8,9 +8,9 @@ import jax
 import numpy as np
 from ml_collections import ConfigDict
 
-from facade_jax import devices
-from facade_jax.data.pictures import write_picture
+from facade_jax import cache, devices
 from facade_jax.evaluation.scores import Scores
+from facade_jax.imaging.pictures import write_picture
 from facade_jax.profiling import recording
 from facade_jax.progress import say
 from facade_jax.training.checkpoints import Checkpoints, restored
@@ -29,12 +29,12 @@ class Trained(NamedTuple):
     """On the test photos, if there are any; on the first host only."""
 
 
+@cache.keeping_programs()
 def train(config: ConfigDict, workdir: Path | str, profile: Path | str | None = None) -> Trained:
     """Trains, or resumes, in `workdir`; saves the model there and scores it on the test photos.
 
     A JAX trace of the first steps is written to the folder `profile`, if there is one.
     """
-    devices.set_up()
     workdir = Path(workdir).expanduser()
     experiment = Experiment(config)
     stages = {name: Experiment(own) for name, own in earlier_stages(config).items()}

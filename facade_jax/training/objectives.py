@@ -9,7 +9,6 @@ import jax.numpy as jnp
 import numpy as np
 from jaxtyping import Array
 
-from facade_jax.data.example import IGNORE
 from facade_jax.data.loader import Batch
 from facade_jax.models.architectures import Variables
 from facade_jax.models.fusion import pattern_channels
@@ -18,6 +17,7 @@ from facade_jax.models.mae import Reconstruction
 from facade_jax.models.rpcnet import CHANNELS
 from facade_jax.models.vit import patch_grid
 from facade_jax.training.losses import allowed_classes, cross_entropy, overlap_loss
+from facade_jax.vocabulary import IGNORE
 
 Losses = dict[str, Array]
 Objective = Callable[[nn.Module, Variables, Array, Batch, Mode], tuple[Losses, Variables]]

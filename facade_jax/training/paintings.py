@@ -5,7 +5,7 @@ import math
 import numpy as np
 
 from facade_jax.data.loader import Batch
-from facade_jax.data.pictures import coloured, side_by_side
+from facade_jax.imaging.pictures import coloured, side_by_side
 from facade_jax.inference.network import Network
 from facade_jax.models.layers import Mode
 from facade_jax.weights.saved_model import SavedModel

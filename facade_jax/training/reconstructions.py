@@ -7,7 +7,7 @@ import numpy as np
 from jaxtyping import Array
 
 from facade_jax.data.loader import Batch
-from facade_jax.data.pictures import side_by_side
+from facade_jax.imaging.pictures import side_by_side
 from facade_jax.models.architectures import Variables
 from facade_jax.models.layers import Mode, pad_to_multiple
 from facade_jax.models.mae import patch_statistics

@@ -11,7 +11,7 @@ from facade_jax.data.datasets import Dataset
 from facade_jax.data.example import Example
 from facade_jax.data.occluders import procedural_tree
 from facade_jax.data.patterns import as_pattern
-from facade_jax.facade.guides import GUIDES, as_inpainting, guide_table
+from facade_jax.inpainting.guides import GUIDES, as_inpainting, guide_table
 from facade_jax.models.rpcnet import CHANNELS
 from facade_jax.training import objectives
 from facade_jax.weights.normalisation import Normalisation

@@ -9,8 +9,8 @@ from PIL import Image
 
 from facade_jax.cli.main import main
 from facade_jax.data.datasets import open_dataset
-from facade_jax.data.masks import write_mask
 from facade_jax.data.synthesis import CLASSES, render_facade
+from facade_jax.imaging.masks.files import write_mask
 from tests.tiny import overrides
 
 

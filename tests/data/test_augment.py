@@ -2,9 +2,10 @@ import numpy as np
 import pytest
 
 from facade_jax.data.augment import Augmentation, augment
-from facade_jax.data.example import HIDDEN, IGNORE, VISIBLE, Example
+from facade_jax.data.example import HIDDEN, VISIBLE, Example
 from facade_jax.data.synthesis import render_facade
 from facade_jax.errors import FacadeError
+from facade_jax.vocabulary import IGNORE
 
 
 def grey(values, labels):

@@ -3,14 +3,14 @@ import pytest
 from PIL import Image
 
 from facade_jax import FacadeError
-from facade_jax.data.blending import poisson_blend
 from facade_jax.data.cutout_sources import open_cutouts
 from facade_jax.data.datasets import cityscapes
 from facade_jax.data.example import HIDDEN
 from facade_jax.data.hiding import hide_share
 from facade_jax.data.occluders import procedural_tree
-from facade_jax.data.scenery import in_scenery
 from facade_jax.data.synthesis import CLASSES, patterns, render_facade
+from facade_jax.data.synthesis.blending import poisson_blend
+from facade_jax.data.synthesis.scenery import in_scenery
 
 
 @pytest.mark.parametrize("share", [(0.2, 0.3), (0.3, 0.4), (0.4, 0.5), (0.5, 0.6)])

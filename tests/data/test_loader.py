@@ -3,9 +3,10 @@ import pytest
 
 from facade_jax.data.augment import Augmentation
 from facade_jax.data.datasets import Dataset
-from facade_jax.data.example import HIDDEN, IGNORE, VISIBLE, Example
+from facade_jax.data.example import HIDDEN, VISIBLE, Example
 from facade_jax.data.loader import Loader
-from facade_jax.data.scaling import working_size
+from facade_jax.imaging.scaling import working_size
+from facade_jax.vocabulary import IGNORE
 
 
 def numbered(count):

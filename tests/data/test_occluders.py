@@ -4,9 +4,10 @@ import cv2
 import numpy as np
 import pytest
 
-from facade_jax.data.example import HIDDEN, IGNORE, VISIBLE, Example
+from facade_jax.data.example import HIDDEN, VISIBLE, Example
 from facade_jax.data.occluders import paste_occluders, presumed_occlusion, without_labels_behind
 from facade_jax.data.synthesis import CLASSES, render_facade
+from facade_jax.vocabulary import IGNORE
 
 
 def blank(height=90, width=120):

@@ -1,9 +1,9 @@
 import numpy as np
 import pytest
 
-from facade_jax.data.example import IGNORE
 from facade_jax.errors import FacadeError
 from facade_jax.evaluation.boundaries import Boundaries
+from facade_jax.vocabulary import IGNORE
 
 CLASSES = ("wall", "window", "door")
 

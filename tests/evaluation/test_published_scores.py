@@ -4,9 +4,9 @@ import numpy as np
 import pytest
 
 from facade_jax.data.datasets import open_dataset
-from facade_jax.data.mask_folder import MaskFolder
 from facade_jax.data.splits import split_dataset
 from facade_jax.evaluation.confusion import Confusion
+from facade_jax.imaging.masks.folder import MaskFolder
 
 
 @pytest.mark.parametrize(

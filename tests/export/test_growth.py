@@ -7,9 +7,9 @@ import pytest
 import shapely
 
 from benchmarks import model_checks
+from facade_jax.building.massing import massing_of
+from facade_jax.building.model import Model
 from facade_jax.export import cga, mesh, splits
-from facade_jax.export.shell import model_of
-from facade_jax.facade.building import building_of
 from facade_jax.facade.layout import Box, Element, Facade
 from facade_jax.facade.structure import arranged
 from tests.export.test_models import expanded, jumble
@@ -33,7 +33,7 @@ def facade_of(rows, columns, is_regular):
 def calls(facade):
     with cProfile.Profile() as profile:
         arranged(facade.elements)
-        cga.rules_of(building_of(facade, facade.height / 8, 10))
+        cga.rules_of(massing_of(facade, facade.height / 8, 10))
     return pstats.Stats(profile).total_calls
 
 
@@ -54,24 +54,24 @@ def test_a_long_row_is_arranged_without_a_table_of_windows_by_columns():
 
 def test_a_wall_of_many_windows_is_not_left_to_geos(monkeypatch):
     monkeypatch.setattr(shapely, "constrained_delaunay_triangles", None)
-    building = building_of(facade_of(18, 18, False), 50, 10)
+    building = massing_of(facade_of(18, 18, False), 50, 10)
     building.balconies.clear()
-    assert len(mesh.meshes_of(model_of(building), None)["window"].triangles) > 500
+    assert len(Model("a", building).meshes["window"].triangles) > 500
 
 
 @pytest.mark.parametrize("seed", range(24))
 def test_swept_faces_close_the_model_and_face_outward(seed, tmp_path, monkeypatch):
     monkeypatch.setattr(mesh, "MOST_CORNERS", 8)
-    meshes = mesh.meshes_of(model_of(jumble(seed)), None)
+    meshes = (model := Model("a", jumble(seed))).meshes
     for part in meshes.values():
         a, b, c = part.vertices[part.triangles.T]
         assert ((np.cross(b - a, c - a) * part.normals[part.triangles[:, 0]]).sum(1) > 1e-9).all()
-    mesh.write_glb(tmp_path / "a.glb", meshes, None)
+    mesh.write_glb(tmp_path / "a.glb", model)
     assert model_checks.is_closed(model_checks.parts_of(tmp_path / "a.glb"))
 
 
 def test_a_crowd_that_interlocks_expands_to_its_windows():
-    building = building_of(facade_of(14, 14, False), 36, 10)
+    building = massing_of(facade_of(14, 14, False), 36, 10)
     assert len(building.openings) > 2 * splits.FEW
     ours, theirs = (
         shapely.union_all([shapely.box(*x[1:]) for x in parts if x.kind == "window"])

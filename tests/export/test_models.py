@@ -8,12 +8,12 @@ import pytest
 import shapely
 
 from benchmarks import model_checks
-from facade_jax.export import cga, cityjson, mesh
-from facade_jax.export.shell import model_of
-from facade_jax.export.textures import Texture
-from facade_jax.facade.building import METRE, Building, Part, building_of
+from facade_jax.building.massing import METRE, Massing, Part, massing_of
+from facade_jax.building.site import Site, site_of
+from facade_jax.building.textures import Texture
+from facade_jax.export import cga
 from facade_jax.facade.layout import Box, Element, Facade
-from facade_jax.facade.site import Site, site_of
+from facade_jax.pipeline.building import Building
 from tests.export.cga_interpreter import Rules
 
 BERLIN = site_of((392000, 5820000, 392009, 5820012), 25833, 34.5)
@@ -39,15 +39,13 @@ def jumble(seed):
     boxes = np.c_[corners, corners + rng.uniform(1, 90, corners.shape)]
     kinds = rng.choice(["window", "window", "door", "shop", "balcony"], len(boxes)).tolist()
     elements = zip(kinds, *(boxes // 10 * 10 if seed % 2 else boxes).T, strict=True)
-    return building_of(facade_of(elements, seed % 3 * 25), 20, 1 + seed % 12)
+    return massing_of(facade_of(elements, seed % 3 * 25), 20, 1 + seed % 12)
 
 
 def written(folder, building, site=BERLIN, view=None):
-    model, texture = model_of(building), None if view is None else Texture.of(view, building)
-    meshes, jpeg = mesh.meshes_of(model, texture), texture and mesh.encoded(texture)
-    mesh.write_glb(folder / "a.glb", meshes, jpeg)
-    mesh.write_obj(folder / "a.obj", meshes, jpeg)
-    cityjson.write_cityjson(folder / "a.city.json", "a", building, model, site)
+    model = Building("a", building, site, None if view is None else Texture.of(view, building))
+    for name in ("a.glb", "a.obj", "a.city.json"):
+        model.save(folder / name)
     return folder / "a.glb", folder / "a.obj", folder / "a.city.json"
 
 
@@ -82,13 +80,13 @@ def test_the_rules_expand_to_the_layout(seed):
 def test_interlocked_windows_expand_too():
     boxes = [(1, 1, 5, 2), (6, 1, 7, 5), (3, 6, 7, 7), (1, 3, 2, 7)]
     pinwheel = [Part("window", *np.multiply(box, METRE).tolist()) for box in boxes]
-    building = Building(8000, 8000, 8000, 0, 0, pinwheel, [], 1, np.eye(3))
+    building = Massing(8000, 8000, 8000, 0, 0, pinwheel, [], 1, np.eye(3))
     assert sum(np.prod(x.sides) for x in expanded(building) if x.kind == "window") == 16 * METRE**2
 
 
 def test_a_rough_grid_becomes_one_repeated_tile_and_an_odd_window_stays_odd():
     boxes = [*grid(np.random.default_rng(0)), ("window", 100, 400, 140, 430)]
-    building = building_of(facade_of(boxes), 20, 10)
+    building = massing_of(facade_of(boxes), 20, 10)
     odd, *regular = building.openings
     assert odd == ("window", 5000, 1500, 7000, 3000)
     assert len({x.sides for x in regular}) == 1
@@ -100,7 +98,7 @@ def test_a_rough_grid_becomes_one_repeated_tile_and_an_odd_window_stays_odd():
 
 
 def test_the_front_view_and_the_texture_show_the_windows(tmp_path):
-    building = building_of(facade_of([*grid(), ("window", 30, 20, 50, 50)], 55), 20, 10)
+    building = massing_of(facade_of([*grid(), ("window", 30, 20, 50, 50)], 55), 20, 10)
     view = np.full((460, 300, 3), 200, np.uint8)
     for _, left, top, right, bottom in [*grid(), ("", 30, 20, 50, 50)]:
         view[int(top) : int(bottom), int(left) : int(right)] = (0, 0, 250)
@@ -114,7 +112,7 @@ def test_the_front_view_and_the_texture_show_the_windows(tmp_path):
 
 
 def test_it_stands_on_its_corners_and_behind_them(tmp_path):
-    building = building_of(facade_of([*grid(), ("door", 130, 400, 160, 455)]), 20, 10, BERLIN.width)
+    building = massing_of(facade_of([*grid(), ("door", 130, 400, 160, 455)]), 20, 10, BERLIN.width)
     city = json.loads(written(tmp_path, building)[2].read_text())
     points = (
         np.array(city["vertices"]) * city["transform"]["scale"] + city["transform"]["translate"]
@@ -137,19 +135,19 @@ def test_it_stands_on_its_corners_and_behind_them(tmp_path):
 )
 def test_the_heights_keep_their_datum(tmp_path, crs, code, vertical):
     site = site_of((85000, 446000, 85015, 446000), crs)
-    file = written(tmp_path, building_of(facade_of(grid()), 20, 10), site)[2]
+    file = written(tmp_path, massing_of(facade_of(grid()), 20, 10), site)[2]
     city = json.loads(file.read_text())
     assert city["metadata"]["referenceSystem"].endswith(f"/{code}")
     assert city["CityObjects"]["a"]["attributes"].get("verticalReferenceSystem") == vertical
 
 
 def test_an_obj_finds_its_own_texture_whatever_its_name(tmp_path):
-    building = building_of(facade_of(grid()), 20, 10)
+    building = massing_of(facade_of(grid()), 20, 10)
     names = ["a_b", "a b", "a\nb", "a#b", "-s", "é"]
     for shade, name in enumerate(names):
         texture = Texture.of(np.full((460, 300, 3), 40 * shade, np.uint8), building)
-        meshes = mesh.meshes_of(model_of(building), texture)
-        mesh.write_obj(tmp_path / f"{name}.obj", meshes, mesh.encoded(texture))
+
+        Building(name, building, texture=texture).save(tmp_path / f"{name}.obj")
     for shade, name in enumerate(names):
         path = tmp_path / f"{name}.obj"
         (library,) = re.findall(r"(?m)^mtllib ([^\s#]+)$", path.read_text("utf-8"))
@@ -161,7 +159,7 @@ def test_an_obj_finds_its_own_texture_whatever_its_name(tmp_path):
 
 def test_the_checks_can_fail(tmp_path):
     city = json.loads(
-        written(tmp_path, building_of(facade_of(grid()), 20, 10), Site())[2].read_text()
+        written(tmp_path, massing_of(facade_of(grid()), 20, 10), Site())[2].read_text()
     )
     (shell,), points = (
         city["CityObjects"]["a"]["geometry"][0]["boundaries"],

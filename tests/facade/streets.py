@@ -59,7 +59,7 @@ def seen(front, yaw, pitch, lens):
 class ColourParser(Parser):
     """Takes each pixel for the class of the nearest colour, and green for a hidden wall."""
 
-    finds_occluders = True
+    precision = "auto"
 
     def __init__(self):
         self.classes, self.refine, self.passes = CLASSES, "default", Passes()
@@ -67,6 +67,9 @@ class ColourParser(Parser):
 
     def __str__(self):
         return "colours"
+
+    def check_finds_occluders(self):
+        pass
 
     def fingerprint(self):
         return self.refine

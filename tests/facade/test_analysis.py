@@ -6,6 +6,8 @@ from benchmarks.cameras import errors
 from facade_jax import FacadeError
 from facade_jax.facade.analysis import find_facades
 from facade_jax.facade.camera import project
+from facade_jax.imaging.metadata import Metadata
+from facade_jax.imaging.photo import Photo
 from tests.facade.streets import (
     COLOURS,
     SIZE,
@@ -21,7 +23,8 @@ from tests.facade.streets import (
 
 def facades(photo, **options):
     parser = ColourParser()
-    return [found.facade for found in find_facades(photo, parser(photo), parser, **options)]
+    parse = parser(Photo(photo, metadata=Metadata(options.pop("lens", None))))
+    return [found.facade for found in find_facades(parse, parser, **options)[1]]
 
 
 def window_ratio(facade):

@@ -7,7 +7,7 @@ import pytest
 from PIL import Image
 
 import facade_jax
-from facade_jax.data.masks import read_mask, write_hidden, write_mask
+from facade_jax.imaging.masks.files import read_mask, write_hidden, write_mask
 from facade_jax.weights.saved_model import COMPLETION_FOLDER
 from tests.cli.test_commands import run
 

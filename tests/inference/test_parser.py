@@ -11,7 +11,7 @@ from facade_jax.data.synthesis import CLASSES, render_facade
 
 @pytest.fixture(scope="module")
 def parser(model_folder):
-    return facade_jax.load(model_folder, precision="float32")
+    return facade_jax.load(model_folder, precision="float32").parser
 
 
 def test_any_size_works(parser):

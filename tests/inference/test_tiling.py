@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from facade_jax.data.scaling import working_size
+from facade_jax.imaging.scaling import working_size
 from facade_jax.inference.enlarging import likelier_than_not, most_probable
 from facade_jax.inference.passes import MULTI_SCALE, Passes, averaged
 from facade_jax.inference.tiling import Tiling, band_for, window_starts

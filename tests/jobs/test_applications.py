@@ -6,14 +6,14 @@ from PIL import Image
 
 import facade_jax
 from benchmarks import model_checks
-from facade_jax.data.masks import read_hidden
-from facade_jax.data.metadata import read_metadata
-from facade_jax.data.photos import read_photo
 from facade_jax.export.mesh import obj_companions
+from facade_jax.imaging.image_files import read_photo
+from facade_jax.imaging.masks.files import read_hidden
 from facade_jax.weights.saved_model import INPAINTER_FOLDER
 from tests.cli.test_commands import fails, files, run
-from tests.data.test_metadata import SYDNEY, save
 from tests.facade.streets import COLOURS, TREE, building, under_the_sky
+from tests.imaging.test_metadata import SYDNEY, read_metadata, save
+from tests.tiny import saved_model
 
 
 @pytest.fixture
@@ -65,9 +65,9 @@ def test_inpaint_takes_a_mask_as_people_draw_it(photos, tmp_path, colour_parser,
     assert "is 80x60, but its photo is 800x600" in capsys.readouterr().err
 
 
-def test_a_model_that_knows_no_occluders_needs_a_mask(photos, tmp_path, colour_parser):
-    colour_parser.finds_occluders = False
-    assert "give --mask" in fails("inpaint", photos, "--out", tmp_path / "out")
+def test_a_model_that_knows_no_occluders_needs_a_mask(photos, tmp_path):
+    saved_model("fcn").write(model := tmp_path / "model")
+    assert "give a mask" in fails("inpaint", photos, "--out", tmp_path / "out", "--model", model)
 
 
 def extent(folder):

@@ -5,8 +5,8 @@ import pytest
 from PIL import Image
 
 import facade_jax
-from facade_jax.data.masks import write_mask
-from facade_jax.data.photos import read_photo
+from facade_jax.imaging.image_files import read_photo
+from facade_jax.imaging.masks.files import write_mask
 from tests.cli.test_commands import fails
 from tests.facade.streets import CLASSES, TREE, building, grainy, under_the_sky
 
@@ -80,6 +80,6 @@ def test_a_full_disk_stops_the_job_with_one_line(photos, tmp_path, colour_parser
     def full(*_):
         raise OSError(28, "No space left on device")
 
-    monkeypatch.setattr("facade_jax.data.photos.write_bytes", full)
+    monkeypatch.setattr("facade_jax.imaging.image_files.write_bytes", full)
     assert "No space left on device; make room" in fails("predict", photos, "--out", tmp_path / "o")
     assert not list((tmp_path / "o").rglob("*.png"))

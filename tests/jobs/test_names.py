@@ -3,7 +3,7 @@ from pathlib import Path
 import pytest
 
 from facade_jax import FacadeError
-from facade_jax.jobs.results import PARSE_FILES
+from facade_jax.inference.parse import PARSE_FILES
 from facade_jax.jobs.runner.matching import masks_of_photos, masks_of_stems
 from facade_jax.jobs.runner.names import result_names, titles
 

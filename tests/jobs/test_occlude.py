@@ -5,10 +5,10 @@ from PIL import Image
 import facade_jax
 from facade_jax.data.datasets import open_dataset
 from facade_jax.data.example import HIDDEN
-from facade_jax.data.masks import write_mask
-from facade_jax.data.photos import read_photo
 from facade_jax.data.synthesis import CLASSES, render_facade
 from facade_jax.files import write_json
+from facade_jax.imaging.image_files import read_photo
+from facade_jax.imaging.masks.files import write_mask
 from tests.cli.test_commands import fails, run
 
 

@@ -12,7 +12,7 @@ from PIL import Image
 
 import facade_jax
 from facade_jax.data.synthesis import render_facade
-from facade_jax.inference import network, parser
+from facade_jax.inference import network
 from tests.test_profiling import traced_names
 from tests.tiny import random_variables, saved_model
 
@@ -71,11 +71,10 @@ def test_a_finished_photo_leaves_no_arrays_behind(model_folder, tmp_path, monkey
     monkeypatch.setattr("facade_jax.threads.core_count", lambda: 2)
     loaded = facade_jax.load(model_folder, refine="none")
     loaded(np.zeros((9, 9, 3), np.uint8))
-    monkeypatch.setattr(parser, "load", lambda _: loaded)
     photos = write_photos(tmp_path / "photos", 60)
     tracemalloc.start()
     try:
-        assert len(facade_jax.predict(photos, tmp_path / "out").done) == 60
+        assert len(facade_jax.predict(photos, tmp_path / "out", loaded).done) == 60
         _, peak = tracemalloc.get_traced_memory()
     finally:
         tracemalloc.stop()

@@ -14,8 +14,8 @@ from PIL import Image, ImageCms
 
 import facade_jax
 from facade_jax.data.datasets import open_dataset
-from facade_jax.data.masks import write_mask
-from facade_jax.data.results import RECORD, read_record
+from facade_jax.imaging.masks.files import write_mask
+from facade_jax.imaging.results import RECORD, read_record
 from facade_jax.jobs.runner import record
 from tests.cli.test_commands import fails, files, run
 from tests.facade.streets import CLASSES, TREE, building, under_the_sky

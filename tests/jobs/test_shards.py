@@ -40,7 +40,7 @@ def test_shards_of_an_evaluation_join_their_counts(tmp_path, model_folder):
 
 
 def test_a_batch_is_dealt_out_to_every_local_device(model_folder):
-    parser = facade_jax.load(model_folder)
+    parser = facade_jax.load(model_folder).parser
     windows = np.random.default_rng(0).integers(256, size=(2, 64, 64, 3), dtype=np.uint8)
     planes = parser._network.planes(windows)
     assert [len(shard.data) for shard in planes.addressable_shards] == [1, 1]

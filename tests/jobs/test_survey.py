@@ -8,10 +8,10 @@ from pycocotools.coco import COCO
 
 import facade_jax
 from facade_jax.data.datasets import open_dataset
-from facade_jax.data.masks import read_mask
+from facade_jax.imaging.masks.files import read_mask
 from tests.cli.test_commands import fails, run
-from tests.data.test_metadata import SYDNEY, save
 from tests.facade.streets import CLASSES, COLOURS, building, ratio, under_the_sky
+from tests.imaging.test_metadata import SYDNEY, save
 
 pytestmark = pytest.mark.filterwarnings("ignore:__array__ implementation")
 

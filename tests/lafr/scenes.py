@@ -3,7 +3,7 @@
 import cv2
 import numpy as np
 
-from facade_jax.data.example import IGNORE
+from facade_jax.vocabulary import IGNORE
 
 CLASSES = ("wall", "window", "door", "balcony", "tree", "roof", "shop")
 WALL, WINDOW, DOOR, BALCONY, TREE, ROOF, SHOP = range(len(CLASSES))

@@ -5,9 +5,9 @@ import tracemalloc
 import numpy as np
 import pytest
 
-from facade_jax.data.example import IGNORE
 from facade_jax.errors import FacadeError
 from facade_jax.lafr import RULES, revise
+from facade_jax.vocabulary import IGNORE
 from tests.lafr.scenes import (
     BALCONY,
     CLASSES,

@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from facade_jax.data.classes import palette
+from facade_jax.imaging.classes import palette
 from facade_jax.lafr import RULES, draw_stages, revise
 from tests.lafr.scenes import CLASSES, WINDOW, blank, coarse, photograph, wall, window_grid
 

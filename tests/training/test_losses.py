@@ -3,9 +3,9 @@ import numpy as np
 import optax
 import pytest
 
-from facade_jax.data.example import IGNORE
 from facade_jax.training.losses import allowed_classes, cross_entropy, overlap_loss
 from facade_jax.training.optimizer import make_optimizer, make_schedule
+from facade_jax.vocabulary import IGNORE
 from tests.tiny import config
 
 CLASSES, UNIONS = ("wall", "window", "roof"), [("wall", "roof")]

@@ -3,16 +3,16 @@
 from collections.abc import Callable, Sequence
 from pathlib import Path
 
-from facade_jax.data.class_tables import TABLES
-from facade_jax.data.classes import CLASSES_FILE, read_classes, read_colours
 from facade_jax.data.datasets import artdeco, cfp, cityscapes, cmp, coco, ecp, ruemonge, yolo
 from facade_jax.data.datasets.dataset import Dataset
 from facade_jax.data.datasets.occluded import open_occluded
 from facade_jax.data.datasets.synthetic import open_patterns, open_synthetic
 from facade_jax.data.datasets.unlabelled import join_photos, open_photos
 from facade_jax.data.datasets.user_folder import open_folder
-from facade_jax.data.mask_folder import MaskFolder, class_file_of
 from facade_jax.errors import FacadeError
+from facade_jax.imaging.class_tables import TABLES
+from facade_jax.imaging.classes import CLASSES_FILE, read_classes, read_colours
+from facade_jax.imaging.masks.folder import MaskFolder, class_file_of
 
 __all__ = [
     "DATASET_NAMES",

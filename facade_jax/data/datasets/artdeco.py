@@ -6,9 +6,9 @@ import numpy as np
 
 from facade_jax.data.datasets.dataset import Dataset
 from facade_jax.data.datasets.folders import files_by_stem, locate, mask_dataset, pair_files
-from facade_jax.data.mask_reader import labels_from_ids
-from facade_jax.data.text import read_text
 from facade_jax.errors import FacadeError
+from facade_jax.imaging.masks.reader import labels_from_ids
+from facade_jax.text import read_text
 
 CLASSES = ("door", "shop", "balcony", "window", "wall", "sky", "roof")
 

@@ -2,14 +2,14 @@
 
 from pathlib import Path
 
-from facade_jax.data.classes import class_file, read_classes
 from facade_jax.data.datasets.dataset import Dataset
 from facade_jax.data.datasets.folders import Pairs, locate, mask_dataset, pair_files
 from facade_jax.data.datasets.parts import part_named
 from facade_jax.data.datasets.polygons import with_occlusion
-from facade_jax.data.mask_decoding import sample_of
-from facade_jax.data.mask_reader import MaskReader
-from facade_jax.data.photos import images_under
+from facade_jax.imaging.classes import class_file, read_classes
+from facade_jax.imaging.image_files import images_under
+from facade_jax.imaging.masks.decoding import sample_of
+from facade_jax.imaging.masks.reader import MaskReader
 
 CLASSES = (
     *("unlabeled", "ego vehicle", "rectification border", "out of roi", "static", "dynamic"),

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from facade_jax.data.datasets.dataset import Dataset
 from facade_jax.data.datasets.folders import Pairs, files_by_stem, mask_dataset, pair_files
-from facade_jax.data.masks import read_mask
+from facade_jax.imaging.masks.files import read_mask
 
 CLASSES = (
     "background",

@@ -13,7 +13,6 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from facade_jax.data.classes import checked_classes
 from facade_jax.data.datasets.dataset import Dataset, name_some
 from facade_jax.data.datasets.faults import leave_out, noting_fault, refuse, sound
 from facade_jax.data.datasets.folders import json_files
@@ -36,10 +35,11 @@ from facade_jax.data.datasets.polygons import (
     with_background,
 )
 from facade_jax.data.example import Example
-from facade_jax.data.masks import check_same_size
-from facade_jax.data.photos import images_under, read_photo
-from facade_jax.data.results import without_results
 from facade_jax.errors import FacadeError
+from facade_jax.imaging.classes import checked_classes
+from facade_jax.imaging.image_files import images_under, read_photo
+from facade_jax.imaging.masks.files import check_same_size
+from facade_jax.imaging.results import without_results
 from facade_jax.vocabulary import class_key
 
 _KEY = re.compile(rb'"(info|licenses|images|annotations|categories)"\s*:\s*[\[{]')

@@ -7,9 +7,10 @@ from pathlib import Path
 
 import numpy as np
 
-from facade_jax.data.example import HIDDEN, IGNORE, Example
-from facade_jax.data.photos import read_photo
+from facade_jax.data.example import HIDDEN, Example
 from facade_jax.errors import FacadeError
+from facade_jax.imaging.image_files import read_photo
+from facade_jax.vocabulary import IGNORE
 
 
 @dataclasses.dataclass(frozen=True, eq=False, repr=False)

@@ -3,10 +3,10 @@
 from functools import partial
 from pathlib import Path
 
-from facade_jax.data.classes import ECP_COLOURS
 from facade_jax.data.datasets.dataset import Dataset
 from facade_jax.data.datasets.folders import files_by_stem, locate, mask_dataset, pair_files
-from facade_jax.data.masks import read_mask
+from facade_jax.imaging.classes import ECP_COLOURS
+from facade_jax.imaging.masks.files import read_mask
 
 CLASSES = tuple(ECP_COLOURS)
 

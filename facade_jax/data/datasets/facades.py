@@ -13,11 +13,12 @@ import numpy as np
 from facade_jax.data.cutouts import cutouts_of
 from facade_jax.data.datasets import artdeco, cmp, ecp, ruemonge, yolo
 from facade_jax.data.datasets.dataset import Dataset
-from facade_jax.data.example import IGNORE, Example
+from facade_jax.data.example import Example
 from facade_jax.data.occluders import presumed_occlusion
 from facade_jax.data.splits import split_dataset
-from facade_jax.data.surroundings import blank_margins, open_sky
 from facade_jax.errors import FacadeError, check_choice
+from facade_jax.imaging.surroundings import blank_margins, open_sky
+from facade_jax.vocabulary import IGNORE
 
 CLASSES = ("other", "wall", "window", "door", "balcony", "shop", "roof", "sky")
 UNIONS = ("wall window", "wall door roof", "other sky", "other wall roof sky", "other roof sky")

@@ -10,9 +10,9 @@ from PIL import ExifTags, Image, ImageOps
 from facade_jax.data.datasets.dataset import Dataset
 from facade_jax.data.datasets.faults import refuse, sound
 from facade_jax.data.example import Example
-from facade_jax.data.masks import check_same_size
-from facade_jax.data.photos import PHOTO_SUFFIXES, is_clutter, open_image, read_photo
 from facade_jax.errors import FacadeError
+from facade_jax.imaging.image_files import PHOTO_SUFFIXES, is_clutter, open_image, read_photo
+from facade_jax.imaging.masks.files import check_same_size
 
 Pairs = dict[str, tuple[Path, Path]]
 """The photo file and the label file of each stem."""

@@ -10,7 +10,6 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from facade_jax.data.classes import checked_classes
 from facade_jax.data.datasets.dataset import Dataset
 from facade_jax.data.datasets.faults import leave_out, sound
 from facade_jax.data.datasets.polygons import (
@@ -25,12 +24,13 @@ from facade_jax.data.datasets.polygons import (
     rectangle,
     with_background,
 )
-from facade_jax.data.example import IGNORE, Example
-from facade_jax.data.masks import check_same_size
-from facade_jax.data.photos import open_image, read_photo
+from facade_jax.data.example import Example
 from facade_jax.errors import FacadeError
 from facade_jax.files import read_json
-from facade_jax.vocabulary import class_key
+from facade_jax.imaging.classes import checked_classes
+from facade_jax.imaging.image_files import open_image, read_photo
+from facade_jax.imaging.masks.files import check_same_size
+from facade_jax.vocabulary import IGNORE, class_key
 
 _KEY = re.compile(rb'"shapes"\s*:\s*\[|"image(Path|Data)"\s*:')
 _POLYGONS = ("polygon", "oriented_rectangle", "rotation", "quadrilateral")

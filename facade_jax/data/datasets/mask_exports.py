@@ -4,8 +4,8 @@ from pathlib import Path
 
 from facade_jax.data.datasets.folders import Pairs, locate, pair_files
 from facade_jax.data.datasets.parts import part_named
-from facade_jax.data.mask_folder import VOC_MASKS
-from facade_jax.data.photos import images_under
+from facade_jax.imaging.image_files import images_under
+from facade_jax.imaging.masks.folder import VOC_MASKS
 
 
 def exported_masks(root: Path) -> tuple[Pairs, dict[str, str]] | None:

@@ -8,8 +8,8 @@ from pathlib import Path, PurePath
 from typing import Any, NamedTuple
 from urllib.parse import unquote
 
-from facade_jax.data.photos import PHOTO_SUFFIXES
 from facade_jax.errors import FacadeError
+from facade_jax.imaging.image_files import PHOTO_SUFFIXES
 
 _UPLOAD_PREFIX = re.compile(r"^[0-9a-f]{8}(-|__)")
 """Label Studio puts it before the name of each photo that it is given."""

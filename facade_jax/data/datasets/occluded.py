@@ -5,16 +5,16 @@ from pathlib import Path
 
 import numpy as np
 
-from facade_jax.data.classes import CLASSES_FILE, read_classes
 from facade_jax.data.datasets.dataset import Dataset
 from facade_jax.data.datasets.folders import locate, mask_dataset
 from facade_jax.data.example import HIDDEN, Example
-from facade_jax.data.mask_decoding import sample_of
-from facade_jax.data.mask_reader import MaskReader
-from facade_jax.data.masks import read_hidden
 from facade_jax.data.occluders import presumed_occlusion
 from facade_jax.errors import FacadeError
 from facade_jax.files import read_json
+from facade_jax.imaging.classes import CLASSES_FILE, read_classes
+from facade_jax.imaging.masks.decoding import sample_of
+from facade_jax.imaging.masks.files import read_hidden
+from facade_jax.imaging.masks.reader import MaskReader
 
 DESCRIPTION_FILE = "occluded.json"
 PHOTOS, MASKS, OCCLUSION, CLEAN = "images", "masks", "occlusion", "clean"

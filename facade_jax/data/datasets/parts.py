@@ -9,9 +9,9 @@ from pathlib import Path, PurePath, PureWindowsPath
 from facade_jax.data.datasets.dataset import Dataset
 from facade_jax.data.datasets.faults import leave_out, refuse
 from facade_jax.data.datasets.names import Names
-from facade_jax.data.photos import images_under, is_clutter
-from facade_jax.data.text import read_text
-from facade_jax.progress import say
+from facade_jax.imaging.image_files import images_under, is_clutter
+from facade_jax.progress import warn
+from facade_jax.text import read_text
 
 _WORD = "(train|val|test)(?:ing|id|idation)?"
 _ORDER = ("train", "val", "valid", "validation", "test")
@@ -45,7 +45,7 @@ def parts_by_folder[T](root: Path, files: Mapping[T, Path]) -> dict[T, str]:
     if all(found.values()) and "train" in found.values():
         return found
     if held := [files[key] for key, part in found.items() if part in ("val", "test")]:
-        say(
+        warn(
             f"{min(held).parent} is not held out. For that, let train/ and val/ or test/ hold "
             "every photo, or list the photos in val.txt or test.txt."
         )
@@ -111,7 +111,7 @@ def with_listed_parts(dataset: Dataset, root: Path) -> Dataset:
         part = part_mentioned(PurePath(file.name)) or "train"
         stems = stems_named(dataset, listed_names(file), file, part)
         if not stems:
-            say(f"{file} lists no photos")
+            warn(f"{file} lists no photos")
         has_photo = {name: at_hand.find(name, file) for name, stem in stems.items() if not stem}
         refuse(f"{file}: no photo for", [name for name in has_photo if not has_photo[name]])
         bare = [name for name in has_photo if has_photo[name]]

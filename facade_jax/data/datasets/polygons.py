@@ -9,11 +9,18 @@ import numpy as np
 
 from facade_jax.data.datasets.dataset import Dataset
 from facade_jax.data.datasets.folders import exif_orientation
-from facade_jax.data.example import HIDDEN, IGNORE, VISIBLE, Example
-from facade_jax.data.masks import check_same_size
-from facade_jax.data.photos import open_image
+from facade_jax.data.example import HIDDEN, VISIBLE, Example
 from facade_jax.errors import FacadeError
-from facade_jax.vocabulary import OCCLUDERS, STREET_FURNITURE, class_key, may_be_loggia, role_of
+from facade_jax.imaging.image_files import open_image
+from facade_jax.imaging.masks.files import check_same_size
+from facade_jax.vocabulary import (
+    IGNORE,
+    OCCLUDERS,
+    STREET_FURNITURE,
+    class_key,
+    may_be_loggia,
+    role_of,
+)
 
 BACKGROUND = "background"
 MAX_SHAPES, MAX_CORNERS = 10_000, 200_000

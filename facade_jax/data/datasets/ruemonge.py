@@ -5,9 +5,9 @@ from pathlib import Path, PurePosixPath
 
 from facade_jax.data.datasets.dataset import Dataset, name_some
 from facade_jax.data.datasets.folders import Pairs, files_by_stem, locate, mask_dataset, pair_files
-from facade_jax.data.masks import read_mask
-from facade_jax.data.text import read_text
 from facade_jax.errors import FacadeError
+from facade_jax.imaging.masks.files import read_mask
+from facade_jax.text import read_text
 
 CLASSES = ("window", "wall", "balcony", "door", "roof", "sky", "shop")
 

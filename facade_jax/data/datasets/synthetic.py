@@ -4,8 +4,8 @@ import numpy as np
 
 from facade_jax.data.datasets.dataset import Dataset
 from facade_jax.data.example import Example
-from facade_jax.data.pictures import coloured
 from facade_jax.data.synthesis import CLASSES, patterns, render_facade
+from facade_jax.imaging.pictures import coloured
 
 _SIZE = 512
 _HELD_OUT = 32

@@ -7,9 +7,10 @@ from pathlib import Path
 import numpy as np
 
 from facade_jax.data.datasets.dataset import Dataset
-from facade_jax.data.example import IGNORE, Example
-from facade_jax.data.photos import find_photos, read_photo
-from facade_jax.data.results import without_results
+from facade_jax.data.example import Example
+from facade_jax.imaging.image_files import find_photos, read_photo
+from facade_jax.imaging.results import without_results
+from facade_jax.vocabulary import IGNORE
 
 
 def unlabelled_example(photo: np.ndarray) -> Example:

@@ -6,7 +6,6 @@ from pathlib import Path
 
 import numpy as np
 
-from facade_jax.data.classes import CLASSES_FILE, class_file, read_classes, read_colours
 from facade_jax.data.datasets.cityscapes import open_cityscapes
 from facade_jax.data.datasets.coco import is_coco, open_coco
 from facade_jax.data.datasets.dataset import Dataset, name_some
@@ -17,10 +16,11 @@ from facade_jax.data.datasets.parts import grouped, with_listed_parts
 from facade_jax.data.datasets.polygons import with_background, with_occlusion
 from facade_jax.data.datasets.user_layout import Layout, survey_folder
 from facade_jax.data.datasets.yolo import find_settings, open_yolo
-from facade_jax.data.mask_decoding import sample_of
-from facade_jax.data.mask_reader import MaskReader
 from facade_jax.errors import FacadeError
-from facade_jax.progress import say
+from facade_jax.imaging.classes import CLASSES_FILE, class_file, read_classes, read_colours
+from facade_jax.imaging.masks.decoding import sample_of
+from facade_jax.imaging.masks.reader import MaskReader
+from facade_jax.progress import warn
 from facade_jax.vocabulary import class_key, role_of
 
 _NAME = "folder"
@@ -31,7 +31,7 @@ def open_folder(root: Path) -> Dataset:
     if (root / "gtFine").is_dir():
         dataset = open_cityscapes(root)
         if not class_file(root):
-            say(f"{root} has no {CLASSES_FILE}, so its ids are taken for Cityscapes' own classes")
+            warn(f"{root} has no {CLASSES_FILE}, so its ids are taken for Cityscapes' own classes")
     elif export := exported_masks(root):
         pairs, part_of = export
         dataset = _open_masks(root, pairs)

@@ -7,7 +7,6 @@ from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
-from facade_jax.data.classes import CLASSES_FILE, class_file
 from facade_jax.data.datasets.coco import is_coco
 from facade_jax.data.datasets.faults import noting_fault
 from facade_jax.data.datasets.folders import json_files
@@ -15,9 +14,10 @@ from facade_jax.data.datasets.labelme import is_labelme
 from facade_jax.data.datasets.names import Names
 from facade_jax.data.datasets.parts import grouped, part_named, parts_by_folder
 from facade_jax.data.datasets.yolo import find_settings
-from facade_jax.data.photos import images_under
-from facade_jax.data.results import without_results
 from facade_jax.errors import FacadeError
+from facade_jax.imaging.classes import CLASSES_FILE, class_file
+from facade_jax.imaging.image_files import images_under
+from facade_jax.imaging.results import without_results
 
 _PHOTO_FOLDERS = {"images", "photos", "jpegimages"}
 _LABEL_FOLDERS = {"masks", "labels", "annotations", "segmentationclass"}

@@ -8,7 +8,6 @@ from typing import Any
 
 import numpy as np
 
-from facade_jax.data.classes import checked_classes
 from facade_jax.data.datasets.dataset import Dataset, name_some
 from facade_jax.data.datasets.faults import leave_out, noting_fault, refuse, sound
 from facade_jax.data.datasets.folders import files_by_stem, locate
@@ -31,11 +30,12 @@ from facade_jax.data.datasets.polygons import (
     with_background,
 )
 from facade_jax.data.example import Example
-from facade_jax.data.photos import PHOTO_SUFFIXES, images_under, is_clutter, read_photo
-from facade_jax.data.results import without_results
-from facade_jax.data.text import read_text
 from facade_jax.errors import FacadeError
-from facade_jax.progress import say
+from facade_jax.imaging.classes import checked_classes
+from facade_jax.imaging.image_files import PHOTO_SUFFIXES, images_under, is_clutter, read_photo
+from facade_jax.imaging.results import without_results
+from facade_jax.progress import warn
+from facade_jax.text import read_text
 
 HSLU_CLASSES = (
     "balcony-fence",
@@ -264,7 +264,7 @@ def _label_files(photos: dict[str, Path], part_of: dict[str, str]) -> dict[str, 
     refuse("no labels for", [photos[x] for x, part in part_of.items() if part not in labelled])
     labels = {x: label_of.get(photo) for x, photo in photos.items() if part_of[x] in labelled}
     if bare := [photos[stem] for stem, file in labels.items() if not file]:
-        say(f"Taken for background, with no label file: {name_some(bare)}")
+        warn(f"Taken for background, with no label file: {name_some(bare)}")
     return labels
 
 

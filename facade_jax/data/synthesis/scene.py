@@ -6,7 +6,6 @@ import cv2
 import numpy as np
 
 from facade_jax.data.example import HIDDEN, VISIBLE, Example
-from facade_jax.data.scaling import resample
 from facade_jax.data.synthesis.building import paint_building, paint_street
 from facade_jax.data.synthesis.camera import place_camera
 from facade_jax.data.synthesis.canvas import Box, Canvas
@@ -17,6 +16,7 @@ from facade_jax.data.synthesis.lighting import Light, choose_light, illuminate
 from facade_jax.data.synthesis.style import choose_style
 from facade_jax.data.synthesis.trees import draw_tree
 from facade_jax.errors import FacadeError
+from facade_jax.imaging.scaling import resample
 
 TREE_PROBABILITY = 0.6
 

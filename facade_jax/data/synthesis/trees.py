@@ -6,10 +6,10 @@ from typing import NamedTuple
 import cv2
 import numpy as np
 
-from facade_jax.data.scaling import resample
 from facade_jax.data.synthesis.canvas import Colour
 from facade_jax.data.synthesis.chance import pick, pick_colour
 from facade_jax.errors import FacadeError
+from facade_jax.imaging.scaling import resample
 
 GREENS = [(104, 140, 62), (84, 118, 60), (128, 158, 66), (72, 98, 62), (126, 142, 88)]
 SPRING = [(150, 172, 88), (132, 160, 92), (160, 168, 100)]

@@ -9,18 +9,19 @@ from typing import Any
 
 import numpy as np
 
-from facade_jax.data.classes import CLASSES_FILE, checked_classes, read_classes
 from facade_jax.data.datasets.dataset import Dataset
 from facade_jax.data.datasets.unlabelled import unlabelled_example
-from facade_jax.data.example import IGNORE, Example
-from facade_jax.data.mask_decoding import Mask, decode_mask, narrowed
-from facade_jax.data.mask_reader import MaskReader
-from facade_jax.data.masks import check_same_size
-from facade_jax.data.photos import as_photo, open_image, read_photo
+from facade_jax.data.example import Example
 from facade_jax.data.tfds.library import import_tfds
 from facade_jax.data.tfds.records import Record, Records
 from facade_jax.errors import FacadeError
+from facade_jax.imaging.classes import CLASSES_FILE, checked_classes, read_classes
+from facade_jax.imaging.image_files import as_photo, open_image, read_photo
+from facade_jax.imaging.masks.decoding import Mask, decode_mask, narrowed
+from facade_jax.imaging.masks.files import check_same_size
+from facade_jax.imaging.masks.reader import MaskReader
 from facade_jax.progress import progress_bar
+from facade_jax.vocabulary import IGNORE
 
 _PHOTO_KEYS = ("image", "image_left", "photo")
 _MASK_KEY = re.compile("mask|segment|label|annotation")

@@ -12,14 +12,14 @@ import numpy as np
 from PIL import ExifTags, Image
 
 from facade_jax.data.datasets.dataset import Dataset
-from facade_jax.data.example import IGNORE
 from facade_jax.data.occluders import occlusion_or_unknown
-from facade_jax.data.photos import open_image
 from facade_jax.data.tfds.library import OWN_SPLIT_KEY, STEMS_KEY, import_tfds
 from facade_jax.errors import FacadeError
 from facade_jax.files import read_json
+from facade_jax.imaging.image_files import open_image
 from facade_jax.progress import progress_bar
 from facade_jax.threads import map_ahead, photo_threads
+from facade_jax.vocabulary import IGNORE
 
 VERSION = "1.0.0"
 _EXAMPLES_PER_SHARD = 1024

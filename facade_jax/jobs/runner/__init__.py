@@ -4,7 +4,7 @@ A job describes its files as a `Job`, enters `running`, and gives `Run.each` a f
 one photo's files among its `Drafts`.
 """
 
-from facade_jax.jobs.runner.inputs import Inputs, Photos, as_paths, check_photo, photos_in
+from facade_jax.jobs.runner.inputs import Inputs, Photos, as_paths, photos_in
 from facade_jax.jobs.runner.output import claim, output_folder, publishing
 from facade_jax.jobs.runner.plan import Job
 from facade_jax.jobs.runner.record import Drafts
@@ -18,7 +18,6 @@ __all__ = [
     "Photos",
     "Run",
     "as_paths",
-    "check_photo",
     "claim",
     "output_folder",
     "photos_in",

@@ -14,10 +14,10 @@ from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
 
-from facade_jax.data import unrecorded
-from facade_jax.data.results import LAYOUT, Entry, real_path, results_among
 from facade_jax.errors import FacadeError
 from facade_jax.files import read_json
+from facade_jax.imaging import unrecorded
+from facade_jax.imaging.results import LAYOUT, Entry, real_path, results_among
 from facade_jax.jobs.runner.record import EDITED, UNKNOWN, Record
 
 SURVEY_CHECKSUMS = ".survey.json"

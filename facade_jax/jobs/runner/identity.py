@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Mapping
 from pathlib import Path
 
-from facade_jax.data.results import Entry
+from facade_jax.imaging.results import Entry
 from facade_jax.jobs.runner.record import EDITED, digest_of
 from facade_jax.progress import progress_bar
 

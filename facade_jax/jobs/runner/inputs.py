@@ -6,11 +6,11 @@ from pathlib import Path
 from typing import NamedTuple
 
 from facade_jax.data.datasets.dataset import name_some
-from facade_jax.data.mask_or_photo import looks_like_mask
-from facade_jax.data.photos import find_photos
-from facade_jax.data.results import Result, results_among
 from facade_jax.errors import FacadeError
-from facade_jax.progress import say
+from facade_jax.imaging.image_files import find_photos
+from facade_jax.imaging.masks.detection import looks_like_mask
+from facade_jax.imaging.results import Result, results_among
+from facade_jax.progress import warn
 
 Photos = Path | str | Iterable[Path | str]
 """Files or folders."""
@@ -61,15 +61,6 @@ def photos_in(photos: Photos, masks: Collection[Path] = ()) -> Inputs:
     return Inputs({x: inputs.within[x] for x in kept}, inputs.folders)
 
 
-class IsMaskError(FacadeError):
-    """Among a folder's photos, a mask is left out. By itself it is a fault."""
-
-
-def check_photo(path: Path, advice: str = "") -> None:
-    if looks_like_mask(path):
-        raise IsMaskError(f"{path}: is a mask, not a photo{advice}")
-
-
 def say_left_out(masks: Collection[Path]) -> None:
     if masks:
-        say(f"Left out, as masks and not photos: {name_some(sorted(masks))}")
+        warn(f"Left out, as masks and not photos: {name_some(sorted(masks))}")

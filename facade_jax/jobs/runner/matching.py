@@ -5,9 +5,9 @@ from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path, PurePosixPath
 
 from facade_jax.data.datasets.dataset import name_some
-from facade_jax.data.photos import images_under
-from facade_jax.data.results import real_path, results_among
 from facade_jax.errors import FacadeError
+from facade_jax.imaging.image_files import images_under
+from facade_jax.imaging.results import real_path, results_among
 from facade_jax.jobs.runner.identity import state_of
 from facade_jax.jobs.runner.names import result_names
 from facade_jax.jobs.runner.record import digest_of

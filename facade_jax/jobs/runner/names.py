@@ -6,7 +6,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 
-from facade_jax.data.results import without_extension
+from facade_jax.imaging.results import without_extension
 
 
 def plain_name(within: str) -> str:

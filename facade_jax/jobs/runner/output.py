@@ -8,8 +8,8 @@ from pathlib import Path
 
 from filelock import FileLock, Timeout
 
-from facade_jax.data.results import Entry
 from facade_jax.errors import FacadeError
+from facade_jax.imaging.results import Entry
 from facade_jax.jobs.runner.adoption import adopt_shared
 from facade_jax.jobs.runner.record import EARLIER, ELSEWHERE, Drafts, Record
 from facade_jax.jobs.runner.shards import ALONE, Shard

@@ -5,16 +5,16 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-from facade_jax.data.classes import CLASSES_FILE
 from facade_jax.data.datasets.dataset import name_some
-from facade_jax.data.results import Entry, real_path
+from facade_jax.imaging.classes import CLASSES_FILE
+from facade_jax.imaging.results import Entry, real_path
 from facade_jax.jobs.runner.adoption import adopt, adopt_survey, new_entry
 from facade_jax.jobs.runner.identity import entries_of
 from facade_jax.jobs.runner.inputs import Inputs
 from facade_jax.jobs.runner.names import result_names
 from facade_jax.jobs.runner.output import claim
 from facade_jax.jobs.runner.record import EARLIER, Record
-from facade_jax.progress import say
+from facade_jax.progress import warn
 
 
 class Job(NamedTuple):
@@ -84,7 +84,7 @@ def plan(record: Record, job: Job, inputs: Inputs, followed: Sequence[Path]) -> 
             record.move(entry, "", names[photo])
     record.rewrite()
     if gone:
-        say(f"No longer among the inputs, and so left out: {name_some([x.within for x in gone])}")
+        warn(f"No longer among the inputs, and so left out: {name_some([x.within for x in gone])}")
         record.has_shelved |= any(x.files for x in gone)
     return {photo: entries[photo] for photo in places}
 

@@ -14,10 +14,10 @@ from typing import NamedTuple
 
 from filelock import FileLock
 
-from facade_jax.data.results import FORMAT_VERSION, RECORD, Entry, read_record
 from facade_jax.errors import FacadeError
 from facade_jax.files import write_bytes
-from facade_jax.progress import say
+from facade_jax.imaging.results import FORMAT_VERSION, RECORD, Entry, read_record
+from facade_jax.progress import warn
 
 EARLIER = "earlier"
 """The subfolder for results that are no longer current, and that could not be made again."""
@@ -120,10 +120,10 @@ class Record:
                     self.has_shelved = True
                 elif pattern in new and edit_stays(pattern, recorded == new[pattern]):
                     staying.add(pattern)
-                    say(f"Kept your edited {path}; delete it to get a new one")
+                    warn(f"Kept your edited {path}; delete it to get a new one")
                 else:
                     kept = self._set_aside(entry, path, entry.file(pattern), ".edited1")
-                    say(f"{path} had been edited, and is kept as {kept.name}")
+                    warn(f"{path} had been edited, and is kept as {kept.name}")
             # Recorded first, so that a kill leaves each file known for ours, old or new.
             entry.settings, entry.files, entry.replaced = None, entry.files | new, ours
             self.save(entry)

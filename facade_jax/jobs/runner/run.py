@@ -8,19 +8,21 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from facade_jax import __version__
-from facade_jax.data.classes import read_classes
-from facade_jax.data.photos import open_image
-from facade_jax.data.results import Entry
 from facade_jax.errors import FacadeError, unexpected
-from facade_jax.files import write_json
+from facade_jax.files import check_size
+from facade_jax.imaging.classes import check_same_classes, write_classes
+from facade_jax.imaging.image_files import MAX_MEGABYTES
+from facade_jax.imaging.photo import IsMaskError, Photo, open_photo
+from facade_jax.imaging.results import Entry
 from facade_jax.jobs.runner.identity import state_of
-from facade_jax.jobs.runner.inputs import Inputs, IsMaskError, say_left_out
+from facade_jax.jobs.runner.inputs import Inputs, say_left_out
 from facade_jax.jobs.runner.output import output_folder, publishing
 from facade_jax.jobs.runner.plan import Job, plan
-from facade_jax.jobs.runner.record import EARLIER, ELSEWHERE, Drafts, Record, digest_of
+from facade_jax.jobs.runner.record import EARLIER, Drafts, Record, digest_of
 from facade_jax.jobs.runner.shards import Shard
+from facade_jax.pipeline.pipeline import Pipeline
 from facade_jax.profiling import stage
-from facade_jax.progress import progress_bar, say
+from facade_jax.progress import progress_bar, say, warn
 from facade_jax.threads import map_ahead, photo_threads
 
 LABELME = "labelme/{}.json"
@@ -69,6 +71,11 @@ class Run:
     def is_from_folder(self, photo: Path) -> bool:
         return any(map(photo.is_relative_to, self._folders))
 
+    def photo(self, path: Path) -> Photo:
+        """A picture of flat colours is taken for a mask, unless it was given by name."""
+        with stage("decode"):
+            return open_photo(path, refuse_mask=self.is_from_folder(path))
+
     def is_unchanged(self, photo: Path) -> bool:
         entry = self.entries[photo]
         is_untouched = (entry.size, entry.modified) == state_of(photo)
@@ -79,32 +86,33 @@ class Run:
         )
 
     def list_classes(self, classes: Sequence[str]) -> None:
-        listed = self.record.folder / self.job.classes_file
+        within = Path(self.job.classes_file).parent
         with self.record.locked():
-            if not listed.exists():
+            if not check_same_classes(self.record.folder / within, classes):
                 with publishing(self.record, "classes") as drafts:
-                    write_json(drafts(self.job.classes_file), list(classes), indent=None)
-            elif read_classes(listed) != tuple(classes):
-                raise FacadeError(f"{listed.parent}: holds masks with other classes; {ELSEWHERE}")
+                    write_classes(drafts.folder / within, classes)
 
     def each(
         self,
         make: Callable[[Path, Drafts], None],
-        settings: Mapping[str, Any],
+        pipeline: Pipeline | None,
+        settings: Mapping[str, Any] | None = None,
         given: Callable[[Path], Mapping[str, Any]] = lambda _: {},
-        at_once: int = 2,
     ) -> Outcome:
         """Calls `make(photo, drafts)` for each photo that has no results that still hold.
 
-        They follow from the photo, the `settings` that all share, and what is `given` for it, where
-        a path stands for that file's contents. At least `at_once` photos are in progress together.
+        They follow from the photo, the pipeline, any other `settings` that all share, and what is
+        `given` for that photo, in which a path stands for that file's contents.
         """
-        settings, unchanged, masks = {"version": __version__, **settings}, [], {}
+        shared, unchanged, masks = {"version": __version__, **(settings or {})}, [], {}
+        if pipeline:
+            say(f"{self.job.doing.capitalize()} on {pipeline.parser}")
+            shared["model"] = pipeline.parser.fingerprint()
 
         def attempt(photo: Path) -> str:
             entry, reason = self.entries[photo], ""
             try:
-                if not self._renew(photo, make, settings, given(photo)):
+                if not self._renew(photo, make, shared, given(photo)):
                     unchanged.append(photo)
                 return ""
             except FacadeError as error:
@@ -130,12 +138,14 @@ class Run:
             return fault
 
         outcome = Outcome({}, {})
-        faults = map_ahead(attempt, self.own, photo_threads(at_once))
+        faults = map_ahead(
+            attempt, self.own, photo_threads(pipeline.parser.photos_at_once if pipeline else 2)
+        )
         with progress_bar(self.job.doing, len(self.own), "photo") as bar, closing(faults):
             for photo, fault in zip(self.own, faults, strict=True):
                 if fault:
                     outcome.failed[photo] = fault
-                    say(f"Skipped {fault}")
+                    warn(f"Skipped {fault}")
                 elif photo not in masks:
                     outcome.done[photo] = self.record.path(self.entries[photo], self.job.files[0])
                 bar.update()
@@ -182,7 +192,8 @@ class Run:
 
 
 def input_digest(path: Path) -> str:
-    if path.suffix != ".json":
-        with open_image(path):  # It refuses what is too large before all of it is read.
-            pass
-    return digest_of(path)
+    try:
+        check_size(path, MAX_MEGABYTES)
+        return digest_of(path)
+    except OSError as error:
+        raise FacadeError(f"{path}: {error.strerror}") from error

@@ -8,9 +8,9 @@ from typing import Any, NamedTuple, Self
 
 from filelock import FileLock
 
-from facade_jax.data.results import RECORD
 from facade_jax.errors import FacadeError
 from facade_jax.files import read_json, write_json
+from facade_jax.imaging.results import RECORD
 from facade_jax.progress import say
 
 

@@ -5,9 +5,10 @@ from facade_jax import FacadeError
 from facade_jax.data.cutouts import cutouts_of
 from facade_jax.data.datasets import Dataset, dataset_classes, facades, open_dataset
 from facade_jax.data.datasets.polygons import occlusion_from_labels
-from facade_jax.data.example import IGNORE, Example
+from facade_jax.data.example import Example
 from facade_jax.data.splits import split_dataset
 from facade_jax.files import read_json
+from facade_jax.vocabulary import IGNORE
 from facade_jax.weights.saved_model import BUNDLED_FOLDER, DESCRIPTION_FILE
 
 HSLU = dataset_classes("hslu")

@@ -4,12 +4,12 @@ import numpy as np
 import pytest
 from PIL import Image
 
-from facade_jax.data.classes import palette
 from facade_jax.data.datasets import dataset_classes, open_dataset
-from facade_jax.data.example import IGNORE
-from facade_jax.data.masks import write_mask
 from facade_jax.data.splits import split_dataset
 from facade_jax.errors import FacadeError
+from facade_jax.imaging.classes import palette
+from facade_jax.imaging.masks.files import write_mask
+from facade_jax.vocabulary import IGNORE
 
 PHOTO = np.full((2, 3, 3), 90, np.uint8)
 IDS = np.array([[1, 2, 3], [4, 5, 6]], np.uint8)

@@ -4,9 +4,9 @@ from PIL import Image
 
 from facade_jax.data import synthesis
 from facade_jax.data.datasets import DATASET_NAMES, dataset_classes, join_photos, open_dataset
-from facade_jax.data.example import IGNORE
 from facade_jax.data.splits import split_dataset
 from facade_jax.errors import FacadeError
+from facade_jax.vocabulary import IGNORE
 
 RENDERED = ("synthetic", "patterns")
 

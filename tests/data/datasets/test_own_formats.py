@@ -11,9 +11,9 @@ from pycocotools import mask as run_lengths
 
 from facade_jax import FacadeError, check_dataset, load_config
 from facade_jax.data.datasets import open_dataset
-from facade_jax.data.masks import write_mask
-from facade_jax.data.pictures import coloured
 from facade_jax.data.synthesis import render_facade
+from facade_jax.imaging.masks.files import write_mask
+from facade_jax.imaging.pictures import coloured
 from facade_jax.training.experiment import Experiment
 from tests.cli.test_commands import fails, run
 

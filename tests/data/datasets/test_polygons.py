@@ -2,7 +2,8 @@ import cv2
 import numpy as np
 
 from facade_jax.data.datasets.polygons import Outline, occlusion_from_labels, paint
-from facade_jax.data.example import HIDDEN, IGNORE, VISIBLE
+from facade_jax.data.example import HIDDEN, VISIBLE
+from facade_jax.vocabulary import IGNORE
 
 
 def test_a_pixel_is_painted_when_its_centre_is_inside():

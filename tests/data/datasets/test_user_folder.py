@@ -2,15 +2,16 @@ import json
 
 import numpy as np
 import pytest
+from facade_jax.jobs.results import write_revision
 from PIL import Image
 
 from facade_jax import FacadeError, evaluate, lafr
 from facade_jax.data.datasets import open_dataset
-from facade_jax.data.example import HIDDEN, IGNORE
-from facade_jax.data.masks import write_mask
+from facade_jax.data.example import HIDDEN
 from facade_jax.data.splits import split_dataset
 from facade_jax.files import write_json
-from facade_jax.jobs.results import write_revision
+from facade_jax.imaging.masks.files import write_mask
+from facade_jax.vocabulary import IGNORE
 from tests.data.datasets.test_cfp import annotate, shape
 
 CLASSES = ["brick", "glass", "tree"]

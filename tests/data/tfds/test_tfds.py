@@ -8,11 +8,12 @@ from PIL import ExifTags, Image
 
 from facade_jax.cli import data as data_command
 from facade_jax.data.datasets import Dataset, open_dataset
-from facade_jax.data.example import IGNORE, Example
-from facade_jax.data.masks import write_mask
+from facade_jax.data.example import Example
 from facade_jax.data.tfds.writer import build_tfds
 from facade_jax.errors import FacadeError
 from facade_jax.files import write_json
+from facade_jax.imaging.masks.files import write_mask
+from facade_jax.vocabulary import IGNORE
 
 tfds = pytest.importorskip("tensorflow_datasets")
 

@@ -1,0 +1,1 @@
+"""Masks as image files, in every form in which tools save them."""

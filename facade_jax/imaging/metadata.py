@@ -1,0 +1,125 @@
+"""What a photo's EXIF and XMP say about its camera."""
+
+import contextlib
+import math
+import re
+from collections.abc import Mapping
+from typing import Any, NamedTuple
+
+import cv2
+import numpy as np
+from PIL import Image
+from PIL.ExifTags import GPS, IFD, Base
+
+from facade_jax.errors import FacadeError
+
+FULL_FRAME_DIAGONAL = math.hypot(36, 24)
+_MILLIMETRES = {2: 25.4, 3: 10.0, 4: 1.0}
+"""In each of EXIF's units of resolution."""
+_APS_C, _FULL_FRAME = (26.3, 28.5), (42.0, 45.0)
+"""The diagonals that cameras state for these sensors, in millimetres."""
+_KEPT_NAMES = ("Focal", "ExifImage", "DateTime", "CustomRendered")
+_KEPT: dict[int, set[int]] = {
+    IFD.Exif: {tag for tag in Base if tag.name.startswith(_KEPT_NAMES)},
+    IFD.GPSInfo: set(GPS),
+}
+_SWEPT = 6
+"""An iPhone's CustomRendered for a panorama."""
+_PANORAMA = re.compile(rb"ProjectionType\W+(equirectangular|cylindrical)", re.IGNORECASE)
+
+
+class Metadata(NamedTuple):
+    focal_length: float | None = None
+    """In millimetres, as the lens of a full-frame camera with the same view."""
+    latitude: float | None = None
+    longitude: float | None = None
+    heading: float | None = None
+    """Where the camera pointed, in degrees clockwise from true north."""
+    is_panorama: bool = False
+    """By its tags. `is_sphere` goes by the pixels."""
+
+
+def metadata_of(image: Image.Image) -> Metadata:
+    """A field that is missing or makes no sense is None."""
+    exif, xmp = image.getexif(), image.info.get("xmp") or b""
+    camera = {**exif, **exif.get_ifd(IFD.Exif)}
+    gps, size = exif.get_ifd(IFD.GPSInfo), image.size
+    latitude = _degrees(gps.get(GPS.GPSLatitude), gps.get(GPS.GPSLatitudeRef), "S")
+    longitude = _degrees(gps.get(GPS.GPSLongitude), gps.get(GPS.GPSLongitudeRef), "W")
+    # Phones without a fix write zeros.
+    has_fix = abs(latitude) <= 90 and abs(longitude) <= 180 and (latitude or longitude)
+    heading, focal_length = _number(gps.get(GPS.GPSImgDirection)), _focal_length(camera, size)
+    is_magnetic = "M" in str(gps.get(GPS.GPSImgDirectionRef)).upper()
+    projection = _PANORAMA.search(xmp if isinstance(xmp, bytes) else xmp.encode())
+    return Metadata(
+        focal_length if 8 <= focal_length <= 2000 else None,
+        round(latitude, 7) if has_fix else None,
+        round(longitude, 7) if has_fix else None,
+        round(heading, 1) if 0 <= heading <= 360 and not is_magnetic else None,
+        bool(projection) or camera.get(Base.CustomRendered) == _SWEPT,
+    )
+
+
+def check_perspective(photo: np.ndarray, metadata: Metadata) -> None:
+    """Refuses a photo that cannot be rectified, because straight lines bend in it."""
+    if metadata.is_panorama or is_sphere(photo):
+        raise FacadeError("is a panorama; measuring needs a perspective view of it")
+
+
+def is_sphere(photo: np.ndarray) -> bool:
+    """Whether an RGB photo is an equirectangular 360° panorama, whose tags are often lost."""
+    height, width = photo.shape[:2]
+    if abs(width - 2 * height) > 0.01 * width:
+        return False
+    small = cv2.resize(photo, (512, 256), interpolation=cv2.INTER_AREA)
+    steps = cv2.absdiff(small, np.roll(small, 1, axis=1))
+    sides_meet = steps[:, 0].mean() < 2.5 * (steps[:, [1, 2, -2, -1]].mean() + 0.1)
+    poles_are_points = max(steps[:3].mean(), steps[-3:].mean()) < steps[64:192].mean() / 2
+    # Both also hold for a wall within plain margins, but on a sphere lines bend above the horizon.
+    rises = np.diff(small[16:116].astype(int), axis=0)
+    lines_bend = abs(np.where(abs(rises) > 12, np.sign(rises), 0).mean(axis=1)).max() < 0.3
+    return bool(sides_meet and poles_are_points and lines_bend)
+
+
+def kept_metadata(image: Image.Image) -> dict[str, Any]:
+    """Pillow's options that give an upright RGB copy the photo's lens, place and colours."""
+    exif, profile = image.getexif(), image.info.get("icc_profile") or b""
+    kept = Image.Exif()
+    kept.update({tag: x for tag, x in exif.items() if tag == Base.DateTime})
+    for part in (IFD.Exif, IFD.GPSInfo):
+        fields = {tag: x for tag, x in exif.get_ifd(part).items() if tag in _KEPT[part]}
+        kept.get_ifd(part).update(fields)
+    return {"exif": kept, "icc_profile": profile if profile[16:20] == b"RGB " else None}
+
+
+def _focal_length(camera: Mapping[int, Any], size: tuple[int, int]) -> float:
+    if (equivalent := _number(camera.get(Base.FocalLengthIn35mmFilm))) > 0:
+        return equivalent
+    # The sensor's resolution counts the pixels of the photo as it was taken, before any resizing.
+    stated = camera.get(Base.ExifImageWidth, size[0]), camera.get(Base.ExifImageHeight, size[1])
+    (short, long), (own_short, own_long) = sorted(map(_number, stated)), sorted(size)
+    unit = _MILLIMETRES.get(camera.get(Base.FocalPlaneResolutionUnit, 2), math.nan)
+    resolution = _number(camera.get(Base.FocalPlaneXResolution)) or math.nan
+    sensor = math.hypot(short, long) * unit / resolution
+    if long > own_long:  # Made smaller, or cropped if its shape has changed.
+        is_whole = math.isclose(short * own_long, long * own_short, rel_tol=0.02)
+    else:
+        # Editors rewrite the stated size but not the resolution, so the sensor seems to shrink.
+        is_unedited = camera.get(Base.DateTime) in (None, camera.get(Base.DateTimeOriginal))
+        sensors = [_FULL_FRAME, _APS_C] if is_unedited else [_FULL_FRAME]
+        is_whole = any(least <= sensor <= most for least, most in sensors)
+    lens = _number(camera.get(Base.FocalLength))
+    return lens * FULL_FRAME_DIAGONAL / sensor if is_whole and sensor else math.nan
+
+
+def _degrees(parts: Any, hemisphere: Any, negative: str) -> float:
+    degrees, *fractions = map(_number, parts if isinstance(parts, tuple) and parts else (parts,))
+    # After decimal minutes or degrees, the unused places may be 0/0.
+    degrees += sum(x / 60**place for place, x in enumerate(fractions, 1) if not math.isnan(x))
+    return -abs(degrees) if negative in str(hemisphere).upper() else degrees
+
+
+def _number(value: Any) -> float:
+    with contextlib.suppress(TypeError, ValueError, ZeroDivisionError):
+        return float(value)
+    return math.nan

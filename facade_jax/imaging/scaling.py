@@ -1,0 +1,58 @@
+"""The size at which a model sees a photo, in training and in inference alike."""
+
+import math
+
+import cv2
+import numpy as np
+
+MAX_ENLARGEMENT = 4
+THIN, THIN_LENGTH = 128, 4096
+"""A strip that is thinner shows less, and is enlarged by less once it is this long."""
+MAX_ASPECT = 4
+"""A photo taller than this many widths is scaled by its width, so that it keeps some."""
+MAX_WORKING_PIXELS = 8_000_000
+
+
+def working_size(shape: tuple[int, ...], heights: tuple[int, int]) -> tuple[int, int]:
+    """The (height, width) nearest to `shape` whose height lies in the range `heights`."""
+    height, width = shape[:2]
+    measure = min(height, MAX_ASPECT * width)
+    scale = min(max(measure, heights[0]), heights[1]) / measure
+    useful = max(MAX_ENLARGEMENT * min(height, width) / THIN, THIN_LENGTH / max(height, width), 1)
+    scale = min(scale, MAX_ENLARGEMENT, useful, math.sqrt(MAX_WORKING_PIXELS / (height * width)))
+    return scaled_size(shape, scale)
+
+
+def scaled_size(shape: tuple[int, ...], scale: float) -> tuple[int, int]:
+    return max(1, round(shape[0] * scale)), max(1, round(shape[1] * scale))
+
+
+def size_within(shape: tuple[int, ...], longest: int, most: float = 1) -> tuple[int, int]:
+    """The size whose longer side is `longest`, unless that takes a scale above `most`."""
+    return scaled_size(shape, min(most, longest / max(shape[:2])))
+
+
+def resize(image: np.ndarray, size: tuple[int, int]) -> np.ndarray:
+    """A photo or a map of probabilities at (height, width), without aliasing."""
+    if image.shape[:2] == size:
+        return image
+    shrinking = size[0] * size[1] < image.shape[0] * image.shape[1]
+    method = cv2.INTER_AREA if shrinking and image.dtype == np.uint8 else cv2.INTER_LINEAR
+    resized = cv2.resize(image, size[::-1], interpolation=method)
+    return resized.reshape(*size, *image.shape[2:])
+
+
+def resample(image: np.ndarray, size: tuple[int, int]) -> np.ndarray:
+    """Resizes to (height, width) with little aliasing, quickly enough for every training crop."""
+    shrink = max(image.shape[0] / size[0], image.shape[1] / size[1])
+    if shrink >= 2:
+        return cv2.resize(image, size[::-1], interpolation=cv2.INTER_AREA)
+    if shrink > 1.2:
+        # About as smooth as INTER_AREA, which is several times slower at fractional ratios.
+        image = cv2.GaussianBlur(image, (3, 3), np.sqrt((shrink**2 - 1) / 5))
+    return cv2.resize(image, size[::-1], interpolation=cv2.INTER_LINEAR)
+
+
+def resize_mask(mask: np.ndarray, size: tuple[int, int]) -> np.ndarray:
+    # Plain INTER_NEAREST samples pixel corners, which shifts a mask against its photo.
+    return cv2.resize(mask, size[::-1], interpolation=cv2.INTER_NEAREST_EXACT)

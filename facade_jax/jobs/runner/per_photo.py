@@ -1,0 +1,56 @@
+"""Numbers that the user gives for each photo: once for all of them, or in a CSV file."""
+
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+
+from facade_jax.building.dimensions import checked_length, checked_points, point_columns
+from facade_jax.errors import FacadeError, naming
+from facade_jax.imaging.results import results_among
+from facade_jax.jobs.runner.names import titles
+from facade_jax.jobs.runner.photo_table import read_photo_table
+from facade_jax.jobs.runner.run import Run
+
+Length = float | Path | str | None
+Points = Sequence[float] | Path | str | None
+ByPhoto = Mapping[Path, tuple[float, ...]]
+
+
+def lengths(given: Length, name: str, run: Run, any_extension: bool = False) -> dict[Path, float]:
+    """`name` is the column's, in a file."""
+    if isinstance(given, Path | str):
+        found = {photo: x for photo, (x,) in _table(given, [name], run, any_extension).items()}
+        for photo, length in found.items():
+            with naming(photo):
+                checked_length(name, length)
+        return found
+    return (
+        {}
+        if (metres := checked_length(name, given)) is None
+        else dict.fromkeys(run.entries, metres)
+    )
+
+
+def points(given: Points, count: int, what: str, run: Run, any_extension: bool = False) -> ByPhoto:
+    """x and y of `count` points. `what` they are is for the messages."""
+    if isinstance(given, Path | str):
+        return _table(given, point_columns(count), run, any_extension)
+    if (numbers := checked_points(what, given, count)) is None:
+        return {}
+    if len(run.entries) > 1:
+        raise FacadeError(f"one set of {what} fits one photo; for several, give a CSV file")
+    return dict.fromkeys(run.entries, numbers)
+
+
+def _table(file: Path | str, columns: Sequence[str], run: Run, any_extension: bool) -> ByPhoto:
+    """A mask or a layout of ours goes by the name of the photo that it was made from."""
+    results = results_among(run.entries) if any_extension else {}
+    made = {x: found for x, found in results.items() if found.photo and found.kind != "painted"}
+    folder = run.record.folder.resolve()
+    photos = {x: (x in made and made[x].photo) or x for x in run.entries}
+    within = {photos[x]: made[x].within if x in made else e.within for x, e in run.entries.items()}
+    # A line for a namesake from an earlier run is that photo's, and not this one's.
+    own = {entry.id for entry in run.entries.values()}
+    others = {x.photo_from(folder): x.within for x in run.current() if x.id not in own}
+    known = (others if not any_extension else {}) | within
+    table = read_photo_table(Path(file).expanduser(), columns, titles(known), any_extension)
+    return {x: table[photo] for x, photo in photos.items() if photo in table}

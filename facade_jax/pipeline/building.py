@@ -1,0 +1,87 @@
+"""One facade as a 3-D building, and the formats in which that is saved."""
+
+from collections.abc import Callable
+from pathlib import Path
+
+import numpy as np
+
+from facade_jax.building.dimensions import Dimensions
+from facade_jax.building.massing import METRE, massing_of
+from facade_jax.building.model import Model
+from facade_jax.building.textures import Texture
+from facade_jax.errors import FacadeError
+from facade_jax.export import cga, cityjson, mesh, preview
+from facade_jax.facade.layout import Facade, Layout
+from facade_jax.facade.rectification import View
+from facade_jax.imaging.pictures import as_jpeg
+from facade_jax.profiling import stage
+from facade_jax.progress import say, warn
+
+FORMATS: dict[str, Callable[[Path, Model], None]] = {
+    ".glb": mesh.write_glb,
+    ".obj": mesh.write_obj,
+    ".city.json": cityjson.write_cityjson,
+    ".cga": cga.write_cga,
+    ".preview.png": preview.write_preview,
+}
+"""By the ending under which `reconstruct` writes each. `save` goes by its last suffix."""
+
+
+class Building(Model):
+    """A 3-D model of one facade, with a roof and blank sides."""
+
+    def save(self, path: Path | str) -> Path:
+        """Writes it as .glb, .obj, .json (CityJSON), .cga or .png (its preview), by the suffix."""
+        path = Path(path).expanduser()
+        writers = {ending[ending.rindex(".") :]: write for ending, write in FORMATS.items()}
+        if path.suffix.lower() not in writers:
+            raise FacadeError(f"{path}: the name must end in one of {', '.join(writers)}")
+        with stage("export"):
+            writers[path.suffix.lower()](path, self)
+        return path
+
+    def preview(self) -> np.ndarray:
+        """The model textured, solid and as a wireframe, side by side in an RGB array."""
+        return preview.preview(self)
+
+    def rows(self) -> list[dict[str, str | float]]:
+        """One for each opening and balcony: its `kind`, and its sides in metres on the wall."""
+        parts = (part._asdict() for part in (*self.massing.openings, *self.massing.balconies))
+        return [{key: x if key == "kind" else x / METRE for key, x in own.items()} for own in parts]
+
+    def __repr__(self) -> str:
+        massing = self.massing
+        sides = " x ".join(f"{x / METRE:g}" for x in (massing.width, massing.depth, massing.height))
+        return f"<Building {self.name}: {sides} m, {len(massing.openings)} openings>"
+
+    def _repr_jpeg_(self) -> bytes:
+        return as_jpeg(self.preview())
+
+
+def chosen_facade(layout: Layout, number: int, source: object) -> Facade:
+    """`number` counts from 1 for the largest. `source` is for the messages."""
+    count = len(layout.facades)
+    if number < 1:
+        raise FacadeError(f"facades count from 1, so there is no facade {number}")
+    if count < number:
+        found = f"only {count}" if count else "no"
+        raise FacadeError(f"{source}: shows {found} facade{'s' * (count > 1)} with windows")
+    if count > number == 1:
+        say(f"{source}: modelling the largest of {count} facades; --facade takes another")
+    if doubts := [flag for flag in layout.facades[number - 1].flags if flag != "cut_off"]:
+        warn(f"{source}: look at its preview, since a survey would flag it {', '.join(doubts)}")
+    return layout.facades[number - 1]
+
+
+def building_of(
+    name: str, facade: Facade, dimensions: Dimensions, photo: np.ndarray | None = None
+) -> Building:
+    """The `photo` gives its texture. Without one, each class has a colour."""
+    with stage("regularise"):
+        height = dimensions.height_of(facade)
+        massing = massing_of(facade, height, dimensions.depth, dimensions.site.width)
+        if photo is None:
+            return Building(name, massing, dimensions.site)
+        size = facade.height, facade.width
+        view = View(np.array(facade.from_photo), size, facade.obliqueness, facade.lens)
+        return Building(name, massing, dimensions.site, Texture.of(view.of_photo(photo), massing))

@@ -1,0 +1,156 @@
+"""The object that `load` returns: each step of a photo's way, on networks that are loaded once."""
+
+import threading
+from collections.abc import Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from facade_jax.building.dimensions import Dimensions
+from facade_jax.errors import naming
+from facade_jax.imaging.masks.drawn import read_drawn_mask
+from facade_jax.imaging.metadata import check_perspective
+from facade_jax.imaging.photo import Photo, PhotoLike, open_photo
+from facade_jax.inference.parse import Parse
+from facade_jax.pipeline.building import Building, building_of, chosen_facade
+from facade_jax.pipeline.scene import Scene, scene_of
+from facade_jax.profiling import stage
+
+if TYPE_CHECKING:  # JAX starts only when a network is loaded, so bad arguments are refused at once.
+    from facade_jax.inference.parser import Parser
+    from facade_jax.inpainting.inpainter import Inpainted, Painter
+
+type Source = PhotoLike | Parse | Scene
+
+
+class Pipeline:
+    """Parses, measures, inpaints and models photos. Several threads may call it at once.
+
+    Each step takes a path, a uint8 RGB array or a PIL image. It also takes the result of an earlier
+    step, and then does not repeat that step.
+    """
+
+    def __init__(self, parser: "Parser", generator: Path | str | None = None) -> None:
+        self.parser, self._generator = parser, generator
+        self._painter: Painter | None = None
+        self._loading = threading.Lock()
+
+    @property
+    def classes(self) -> tuple[str, ...]:
+        """The model's class names, by index."""
+        return self.parser.classes
+
+    @property
+    def painter(self) -> "Painter":
+        from facade_jax.inpainting.inpainter import Painter
+
+        with self._loading:
+            self._painter = self._painter or Painter(self._generator, self.parser.precision)
+        return self._painter
+
+    def __call__(self, photo: Source) -> Parse:
+        """The class of each pixel, with hidden windows completed and outlines straightened."""
+        return _parse_of(photo) or self.parser(_photo_of(photo))
+
+    def measure(
+        self, photo: Source, height: float | None = None, corners: Sequence[float] | None = None
+    ) -> Scene:
+        """Finds each facade, rectifies it, and measures it.
+
+        Args:
+            height: In metres from the ground to the eaves. It adds lengths and areas in metres.
+            corners: x and y of a facade's four corners in the upright photo, to skip the search.
+        """
+        if isinstance(photo, Scene) and corners is None:
+            return photo if height is None else photo.with_height(height)
+        own = _photo_of(photo, refuse_mask=True)
+        with naming(own):
+            check_perspective(own.pixels, own.metadata)
+        return scene_of(_parse_of(photo) or self(own), corners, self.parser).with_height(height)
+
+    def inpaint(self, photo: Source, mask: np.ndarray | Path | str | None = None) -> np.ndarray:
+        """The photo without its trees and cars, as an RGB array.
+
+        Args:
+            mask: What to remove instead: a bool array, or a file that is white there.
+        """
+        return self.inpaint_with_hole(photo, mask).photo
+
+    def inpaint_with_hole(
+        self, photo: Source, mask: np.ndarray | Path | str | None = None
+    ) -> "Inpainted":
+        """As `inpaint`, but returns both the `photo` and the `hole` that was painted."""
+        parse = self(photo)
+        if isinstance(mask, Path | str):
+            mask = read_drawn_mask(Path(mask).expanduser(), parse.labels.shape)
+        elif mask is None:
+            self.parser.check_finds_occluders()
+        views = photo.views if isinstance(photo, Scene) else None
+        return self.painter(parse.photo, parse, mask, views=views)
+
+    def reconstruct(
+        self,
+        photo: Source,
+        *,
+        height: float | None = None,
+        floor_height: float | None = None,
+        depth: float | None = None,
+        ground: Sequence[float] | None = None,
+        crs: str | int | None = None,
+        elevation: float | None = None,
+        corners: Sequence[float] | None = None,
+        facade: int = 1,
+    ) -> Building:
+        """A textured 3-D model. It needs a `height`, a `floor_height` or the `ground`, in metres.
+
+        Args:
+            height: From the ground to the eaves. By default it is the scene's.
+            floor_height: From one row of windows to the next.
+            depth: From the front wall to the back; 10 by default.
+            ground: The easting and northing of the wall's left foot, and of its right, in `crs`.
+            elevation: Of the ground.
+            corners: As in `measure`.
+            facade: Which one to model, from 1 for the largest.
+        """
+        if isinstance(photo, Scene) and height is None and floor_height is None:
+            height = photo.height_of(facade)
+        dimensions = Dimensions.checked(height, floor_height, depth, ground, crs, elevation)
+        scene = self.measure(photo, corners=corners)
+        own = scene.parse.photo
+        chosen = chosen_facade(scene.layout, facade, own)
+        clear = self.painter(own, scene.parse, views=scene.views).photo
+        with naming(own):
+            return building_of(own.stem, chosen, dimensions, clear)
+
+    def __repr__(self) -> str:
+        return f"<Pipeline on {self.parser}>"
+
+
+def load(
+    model: Path | str | None = None, *, generator: Path | str | None = None, **options: Any
+) -> Pipeline:
+    """The pipeline of the default model, or of the saved model in the folder `model`.
+
+    Args:
+        generator: The folder of an inpainter of your own.
+        precision: `auto`, `float32` or `bfloat16`.
+        passes: The test-time augmentation, as `Passes`.
+        refine: The rule of the line revision: `default`, `paper` or `none`.
+        iterations: Of the completion; 0 leaves it out.
+        fusion: How the completion is used: `blend`, `hidden` or `paper`.
+    """
+    from facade_jax.inference.parser import load_parser
+
+    return Pipeline(load_parser(model, **options), generator)
+
+
+def _parse_of(source: Source) -> Parse | None:
+    source = source.parse if isinstance(source, Scene) else source
+    return source if isinstance(source, Parse) else None
+
+
+def _photo_of(source: Source, refuse_mask: bool = False) -> Photo:
+    source = source.parse if isinstance(source, Scene) else source
+    with stage("decode"):
+        return source.photo if isinstance(source, Parse) else open_photo(source, refuse_mask)

@@ -1,0 +1,120 @@
+"""The facades of one photo, rectified and measured."""
+
+import dataclasses
+from collections.abc import Callable, Sequence
+from pathlib import Path
+from typing import Self
+
+import numpy as np
+
+from facade_jax.building.dimensions import checked_length, checked_points
+from facade_jax.errors import naming
+from facade_jax.export import report, tables
+from facade_jax.facade import measures
+from facade_jax.facade.analysis import find_facades
+from facade_jax.facade.layout import Element, Facade, Layout
+from facade_jax.facade.rectification import View
+from facade_jax.imaging.pictures import as_jpeg, outlined
+from facade_jax.inference.parse import Parse
+
+
+@dataclasses.dataclass(frozen=True, eq=False, repr=False)
+class MeasuredFacade:
+    """One wall of a photo, as seen from the front."""
+
+    layout: Facade
+    """Its geometry, in the pixels of `view`."""
+    view: np.ndarray
+    """The rectified photo, as an RGB array."""
+    row: measures.Row
+    """Every measure, by its column in `facades.csv`."""
+
+    @property
+    def window_wall_ratio(self) -> float | None:
+        """Window area over gross wall area, from 0 to 1."""
+        return self.row["window_wall_ratio"]
+
+    @property
+    def storeys(self) -> int:
+        """An estimate: the wall's height, in distances from one row of windows to the next."""
+        return max(1, round(measures.height_in_floors(self.layout)))
+
+    @property
+    def elements(self) -> list[Element]:
+        """Its windows, doors, balconies and shops."""
+        return self.layout.elements
+
+    def overlay(self) -> np.ndarray:
+        """The view with each element's outline, as an RGB array."""
+        return report.drawn_view(self.view, self.layout)
+
+    def __repr__(self) -> str:
+        return "<Facade {facade}: {windows} windows, ratio {window_wall_ratio}>".format(**self.row)
+
+    def _repr_jpeg_(self) -> bytes:
+        return as_jpeg(self.overlay())
+
+
+@dataclasses.dataclass(frozen=True, eq=False, repr=False)
+class Scene:
+    """The facades of one photo."""
+
+    parse: Parse
+    """What they were found in."""
+    layout: Layout
+    """Their geometry, as it stands in `STEM.layout.json`."""
+    views: list[View]
+    rectified: list[np.ndarray]
+    height: float | None = None
+    """Of the largest facade, in metres from the ground to the eaves."""
+
+    @property
+    def facades(self) -> list[MeasuredFacade]:
+        """The largest first. A photo without a wall that has windows has none."""
+        each = zip(self.layout.facades, self.rectified, self.rows(), strict=False)
+        return [MeasuredFacade(*parts) for parts in each]
+
+    def rows(self) -> list[measures.Row]:
+        """The photo's rows of `facades.csv`: one for each facade, or else a blank one."""
+        return measures.rows_of(self.layout, self.layout.photo, self.height)
+
+    def overlay(self) -> np.ndarray:
+        """The parse over the photo, with each facade's wall outlined, as an RGB array."""
+        size = self.layout.width, self.layout.height
+        walls = [np.divide(facade.photo_polygon, size) for facade in self.layout.facades]
+        return outlined(self.parse.overlay(), walls)
+
+    def save(self, folder: Path | str, name: str | None = None, replace: bool = False) -> Path:
+        """As `Parse.save`. It adds the rows as `STEM.csv`, and the layout, which it returns."""
+        stem = self.parse.free_stem(folder, name, replace, ("{}.layout.json", "{}.csv"))
+        self.parse.save(folder, name, replace)
+        tables.write_csv(Path(f"{stem}.csv"), self.rows(), measures.columns(bool(self.height)))
+        self.layout.write(path := Path(f"{stem}.layout.json"))
+        return path
+
+    def with_height(self, height: float | None) -> Self:
+        return dataclasses.replace(self, height=checked_length("height", height))
+
+    def height_of(self, facade: int) -> float | None:
+        """In a row of buildings, the largest sets the scale of its neighbours."""
+        return next((x["height_m"] for x in self.rows()[1:] if x["facade"] == facade), self.height)
+
+    def __repr__(self) -> str:
+        return f"<Scene of {self.layout.photo}: {self.facades or 'no facade'}>"
+
+    def _repr_jpeg_(self) -> bytes:
+        return as_jpeg(self.overlay())
+
+
+def scene_of(
+    parse: Parse,
+    corners: Sequence[float] | None = None,
+    parser: Callable[[np.ndarray], Parse] | None = None,
+) -> Scene:
+    """With a `parser`, each oblique facade is parsed again in its rectified view."""
+    with naming(photo := parse.photo):
+        views, found = find_facades(parse, parser, checked_points("corners", corners, 4))
+    (height, width), (_, latitude, longitude, heading, _) = parse.labels.shape, photo.metadata
+    facades = [x.facade for x in found]
+    layout = Layout(photo.name, width, height, latitude, longitude, heading, facades)
+    return Scene(parse, layout, views, [x.picture for x in found])

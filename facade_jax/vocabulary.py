@@ -46,7 +46,7 @@ _ROLES = {name.replace("-", ""): role for role, names in _NAMES.items() for name
 UNKNOWN = "unknown"
 """The role of any other name. It is learnt and drawn, but is no part of a wall and hides none."""
 
-WINDOWS, DOORS = frozenset({"window"}), frozenset({"door"})
+WALLS, WINDOWS, DOORS = frozenset({"wall"}), frozenset({"window"}), frozenset({"door"})
 ELEMENTS = WINDOWS | DOORS | {"balcony", "shop"}
 IN_WALL = ELEMENTS | {"wall", "trim", "ornament", "railing", "sign"}
 """What a wall's gross area is made of."""

@@ -1,4 +1,4 @@
-"""The Python interface: its steps with a stand-in parser, and the whole with the shipped weights."""
+"""The Python interface: with a stand-in parser, and from end to end with the shipped weights."""
 
 import csv
 import json
@@ -117,6 +117,12 @@ def test_results_draw_tabulate_and_save_themselves(pipeline, photo, tmp_path):
 def test_bad_input_is_named(pipeline, photo, step, message):
     with pytest.raises(FacadeError, match=message):
         step(pipeline, photo)
+
+
+def test_a_model_without_a_wall_measures_nothing(pipeline, photo):
+    pipeline.parser.classes = ("sky", "background", "window", "balcony", "door")
+    with pytest.raises(FacadeError, match="a wall class is needed"):
+        pipeline.measure(photo)
 
 
 def test_jobs_load_a_model_once_and_print_nothing(

@@ -8,6 +8,7 @@ import cv2
 import numpy as np
 
 from facade_jax import lafr
+from facade_jax.errors import FacadeError
 from facade_jax.facade import kinds
 from facade_jax.facade.camera import project
 from facade_jax.facade.layout import Areas, Box, Element, Facade
@@ -19,7 +20,7 @@ from facade_jax.imaging.surroundings import blank_margins
 from facade_jax.inference.parse import Parse
 from facade_jax.lafr.default_rule import photo_segments
 from facade_jax.profiling import stage
-from facade_jax.vocabulary import ELEMENTS, role_of
+from facade_jax.vocabulary import ELEMENTS, WALLS, classes_among, role_of
 
 PARSE_AGAIN_FROM = 35
 """In degrees of obliqueness."""
@@ -64,6 +65,8 @@ def find_facades(
         corners: x and y of the four corners of the one facade to take.
     """
     photo, table = parse.photo.pixels, kinds.surface_table(parse.classes)
+    if not classes_among(WALLS, parse.classes):  # Every facade would be all window.
+        raise FacadeError(f"a wall class is needed, but the classes are {', '.join(parse.classes)}")
     with stage("rectify"):
         views, surfaces, segments = views_of(parse, corners)
         frontals = [_warped(view, photo, surfaces, parse) for view in views]

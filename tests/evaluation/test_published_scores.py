@@ -3,6 +3,7 @@
 import numpy as np
 import pytest
 
+from facade_jax.data.classes import match_classes
 from facade_jax.data.datasets import open_dataset
 from facade_jax.data.splits import split_dataset
 from facade_jax.evaluation.confusion import Confusion
@@ -25,7 +26,10 @@ def test_published_masks_give_the_published_table(real_data, name, split_file, b
         assert masks.stems == test.stems
         confusion = Confusion(dataset.classes)
         for stem in test.stems:
-            confusion.add(test.labels(stem), masks.read(stem))
+            confusion.add(
+                test.labels(stem),
+                match_classes(masks.own_classes, dataset.classes)[masks.read_own(stem)],
+            )
         scores = confusion.scores()
         rows.append([scores.mean_iou, scores.pixel_accuracy, scores.class_accuracy])
 

@@ -153,7 +153,7 @@ def test_an_obj_finds_its_own_texture_whatever_its_name(tmp_path):
         (library,) = re.findall(r"(?m)^mtllib ([^\s#]+)$", path.read_text("utf-8"))
         assert re.search(r"(?m)^map_Kd [^-][^\s#]*$", (tmp_path / library).read_text("utf-8"))
         parts = model_checks.parts_of(path)
-        assert set(parts) == set(meshes)
+        assert set(parts) == set(Building(name, building).meshes)
         assert parts["window"].visual.material.image.getpixel((20, 20)) == (40 * shade,) * 3
 
 

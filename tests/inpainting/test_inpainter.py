@@ -3,6 +3,8 @@ import numpy as np
 import pytest
 
 from facade_jax import Painter
+from facade_jax.imaging.metadata import Metadata
+from facade_jax.imaging.photo import Photo
 from facade_jax.models.layers import Mode
 from tests.facade.streets import TREE, ColourParser, building, seen, under_the_sky
 from tests.tiny import random_variables, saved_model
@@ -20,10 +22,12 @@ def with_panes(front):
     return front
 
 
-def filled(painter, clean, span, **options):
+def filled(painter, clean, span, lens=None, **options):
     photo, hole = clean.copy(), np.zeros(clean.shape[:2], bool)
     photo[span], hole[span] = TREE, True
-    result, painted = painter(photo, ColourParser()(clean), hole, **options)
+    result, painted = painter(
+        photo, ColourParser()(Photo(clean, metadata=Metadata(lens))), hole, **options
+    )
     assert (painted == hole).all() and (result[~hole] == photo[~hole]).all()
     return abs(result[span].astype(int) - clean[span]).mean()
 

@@ -3,6 +3,7 @@ import numpy as np
 import pytest
 from PIL import Image
 
+from facade_jax.data.classes import match_classes
 from facade_jax.errors import FacadeError
 from facade_jax.files import write_json
 from facade_jax.imaging.classes import ECP_COLOURS, palette
@@ -15,6 +16,10 @@ LABELS = np.ones((60, 80), np.uint8)
 LABELS[11:31, 13:33] = 0
 LABELS[31:39, 9:37] = 2
 LABELS[35:, 51:69] = 3
+
+
+def read(folder, stem):
+    return match_classes(folder.own_classes, folder.classes)[folder.read_own(stem)]
 
 
 def save(path, pixels, **options):
@@ -87,27 +92,28 @@ def test_a_folder_matches_classes_by_name_and_skips_other_outputs(tmp_path):
     own = ["tree", "Door", "window"]
     write_json(tmp_path / "classes.json", own)
     write_mask(tmp_path / "a.v2.png", np.array([[0, 1, 2]]), own)
-    for name in ("a.v2.overlay.jpg", "a.v2.occlusion.png", "a.v2.json", "._a.png"):
+    for name in ("a.v2.overlay.jpg", "a.v2.occlusion.png", "._a.png"):
         (tmp_path / name).touch()
+    write_json(tmp_path / "a.v2.json", {"generator": "facade-jax"}, indent=None)
     folder = MaskFolder(tmp_path, CLASSES)
     assert (folder.stems, folder.own_classes) == (("a.v2",), tuple(own))
-    assert folder.read("a.v2").tolist() == [[IGNORE, 3, 0]]
+    assert read(folder, "a.v2").tolist() == [[IGNORE, 3, 0]]
     assert folder.read_own("a.v2").tolist() == [[0, 1, 2]]
     with pytest.raises(FacadeError, match="no mask for b"):
-        folder.read("b")
+        read(folder, "b")
 
 
 def test_a_known_colour_that_the_classes_lack_is_no_class(tmp_path):
     save(tmp_path / "a_mask.png", np.array([[ECP_COLOURS["chimney"], (255, 255, 0)]], np.uint8))
     folder = MaskFolder(tmp_path, CLASSES)
-    assert folder.read("a").tolist() == [[IGNORE, 1]]
+    assert read(folder, "a").tolist() == [[IGNORE, 1]]
     assert folder.own_classes[folder.read_own("a")[0, 0]] == "chimney"
 
 
 def test_unnamed_ids_follow_the_classes(tmp_path):
     save(tmp_path / "a.png", np.ones_like(LABELS))
     save(tmp_path / "b.png", LABELS)
-    np.testing.assert_array_equal(MaskFolder(tmp_path, CLASSES).read("b"), LABELS)
+    np.testing.assert_array_equal(read(MaskFolder(tmp_path, CLASSES), "b"), LABELS)
 
 
 def test_unnamed_ids_that_may_start_at_one_are_refused(tmp_path):
@@ -115,13 +121,13 @@ def test_unnamed_ids_that_may_start_at_one_are_refused(tmp_path):
     with pytest.raises(FacadeError, match="ids start at 1"):
         MaskFolder(tmp_path, CLASSES)
     write_json(tmp_path / "classes.json", ["void", *CLASSES])
-    assert MaskFolder(tmp_path, CLASSES).read("a").tolist() == [[0, 1, 2]]
+    assert read(MaskFolder(tmp_path, CLASSES), "a").tolist() == [[0, 1, 2]]
 
 
 def test_unnamed_ids_whose_palette_tells_another_order_go_by_colour(tmp_path):
     write_mask(tmp_path / "a.png", LABELS, CLASSES)
-    np.testing.assert_array_equal(MaskFolder(tmp_path, CLASSES).read("a"), LABELS)
-    np.testing.assert_array_equal(MaskFolder(tmp_path, CLASSES[::-1]).read("a"), 3 - LABELS)
+    np.testing.assert_array_equal(read(MaskFolder(tmp_path, CLASSES), "a"), LABELS)
+    np.testing.assert_array_equal(read(MaskFolder(tmp_path, CLASSES[::-1]), "a"), 3 - LABELS)
 
 
 @pytest.mark.parametrize("mode", ["1", "L", "P", "RGB", "RGBA"])

@@ -205,7 +205,7 @@ def test_a_large_folder_is_sampled_and_a_mask_that_disagrees_is_named(tmp_path, 
     assert len(decoded) == 200
     save(tmp_path / "7.png", BOTH)
     with pytest.raises(FacadeError, match=r"7\.png: holds ids, but the other masks are black and"):
-        folder.read("7")
+        folder.read_own("7")
 
 
 @pytest.mark.parametrize("as_stored", [True, False])
@@ -273,9 +273,9 @@ def test_an_export_opens_as_it_comes(tmp_path, texts, photo, mask, pixels):
     assert dataset.parts == {"train": ("a",), "val": ("b",)}
     same([dataset.labels("a"), dataset.example("b").labels], WINDOW, WINDOW)
     for folder in (".", "SegmentationClass") if "labelmap.txt" in texts else ():
-        same([open_masks(tmp_path / folder, None).read("a")], WINDOW)
+        same([open_masks(tmp_path / folder, None).read_own("a")], WINDOW)
     if "val/_classes.csv" in texts:
-        same([open_masks(tmp_path / "val", None).read("b")], WINDOW)
+        same([open_masks(tmp_path / "val", None).read_own("b")], WINDOW)
 
 
 @pytest.mark.parametrize("colours", [[(255, 255, 255), (0, 0, 0)], [(255, 255, 0), (255, 0, 0)]])
@@ -285,7 +285,7 @@ def test_unnamed_predictions_have_the_datasets_colours_or_ours(tmp_path, colours
     save(tmp_path / "set/masks/a.png", 255 - WHITE)
     save(tmp_path / "found/a.png", painted(WINDOW, colours))
     assert evaluate("folder", tmp_path / "set", predictions=tmp_path / "found").mean_iou == 100
-    same([open_masks(tmp_path / "found", tmp_path / "set/classes.json").read("a")], WINDOW)
+    same([open_masks(tmp_path / "found", tmp_path / "set/classes.json").read_own("a")], WINDOW)
 
 
 @pytest.mark.parametrize(

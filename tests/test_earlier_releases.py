@@ -24,7 +24,7 @@ def run(request, tmp_path):
 
 def test_its_model_gives_what_it_gave(run):
     expected = np.load(run / "expected.npz")
-    planes = facade_jax.load(run, precision="float32").parser.run_windows(expected["windows"])
+    planes = facade_jax.load(run, precision="float32").parser.run_tiles(expected["windows"])
     np.testing.assert_allclose(planes, expected["planes"], atol=1e-5)
 
 

@@ -89,14 +89,14 @@ def lowered(platforms, function, *arguments):
 
 
 def inference(experiment, platforms=("cuda",)):
-    """With prepared kernels, and a window dealt to each device."""
+    """With prepared kernels, and a tile dealt to each device."""
     model, mode = experiment.model, Mode(experiment.dtype)
 
     def planes(variables, photos):
         variables |= prepared_kernels(model, mode, variables)
         return _planes(model, experiment.normalisation, mode, variables, photos)
 
-    shape = devices.local_count(), *experiment.window, input_channels(model)
+    shape = devices.local_count(), *experiment.tile, input_channels(model)
     return lowered(platforms, planes, variable_shapes(model), jax.ShapeDtypeStruct(shape, "uint8"))
 
 

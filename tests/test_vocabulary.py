@@ -72,7 +72,7 @@ def test_a_model_completes_the_classes_that_it_was_trained_to(tmp_path):
             description = json.loads((tmp_path / "model.json").read_text())
             del description["repeats_as"]
             (tmp_path / "model.json").write_text(json.dumps(description))
-        return np.asarray(facade_jax.load(tmp_path, precision="float32").parser.run_windows(tiles))
+        return np.asarray(facade_jax.load(tmp_path, precision="float32").parser.run_tiles(tiles))
 
     completed, left_out = planes("window"), planes("foo")
     assert not np.array_equal(completed, left_out)

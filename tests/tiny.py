@@ -13,7 +13,7 @@ from facade_jax.models.rpcnet import CHANNELS
 from facade_jax.weights.normalisation import Normalisation
 from facade_jax.weights.saved_model import SavedModel
 
-WINDOW = (64, 64)
+TILE = (64, 64)
 _VIT = {
     "encoder": "vit_tiny",
     "encoder_depth": 1,
@@ -62,8 +62,8 @@ def random_variables(model, seed=0):
 @functools.cache
 def saved_model(architecture):
     classes = {"mae": (), "completion": CHANNELS, "inpainter": GUIDES}.get(architecture, CLASSES)
-    model = build_model({"architecture": architecture, **SETTINGS[architecture]}, classes, WINDOW)
-    return SavedModel(model, random_variables(model), Normalisation(), WINDOW, (64, 96))
+    model = build_model({"architecture": architecture, **SETTINGS[architecture]}, classes, TILE)
+    return SavedModel(model, random_variables(model), Normalisation(), TILE, (64, 96))
 
 
 def overrides(architecture):
@@ -80,7 +80,7 @@ def overrides(architecture):
         "data.split": "1",
         "data.folds": 256,
         "data.height": 64,
-        "data.crop": WINDOW,
+        "data.crop": TILE,
         "data.scale": (0.7, 1.2),
         "optimizer.learning_rate": 1e-3,
     }

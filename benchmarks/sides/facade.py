@@ -56,7 +56,7 @@ def build(case: Case, folder: Path, backend: str, precision: str, choices: dict[
         parser = Parser(saved, precision=precision, passes=passes)
         work = photo_files.file_to_file(lambda photo: parser(photo).revision, case, folder)
     elif case.window:
-        parser = Parser(dataclasses.replace(saved, window=case.window), precision=precision)
+        parser = Parser(dataclasses.replace(saved, tile=case.window), precision=precision)
         work = Work(partial(parser.predict, inputs["photos"][0]), np.asarray)
         work = _then_completed(work, inputs, precision) if case.completes else work
     else:
@@ -87,7 +87,7 @@ def compilations() -> Counter[str]:
 
 def inference(saved: SavedModel, photos: np.ndarray, precision: str) -> Work:
     parser, on_device = Parser(saved, precision=precision), jax.device_put(photos)
-    return Work(lambda: jax.block_until_ready(parser.run_windows(on_device)), np.asarray)
+    return Work(lambda: jax.block_until_ready(parser.run_tiles(on_device)), np.asarray)
 
 
 def train_step(saved: SavedModel, batch: Batch, precision: str) -> Work:

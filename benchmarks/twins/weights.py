@@ -20,7 +20,7 @@ def make_twin(model: Any, variables: dict[str, Any]) -> nn.Module:
     if isinstance(model, Segmenter):
         width, depth, heads, _ = vit.VARIANTS[model.encoder]
         shape = width, model.encoder_depth or depth, heads
-        twin = segmenter.Segmenter(len(model.classes), shape, model.patch, model.window)
+        twin = segmenter.Segmenter(len(model.classes), shape, model.patch, model.tile)
     else:
         twin = rpcnet.OcclusionParser(model.classes, model.encoder, model.iterations)
     twin.load_state_dict(torch_tensors(twin, variables))

@@ -81,11 +81,11 @@ def add_profile(parser: argparse.ArgumentParser) -> None:
 
 
 def _add_inference(parser: argparse.ArgumentParser) -> None:
-    add = parser.add_argument_group("how the model is run").add_argument
+    add = parser.add_argument_group("inference and test-time augmentation").add_argument
     add("--multi-scale", action="store_true", help="the RPCNet paper's 7 scales and a flip")
     add("--scales", nargs="+", type=float, metavar="SCALE", help="scales to average (default: 1)")
     add("--flip", action="store_true", help="average with the mirrored photo")
-    add("--stride", type=float, help="between windows, as a share of one (default: 0.75)")
+    add("--stride", type=float, help="between tiles, as a share of one (default: 0.75)")
     add("--refine", choices=RULES, help="line revision (default: on for a model, off for masks)")
     add("--iterations", type=int, help="of the completion; 0 leaves it out")
     add("--fusion", choices=("blend", "hidden", "paper"), help="how the completion is used")

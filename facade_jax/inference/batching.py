@@ -1,4 +1,4 @@
-"""Gathering the windows of all the photos in progress into batches of one size."""
+"""Gathering the tiles of all the photos in progress into batches of one size."""
 
 import itertools
 import threading
@@ -19,7 +19,7 @@ class Batcher:
     """Runs `network` for any number of threads.
 
     A batch that is not full waits for as long as the device has other work, and is then padded.
-    So there is one program, and a window's result does not depend on its company.
+    So there is one program, and a tile's result does not depend on its company.
     """
 
     def __init__(self, network: Callable[[np.ndarray], Any], size: int) -> None:
@@ -29,20 +29,20 @@ class Batcher:
         self._changed = threading.Condition()
         self._pool = ThreadPoolExecutor(IN_FLIGHT, thread_name_prefix="model")
 
-    def map(self, windows: Iterable[np.ndarray]) -> Iterator[np.ndarray]:
-        """Each window's output, in order. Only a few batches are ever ahead of the reader."""
+    def map(self, tiles: Iterable[np.ndarray]) -> Iterator[np.ndarray]:
+        """Each tile's output, in order. Only a few batches are ever ahead of the reader."""
         pending: deque[Future[np.ndarray]] = deque()
-        for group in itertools.batched(windows, self._size):
+        for group in itertools.batched(tiles, self._size):
             pending += self._submit(group)
             while len(pending) > IN_FLIGHT * self._size:
                 yield pending.popleft().result()
         while pending:
             yield pending.popleft().result()
 
-    def _submit(self, windows: Sequence[np.ndarray]) -> list[Future[np.ndarray]]:
-        futures: list[Future[np.ndarray]] = [Future() for _ in windows]
+    def _submit(self, tiles: Sequence[np.ndarray]) -> list[Future[np.ndarray]]:
+        futures: list[Future[np.ndarray]] = [Future() for _ in tiles]
         with self._changed:
-            self._waiting.extend(zip(windows, futures, strict=True))
+            self._waiting.extend(zip(tiles, futures, strict=True))
             self._changed.notify_all()
         self._pool.submit(self._run_batch)
         return futures
@@ -54,10 +54,10 @@ class Batcher:
                 return
             taken = [self._waiting.popleft() for _ in range(min(self._size, len(self._waiting)))]
             self._running += 1
-        windows, futures = zip(*taken, strict=True)
+        tiles, futures = zip(*taken, strict=True)
         try:
             with stage("model"):
-                batch = np.stack(windows + windows[:1] * (self._size - len(windows)))
+                batch = np.stack(tiles + tiles[:1] * (self._size - len(tiles)))
                 outputs = np.asarray(self._network(batch))
         except Exception as error:
             for future in futures:

@@ -116,11 +116,11 @@ class Completer:
         )
         # Blank, as in training: a mirror image would be a false clue.
         below, beside = (
-            max(0, side - own) for side, own in zip(self.saved.window, size, strict=True)
+            max(0, side - own) for side, own in zip(self.saved.tile, size, strict=True)
         )
         picture = np.pad(picture, ((0, below), (0, beside), (0, 0)))
         padded = picture.shape[0], picture.shape[1]
-        planes = averaged(self._network.map, picture, padded, self.saved.window, passes)
+        planes = averaged(self._network.map, picture, padded, self.saved.tile, passes)
         return np.ascontiguousarray(planes[:-1, : size[0], : size[1]])
 
 

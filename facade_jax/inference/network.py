@@ -1,4 +1,4 @@
-"""A saved model on the device, as programs that take windows of bytes."""
+"""A saved model on the device, as programs that take tiles of bytes."""
 
 import threading
 from collections.abc import Callable
@@ -21,7 +21,7 @@ from facade_jax.weights.normalisation import Normalisation
 from facade_jax.weights.saved_model import SavedModel
 
 CPU_BATCH, ACCELERATOR_BATCH = 1, 8
-"""For each device. A CPU is saturated by one window, whose arrays then stay in its cache."""
+"""For each device. A CPU is saturated by one tile, whose arrays then stay in its cache."""
 
 
 class Network:
@@ -43,21 +43,21 @@ class Network:
             CPU_BATCH if devices.on_cpu() else ACCELERATOR_BATCH
         ) * devices.local_count()
         self.map = Batcher(self.planes, self.batch_size).map
-        """Each window's `planes`, in order. The windows of all threads share batches."""
+        """Each tile's `planes`, in order. The tiles of all threads share batches."""
 
-    def probabilities(self, windows: np.ndarray) -> Float[Array, "batch height width channels"]:
+    def probabilities(self, tiles: np.ndarray) -> Float[Array, "batch height width channels"]:
         heap.release_stranded_memory()
-        return _probabilities(*self._static, self._variables, windows)
+        return _probabilities(*self._static, self._variables, tiles)
 
-    def planes(self, windows: np.ndarray) -> UInt8[Array, "batch channels height width"]:
+    def planes(self, tiles: np.ndarray) -> UInt8[Array, "batch channels height width"]:
         """In 255ths, for a quarter of the traffic. Every call must bring the same shape."""
         with self._compiling:
             if self._planes is None:
                 with cache.keeping_programs():
-                    self._planes = self._program(_planes, self._static, self._variables, windows)
-                    return self._planes(self._variables, windows)
+                    self._planes = self._program(_planes, self._static, self._variables, tiles)
+                    return self._planes(self._variables, tiles)
         heap.release_stranded_memory()
-        return self._planes(self._variables, windows)
+        return self._planes(self._variables, tiles)
 
     def _program(self, jitted: Any, static: tuple[Any, ...], *arrays: Any) -> Callable[..., Any]:
         if self._keep_programs:

@@ -30,7 +30,7 @@ FIRST_LOOK = 0.35
 
 
 class Parser:
-    """Several threads may call one parser at once, and their windows then share batches."""
+    """Several threads may call one parser at once, and their tiles then share batches."""
 
     def __init__(
         self,
@@ -54,7 +54,7 @@ class Parser:
         self.mode = Mode(devices.compute_dtype(precision))
         self._network = Network(saved, self.mode, keep_programs)
         self.photos_at_once = IN_FLIGHT * self._network.batch_size
-        """As many as keep the batches full when each photo is one window."""
+        """As many as keep the batches full when each photo is one tile."""
 
     def __call__(self, photo: PhotoLike) -> Parse:
         photo = open_photo(photo)
@@ -73,14 +73,14 @@ class Parser:
         """Changes with the weights, and with any setting."""
         return repr((self.saved.fingerprint(), self.passes, self.refine, self.mode))
 
-    def run_windows(self, windows: np.ndarray) -> Array:
+    def run_tiles(self, tiles: np.ndarray) -> Array:
         """The network on a uint8 batch: each class's probability, then that of being hidden."""
-        return self._network.probabilities(windows)
+        return self._network.probabilities(tiles)
 
     def predict(self, photo: np.ndarray) -> np.ndarray:
-        """The device's half of a parse: `run_windows`' channels, at the working size."""
+        """The device's half of a parse: the channels of `run_tiles`, at the working size."""
         size = working_size(photo.shape, self.saved.heights)
-        look = partial(averaged, self._network.map, photo, window=self.saved.window)
+        look = partial(averaged, self._network.map, photo, tile=self.saved.tile)
         planes = look(size, passes=self.passes)
         windows = classes_among(WINDOWS, self.classes)
         if self.saved.opening_size and windows:

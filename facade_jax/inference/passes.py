@@ -14,17 +14,19 @@ from facade_jax.profiling import stage
 
 @dataclasses.dataclass(frozen=True)
 class Passes:
+    """Test-time augmentation: each scale, and its mirror image with `flip`, is one pass."""
+
     scales: tuple[float, ...] = (1.0,)
     """Of the model's working size."""
     flip: bool = False
     stride: float = 0.75
-    """Between windows, as a share of the window."""
+    """Between tiles, as a share of the tile."""
 
     def __post_init__(self) -> None:
         if not self.scales or not all(0 < scale <= 4 for scale in self.scales):
             raise FacadeError(f"scales must be above 0 and at most 4, not {self.scales}")
         if not 0.1 <= self.stride <= 1:
-            raise FacadeError(f"stride is a share of the window, from 0.1 to 1, not {self.stride}")
+            raise FacadeError(f"stride is a share of the tile, from 0.1 to 1, not {self.stride}")
 
     def __str__(self) -> str:
         scales = ", ".join(f"{scale:g}" for scale in self.scales)
@@ -32,25 +34,25 @@ class Passes:
 
 
 MULTI_SCALE = Passes((0.5, 0.75, 1.0, 1.25, 1.5, 1.75, 2.0), flip=True, stride=1 / 3)
-"""The RPCNet paper's protocol: windows of 512 are 170 apart."""
+"""The RPCNet paper's protocol: tiles of 512 are 170 apart."""
 
 
 def averaged(
     network: Callable[[Iterable[np.ndarray]], Iterator[np.ndarray]],
     photo: np.ndarray,
     size: tuple[int, int],
-    window: tuple[int, int],
+    tile: tuple[int, int],
     passes: Passes,
 ) -> np.ndarray:
     """float32 (channels, *size): the mean probabilities of the photo's scaled and flipped copies.
 
-    `network` turns each window into planes of 255ths. It gets all the passes as one stream, so
+    `network` turns each tile into planes of 255ths. It gets all the passes as one stream, so
     that a small scale does not leave a batch part empty.
     """
-    band = band_for(scaled_size(size, max(passes.scales)), window)
+    band = band_for(scaled_size(size, max(passes.scales)), tile)
     tilings = [Tiling(scaled_size(size, scale), band, passes.stride) for scale in passes.scales]
 
-    def windows() -> Iterator[np.ndarray]:
+    def tiles() -> Iterator[np.ndarray]:
         for tiling in tilings:
             with stage("resize"):
                 scaled = resize(photo, tiling.size)
@@ -58,7 +60,7 @@ def averaged(
             if passes.flip:
                 yield from tiling.cut(cv2.flip(scaled, 1))
 
-    outputs = network(windows()) if band == window else packed(network, windows(), band, window)
+    outputs = network(tiles()) if band == tile else packed(network, tiles(), band, tile)
 
     def at_scale(tiling: Tiling) -> np.ndarray:
         planes = tiling.blend(outputs)

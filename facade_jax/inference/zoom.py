@@ -6,7 +6,7 @@ import cv2
 import numpy as np
 
 LEAST, USUAL_MOST = 1.2, 1.75
-"""A smaller zoom is not worth a second pass. The larger turns one row of model windows into two."""
+"""A smaller zoom is not worth a second pass. The larger turns one row of tiles into two."""
 PIXELS = 1_000_000
 """A narrow photo may be zoomed further, up to this size."""
 BEYOND_PHOTO = 1.5

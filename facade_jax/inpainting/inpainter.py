@@ -92,7 +92,7 @@ class Painter:
         small, own, hole = resize(photo, size), resize_mask(guide, size), _touched(hidden, size)
         guided, blind = (
             averaged(
-                self._network.map, guided_picture(small, x, hole), size, self.saved.window, Passes()
+                self._network.map, guided_picture(small, x, hole), size, self.saved.tile, Passes()
             )
             for x in (own, 0 * own)
         )

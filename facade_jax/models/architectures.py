@@ -43,22 +43,22 @@ def default_settings(architecture: str) -> dict[str, Any]:
     """The fields of an architecture that a config may set."""
     check_choice("the architecture", architecture, ARCHITECTURES)
     fields = dataclasses.fields(ARCHITECTURES[architecture])
-    given_elsewhere = ("classes", "window", "repeats_as", "parent", "name")
+    given_elsewhere = ("classes", "tile", "repeats_as", "parent", "name")
     return {field.name: field.default for field in fields if field.name not in given_elsewhere}
 
 
 def build_model(
-    settings: Mapping[str, Any], classes: tuple[str, ...], window: tuple[int, int]
+    settings: Mapping[str, Any], classes: tuple[str, ...], tile: tuple[int, int]
 ) -> nn.Module:
-    """`settings` names the "architecture" and gives any of its fields. `window` is the crop."""
+    """`settings` names the "architecture" and gives any of its fields. `tile` is the crop."""
     fields = {k: tuple(v) if isinstance(v, list) else v for k, v in settings.items()}
     architecture = str(fields.pop("architecture", ""))
     if unknown := set(fields) - set(default_settings(architecture)):
         names = ", ".join(sorted(unknown))
         raise FacadeError(f"a model of the {architecture} architecture has no setting {names}")
     constructor: Any = ARCHITECTURES[architecture]
-    if hasattr(constructor, "window"):
-        fields["window"] = window
+    if hasattr(constructor, "tile"):
+        fields["tile"] = tile
     return constructor(classes=classes, **fields)
 
 

@@ -9,7 +9,7 @@ from facade_jax.errors import FacadeError
 from facade_jax.models.context import add_large_kernels
 from facade_jax.models.layers import NORM_EPSILON, Conv, Features, Mode, activate, pad_to_multiple
 from facade_jax.models.outputs import Parsing
-from facade_jax.models.transformer import Adaptation, Dense, LayerNorm
+from facade_jax.models.transformer import Dense, LayerNorm, LoRA
 from facade_jax.models.vit import OnViT, from_patches, patch_grid
 
 STRIDE = 4
@@ -74,9 +74,7 @@ class DetailParser(OnViT):
     def __call__(self, images: Features, mode: Mode) -> Parsing:
         batch, height, width, _ = images.shape
         images = pad_to_multiple(images, self.patch)
-        encoder = self.make_encoder(
-            levels=LEVELS, adaptation=Adaptation(self.rank, self.frozen_blocks)
-        )
+        encoder = self.make_encoder(levels=LEVELS, lora=LoRA(self.rank, self.frozen_blocks))
         grid = encoder(images, mode)[:, 1:]
         grid = grid.reshape(batch, *patch_grid((height, width), self.patch), -1)
         decoder = DetailDecoder(

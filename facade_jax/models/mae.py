@@ -64,7 +64,7 @@ class MaskedAutoencoder(WithTransformerDecoder):
         rank, kept = jnp.argsort(order, axis=1), max(1, int(rows * columns * (1 - self.mask_ratio)))
 
         visible = self.make_encoder(fixed_positions=True)(images, mode, keep=order[:, :kept])
-        stored_grid, blocks = patch_grid(self.window, self.patch), self.make_decoder_blocks()
+        stored_grid, blocks = patch_grid(self.tile, self.patch), self.make_decoder_blocks()
         decoder = PixelDecoder(self.decoder_width, values, stored_grid, blocks, name="decoder")
         predicted = decoder(visible, rank, (rows, columns), mode)
         if self.normalise_patches:

@@ -16,7 +16,7 @@ Tokens = Float[Array, "batch tokens width"]
 small_normal = nn.initializers.normal(0.02)
 
 
-class Adaptation(NamedTuple):
+class LoRA(NamedTuple):
     """How much of a pretrained transformer learns. By default, all of it."""
 
     rank: int = 0
@@ -96,14 +96,14 @@ class Transformer(nn.Module):
     epsilon: float = 1e-6
     layer_scale: bool = False
     rematerialise: bool = False
-    adaptation: Adaptation = Adaptation()
+    lora: LoRA = LoRA()
     levels: int = 1
     """The outputs of so many evenly spaced blocks are normalised and laid side by side."""
 
     @nn.compact
     def __call__(self, x: Tokens, mode: Mode) -> Tokens:
         block = nn.remat(Block, static_argnums=(2,)) if self.rematerialise and mode.train else Block
-        rank, frozen_blocks = self.adaptation
+        rank, frozen_blocks = self.lora
         outputs = [x]
         for number in range(1, self.depth + 1):
             own_rank = 0 if number <= frozen_blocks else rank or None

@@ -11,7 +11,7 @@ from jaxtyping import Array, Float, Int
 from facade_jax import ops
 from facade_jax.errors import FacadeError, check_choice
 from facade_jax.models.layers import Features, Mode
-from facade_jax.models.transformer import Adaptation, Dense, Tokens, Transformer, small_normal
+from facade_jax.models.transformer import Dense, LoRA, Tokens, Transformer, small_normal
 
 
 class Variant(NamedTuple):
@@ -71,7 +71,7 @@ class Positions(nn.Module):
 class ViT(nn.Module):
     variant: str
     patch: int
-    window: tuple[int, int]
+    tile: tuple[int, int]
     """The image size for which positions are stored."""
     depth: int = 0
     """Keeps only the first blocks; 0 keeps all."""
@@ -79,7 +79,7 @@ class ViT(nn.Module):
     registers: int = 0
     fixed_positions: bool = False
     rematerialise: bool = False
-    adaptation: Adaptation = Adaptation()
+    lora: LoRA = LoRA()
     levels: int = 1
 
     @nn.compact
@@ -91,14 +91,14 @@ class ViT(nn.Module):
         patches = to_patches(images, self.patch)
         batch, rows, columns, _ = patches.shape
         patches = patches.reshape(batch, rows * columns, -1)
-        stored_grid = patch_grid(self.window, self.patch)
+        stored_grid = patch_grid(self.tile, self.patch)
         # DINOv2 was trained with antialiased positions if it has registers, and without if not.
         embed = Positions(stored_grid, self.fixed_positions, self.registers > 0, name="positions")
         positions = embed((rows, columns), width)
         if keep is not None:
             patches, positions = jnp.take_along_axis(patches, keep[..., None], 1), positions[keep]
 
-        rank = 0 if self.adaptation.frozen_blocks else None
+        rank = 0 if self.lora.frozen_blocks else None
         x = Dense(width, rank=rank, name="patches")(patches, mode) + positions
         tokens = [self.param("class_token", small_normal, (width,))[None], x]
         if self.registers:  # Attention knows no order, and at the end they are easy to drop.
@@ -110,7 +110,7 @@ class ViT(nn.Module):
             self.epsilon,
             layer_scale,
             self.rematerialise,
-            self.adaptation,
+            self.lora,
             self.levels,
             name="blocks",
         )(x, mode)
@@ -125,7 +125,7 @@ class OnViT(nn.Module):
     """The settings that every model with a ViT encoder shares."""
 
     classes: tuple[str, ...]
-    window: tuple[int, int] = (448, 448)
+    tile: tuple[int, int] = (448, 448)
     encoder: str = "vit_base"
     encoder_depth: int = 0
     """Keeps only the encoder's first blocks; 0 keeps all."""
@@ -151,7 +151,7 @@ class OnViT(nn.Module):
         return ViT(
             self.encoder,
             self.patch,
-            self.window,
+            self.tile,
             self.encoder_depth,
             self.epsilon,
             self.registers,

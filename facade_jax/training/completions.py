@@ -20,7 +20,7 @@ SHOWN = 4
 _HOLE = (190, 190, 190)
 
 
-def review_completion(
+def validate_completion(
     saved: SavedModel, batches: list[Batch], mode: Mode
 ) -> tuple[np.ndarray, float]:
     """The picture, and the last iteration's window IoU inside the holes of all the batches."""

@@ -62,10 +62,10 @@ class Experiment:
         self.schedule = make_schedule(config.optimizer, self.steps)
         self.optimizer = make_optimizer(config.optimizer, self.steps)
 
-        self.window = data.window if any(data.window) else data.crop
-        if len(self.window) != 2 or min(self.window) < 1:
-            raise FacadeError(f"window must be a positive height and width, not {self.window}")
-        model = build_model(config.model.to_dict(), task.classes, self.window)
+        self.tile = data.window if any(data.window) else data.crop
+        if len(self.tile) != 2 or min(self.tile) < 1:
+            raise FacadeError(f"the tile must have a positive height and width, not {self.tile}")
+        model = build_model(config.model.to_dict(), task.classes, self.tile)
         self._start = Pretrained(model, {}, task.normalisation)
         if config.pretrained:
             self._start = load_pretrained(model, config.pretrained)
@@ -114,14 +114,14 @@ class Experiment:
         opening_size = (
             self.config.data.opening_size if classes_among(WINDOWS, photos.classes) else 0
         )
-        # A model that chooses its own scale takes its first look in one row of windows.
-        heights = (self.window[0], self.window[0]) if opening_size else self.loader.heights
+        # A model that chooses its own scale takes its first look in one row of tiles.
+        heights = (self.tile[0], self.tile[0]) if opening_size else self.loader.heights
         plug_in = PLUG_IN if self.config.plug_in_completion else {}
         return SavedModel(
             self.model,
             variables,
             self.normalisation,
-            self.window,
+            self.tile,
             heights,
             training,
             opening_size,

@@ -17,9 +17,9 @@ from facade_jax.training.checkpoints import Checkpoints, restored
 from facade_jax.training.curves import loss_curves
 from facade_jax.training.experiment import Experiment
 from facade_jax.training.logs import Log
-from facade_jax.training.reviews import final_review
 from facade_jax.training.stages import earlier_stages
 from facade_jax.training.stepping import Records, run_steps
+from facade_jax.training.validation import score_on_test
 from facade_jax.training.workdir import CURVES_FILE, claim_workdir, earlier_run, locked
 
 
@@ -89,7 +89,7 @@ def _lead_stage(
     saved = experiment.saved_model(state.variables)
     saved.write(workdir / "model")
     say(f"Saved the model in {workdir / 'model'}")
-    return Trained(workdir / "model", final_review(experiment, saved, workdir))
+    return Trained(workdir / "model", score_on_test(experiment, saved, workdir))
 
 
 def _follow_stage(experiment: Experiment) -> None:

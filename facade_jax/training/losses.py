@@ -36,7 +36,7 @@ def cross_entropy(logits: Array, allowed: Allowed, labelled_share: Any) -> Array
     return surprise.mean() / labelled_share[0]
 
 
-def overlap_loss(
+def dice_loss(
     logits: Float[Array, "batch height width classes"], allowed: Allowed, is_exact: Any
 ) -> Array:
     """1 - Dice, averaged over crops and classes, so that a door counts as much as a wall."""

@@ -16,7 +16,7 @@ from facade_jax.models.layers import Mode
 from facade_jax.models.mae import Reconstruction
 from facade_jax.models.rpcnet import CHANNELS
 from facade_jax.models.vit import patch_grid
-from facade_jax.training.losses import allowed_classes, cross_entropy, overlap_loss
+from facade_jax.training.losses import allowed_classes, cross_entropy, dice_loss
 from facade_jax.vocabulary import IGNORE
 
 Losses = dict[str, Array]
@@ -36,7 +36,7 @@ def parsing_objective(
     """Cross-entropy on the segmentation, the occlusion mask and the pattern (RPCNet's Equation 1).
 
     A model without the last two is trained on the first alone. `unions` are the dataset's, and
-    `overlap` is the weight of `overlap_loss`.
+    `overlap` is the weight of `dice_loss`.
     """
     parsing: Any
     parsing, statistics = model.apply(variables, images, mode, mutable=["batch_stats"])
@@ -44,7 +44,7 @@ def parsing_objective(
     losses = {"segmentation": cross_entropy(parsing.logits, allowed, batch.labelled_share)}
     if overlap:
         is_exact = batch.labels < len(model.classes)
-        losses["overlap"] = overlap * overlap_loss(parsing.logits, allowed, is_exact)
+        losses["overlap"] = overlap * dice_loss(parsing.logits, allowed, is_exact)
     if parsing.occlusion_logits is not None:
         allowed = allowed_classes(batch.occlusion, ("visible", "hidden"))
         losses["occlusion"] = cross_entropy(

@@ -13,7 +13,7 @@ from facade_jax.weights.saved_model import SavedModel
 SHOWN = 4
 
 
-def review_painting(
+def validate_painting(
     saved: SavedModel, batches: list[Batch], mode: Mode
 ) -> tuple[np.ndarray, float]:
     """The picture, and the PSNR inside the holes of all the batches."""

@@ -1,4 +1,4 @@
-"""The training loop: steps on the devices, while the host logs, reviews and saves."""
+"""The training loop: steps on the devices, while the host logs, validates and saves."""
 
 import math
 from functools import partial
@@ -15,9 +15,9 @@ from facade_jax.threads import in_background
 from facade_jax.training.checkpoints import Checkpoints
 from facade_jax.training.experiment import Experiment
 from facade_jax.training.logs import Log
-from facade_jax.training.reviews import review
 from facade_jax.training.signals import stop_request
 from facade_jax.training.step import STOPPING, State
+from facade_jax.training.validation import validate
 
 
 class Records(NamedTuple):
@@ -48,7 +48,7 @@ def run_steps(experiment: Experiment, state: State, start: int, records: Records
             if records and (step % config.log_every == 0 or step == steps):
                 records.log.write_steps(step, float(experiment.schedule(step - 1)))
 
-    def take_stock(step: int, snapshot: State, reviewing: bool, saving: bool) -> None:
+    def take_stock(step: int, snapshot: State, validating: bool, saving: bool) -> None:
         nonlocal state
         assert records
         state = jax.device_get(snapshot)
@@ -57,13 +57,13 @@ def run_steps(experiment: Experiment, state: State, start: int, records: Records
         if saving and step not in records.checkpoints.steps:
             with stage("checkpoint"):
                 records.checkpoints.save(step, state)
-        if reviewing:
+        if validating:
             with stage("review"):
-                review(experiment, experiment.saved_model(state.variables), step, records.log)
+                validate(experiment, experiment.saved_model(state.variables), step, records.log)
 
-    def pause(reviewing: bool, saving: bool) -> None:
+    def pause(validating: bool, saving: bool) -> None:
         task = records and partial(
-            take_stock, step, devices.snapshot(replicated), reviewing, saving
+            take_stock, step, devices.snapshot(replicated), validating, saving
         )
         read_losses(leave=0)
         background(task)
@@ -87,14 +87,14 @@ def run_steps(experiment: Experiment, state: State, start: int, records: Records
             step += 1
             unread.append((step, losses))
             saving = step == steps or step % config.checkpoint_every == 0
-            reviewing = step == steps or step % config.evaluate_every == 0
-            if saving or reviewing:
-                pause(reviewing, saving)
+            validating = step == steps or step % config.evaluate_every == 0
+            if saving or validating:
+                pause(validating, saving)
             else:
                 read_losses(leave=int(step > start + 1))
                 background(None)
         if step < steps:
-            pause(reviewing=False, saving=True)
+            pause(validating=False, saving=True)
     if step < steps:
         devices.wait_for_hosts()
         saved = f"stopped and saved at step {step}; the same command resumes"

@@ -8,7 +8,7 @@ from flax.traverse_util import flatten_dict
 from facade_jax.errors import FacadeError
 
 LARGEST = 4096
-"""Of a window's side, and of any setting."""
+"""Of a tile's side, and of any setting."""
 _NUMERIC = ("model", "window", "heights", "opening_size", "normalisation", "plug_in")
 
 

@@ -38,7 +38,7 @@ class SavedModel:
     model: nn.Module
     variables: Variables
     normalisation: Normalisation
-    window: tuple[int, int]
+    tile: tuple[int, int]
     """The height and width of the crops that it was trained on."""
     heights: tuple[int, int]
     """The lowest and the highest photo that it was trained on."""
@@ -82,7 +82,7 @@ class SavedModel:
             "model": describe_model(self.model),
             "classes": self.classes,
             "normalisation": self.normalisation._asdict(),
-            "window": self.window,
+            "window": self.tile,
             "heights": self.heights,
             "opening_size": self.opening_size,
             "plug_in": self.plug_in,

@@ -7,7 +7,7 @@ import pytest
 from facade_jax.inference.batching import IN_FLIGHT, Batcher
 
 
-def windows(numbers):
+def tiles(numbers):
     return (np.full((2, 2), number) for number in numbers)
 
 
@@ -21,12 +21,12 @@ def test_each_thread_gets_its_own_results_from_batches_of_one_size():
     batcher = Batcher(network, 4)
     photos = [range(100 * count, 101 * count) for count in range(30)]
     with ThreadPoolExecutor(8) as pool:
-        found = pool.map(lambda photo: [-x[0, 0] for x in batcher.map(windows(photo))], photos)
+        found = pool.map(lambda photo: [-x[0, 0] for x in batcher.map(tiles(photo))], photos)
     assert list(found) == [list(photo) for photo in photos]
     assert shapes == {(4, 2, 2)}
 
 
-def test_photos_of_one_window_share_a_batch_while_the_device_is_busy():
+def test_photos_of_one_tile_share_a_batch_while_the_device_is_busy():
     batches, busy, second = [], threading.Event(), threading.Event()
 
     def network(batch):
@@ -39,21 +39,21 @@ def test_photos_of_one_window_share_a_batch_while_the_device_is_busy():
 
     batcher = Batcher(network, 4)
     with ThreadPoolExecutor(5) as pool:
-        pool.submit(list, batcher.map(windows([0])))
+        pool.submit(list, batcher.map(tiles([0])))
         assert busy.wait(30)
         for number in range(1, 5):
-            pool.submit(list, batcher.map(windows([number])))
+            pool.submit(list, batcher.map(tiles([number])))
     assert batches == [[0, 0, 0, 0], [1, 2, 3, 4]]
 
 
 def test_only_a_few_batches_run_ahead_of_the_reader():
     numbers = iter(range(1000))
-    next(Batcher(np.negative, 4).map(windows(numbers)))
+    next(Batcher(np.negative, 4).map(tiles(numbers)))
     assert next(numbers) == 4 * (IN_FLIGHT + 1)
 
 
 def test_a_failure_reaches_the_reader_and_spares_later_photos():
     batcher = Batcher(lambda batch: batch * (1 // int(batch.max())), 2)
     with pytest.raises(ZeroDivisionError):
-        list(batcher.map(windows([0])))
-    assert next(batcher.map(windows([1]))).sum() == 4
+        list(batcher.map(tiles([0])))
+    assert next(batcher.map(tiles([1]))).sum() == 4

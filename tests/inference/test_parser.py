@@ -23,8 +23,8 @@ def test_any_size_works(parser):
 
 
 def test_bytes_carry_the_networks_probabilities(parser):
-    photo = render_facade(3, parser.saved.window).photo
-    exact = np.asarray(parser.run_windows(photo[None]))[0]
+    photo = render_facade(3, parser.saved.tile).photo
+    exact = np.asarray(parser.run_tiles(photo[None]))[0]
     np.testing.assert_allclose(parser.predict(photo), exact, atol=0.51 / 255)
 
 

@@ -4,11 +4,11 @@ import pytest
 from facade_jax.imaging.scaling import working_size
 from facade_jax.inference.enlarging import likelier_than_not, most_probable
 from facade_jax.inference.passes import MULTI_SCALE, Passes, averaged
-from facade_jax.inference.tiling import Tiling, band_for, window_starts
+from facade_jax.inference.tiling import Tiling, band_for, tile_starts
 
 
-def pixelwise(windows):
-    return (np.moveaxis(window, -1, 0) for window in windows)
+def pixelwise(tiles):
+    return (np.moveaxis(tile, -1, 0) for tile in tiles)
 
 
 @pytest.mark.parametrize("seed", range(30))
@@ -16,15 +16,15 @@ def test_tiling_a_pixelwise_network_changes_nothing(seed):
     rng = np.random.default_rng(seed)
     image = rng.integers(0, 256, (*rng.integers(1, 90, 2), 3), np.uint8)
     tiling = Tiling(image.shape[:2], (16, 24), rng.uniform(0.3, 1))
-    windows = list(tiling.cut(image))
-    assert {window.shape for window in windows} == {(16, 24, 3)}
-    blended = tiling.blend(pixelwise(windows))
+    tiles = list(tiling.cut(image))
+    assert {tile.shape for tile in tiles} == {(16, 24, 3)}
+    blended = tiling.blend(pixelwise(tiles))
     np.testing.assert_allclose(blended, np.moveaxis(image, -1, 0), atol=1e-3)
 
 
-def test_the_papers_windows():
-    assert window_starts(1024, 512, int(512 * MULTI_SCALE.stride)) == [0, 170, 340, 510, 512]
-    assert len(window_starts(2048, 640, 320)) * len(window_starts(1024, 640, 320)) == 18
+def test_the_papers_tiles():
+    assert tile_starts(1024, 512, int(512 * MULTI_SCALE.stride)) == [0, 170, 340, 510, 512]
+    assert len(tile_starts(2048, 640, 320)) * len(tile_starts(1024, 640, 320)) == 18
 
 
 def test_every_pass_is_turned_back_before_averaging():
@@ -34,11 +34,11 @@ def test_every_pass_is_turned_back_before_averaging():
         np.testing.assert_allclose(255 * planes, np.moveaxis(photo, -1, 0), atol=tolerance)
 
 
-def test_a_scale_that_fits_a_window_costs_one_window():
+def test_a_scale_that_fits_a_tile_costs_one_tile():
     seen = []
 
-    def network(windows):
-        seen.extend(windows)
+    def network(tiles):
+        seen.extend(tiles)
         return pixelwise(seen)
 
     passes = Passes((0.5, 1, 2), flip=True, stride=1)
@@ -47,16 +47,16 @@ def test_a_scale_that_fits_a_window_costs_one_window():
 
 
 @pytest.mark.parametrize("shape", [(30, 6000), (6000, 30), (3, 60_000), (1, 180_000)])
-def test_a_strip_costs_windows_for_its_pixels_and_not_for_its_length(shape):
+def test_a_strip_costs_tiles_for_its_pixels_and_not_for_its_length(shape):
     seen = []
 
-    def network(windows):
-        seen.extend(windows)
+    def network(tiles):
+        seen.extend(tiles)
         return pixelwise(seen)
 
     size = working_size(shape, (512, 512))
     averaged(network, np.zeros((*shape, 3), np.uint8), size, (512, 256), Passes())
-    assert len(seen) <= 4 and {window.shape for window in seen} == {(512, 256, 3)}
+    assert len(seen) <= 4 and {tile.shape for tile in seen} == {(512, 256, 3)}
 
 
 @pytest.mark.parametrize("size", [(5, 333), (333, 7), (1, 100)])
@@ -66,7 +66,7 @@ def test_a_strips_bands_go_back_to_their_places(size):
     np.testing.assert_allclose(255 * planes, np.moveaxis(photo, -1, 0), atol=1e-3)
 
 
-def test_a_small_photo_has_its_windows_to_itself():
+def test_a_small_photo_has_its_tiles_to_itself():
     assert band_for((120, 900), (512, 256)) == (512, 256)
 
 

@@ -49,7 +49,7 @@ def test_saves_and_loads(architecture, tmp_path):
     saved = saved_model(architecture)
     saved.write(tmp_path)
     loaded = read_saved_model(tmp_path)
-    assert (loaded.model, loaded.window, loaded.heights) == (saved.model, (64, 64), (64, 96))
+    assert (loaded.model, loaded.tile, loaded.heights) == (saved.model, (64, 64), (64, 96))
     assert_trees_close(loaded.variables, saved.variables, 0)
 
 

@@ -35,7 +35,7 @@ def test_inference(settings):
     model = build_model(settings, CLASSES, window)
     saved = SavedModel(model, random_variables(model), Normalisation(), window, (320, 320))
     photos = np.random.default_rng(0).integers(0, 256, (1, *window, 3), np.uint8)
-    ours = Parser(saved, precision="float32").run_windows(photos)
+    ours = Parser(saved, precision="float32").run_tiles(photos)
     with torch.inference_mode():
         theirs = make_twin(model, saved.variables).eval().predict(to_torch(Normalisation()(photos)))
     theirs = theirs.permute(0, 2, 3, 1).numpy()

@@ -117,11 +117,11 @@ def test_data_may_move_but_not_change(tmp_path):
         claim_workdir(tmp_path, earlier_run(tmp_path), experiment("other", "b.jpg"), done=2)
 
 
-def test_a_failed_review_keeps_the_checkpoint(tmp_path, monkeypatch):
-    def review(*_):
+def test_a_failed_validation_keeps_the_checkpoint(tmp_path, monkeypatch):
+    def validate(*_):
         raise FacadeError("a damaged photo")
 
-    monkeypatch.setattr("facade_jax.training.stepping.review", review)
+    monkeypatch.setattr("facade_jax.training.stepping.validate", validate)
     with pytest.raises(FacadeError, match="a damaged photo"):
         train(config("segmenter", steps=2), tmp_path)
     assert [path.name for path in (tmp_path / "checkpoints").iterdir()] == ["2"]

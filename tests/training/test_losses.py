@@ -3,7 +3,7 @@ import numpy as np
 import optax
 import pytest
 
-from facade_jax.training.losses import allowed_classes, cross_entropy, overlap_loss
+from facade_jax.training.losses import allowed_classes, cross_entropy, dice_loss
 from facade_jax.training.optimizer import make_optimizer, make_schedule
 from facade_jax.vocabulary import IGNORE
 from tests.tiny import config
@@ -24,7 +24,7 @@ def test_a_label_costs_the_probability_that_it_rules_out(label, likelihood):
 
 def overlap(labels, predicted):
     logits = 30 * np.eye(3, dtype=np.float32)[predicted]
-    return overlap_loss(logits, allowed_classes(labels, CLASSES, UNIONS), labels < len(CLASSES))
+    return dice_loss(logits, allowed_classes(labels, CLASSES, UNIONS), labels < len(CLASSES))
 
 
 def test_overlap_weighs_a_small_class_as_a_large_one():

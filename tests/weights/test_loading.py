@@ -83,9 +83,9 @@ def test_folders_and_hub_names_are_told_apart(tmp_path, monkeypatch):
             hub.weights_folder(name)
 
 
-def test_an_mae_starts_a_segmenter_of_another_window_and_patch(tmp_path):
+def test_an_mae_starts_a_segmenter_of_another_tile_and_patch(tmp_path):
     saved_model("mae").write(tmp_path)
-    segmenter = saved_model("segmenter").model.clone(window=(32, 96), patch=8)
+    segmenter = saved_model("segmenter").model.clone(tile=(32, 96), patch=8)
     params = load_pretrained(segmenter, str(tmp_path)).fill({})["params"]
     assert list(params) == ["encoder"]
     assert params["encoder"]["positions"]["grid"].shape == (4, 12, 192)

@@ -12,7 +12,7 @@ from facade_jax import FacadeError
 from facade_jax.models.layers import Mode
 from facade_jax.weights.pretrained import load_pretrained
 from facade_jax.weights.saved_model import read_saved_model
-from tests.tiny import WINDOW, random_variables, saved_model
+from tests.tiny import TILE, random_variables, saved_model
 
 WIDTH, PATCHES = 192, 16
 MODEL = saved_model("segmenter").model
@@ -77,7 +77,7 @@ def test_registers_are_saved_and_used(tmp_path, architecture):
     saved = read_saved_model(tmp_path)
     assert saved.model == load_pretrained(plain.model, str(tmp_path)).model == model
 
-    images = np.random.default_rng(0).standard_normal((2, *WINDOW, 3), np.float32)
+    images = np.random.default_rng(0).standard_normal((2, *TILE, 3), np.float32)
     apply = jax.jit(lambda variables: saved.model.apply(variables, images, Mode())[0])
     before = np.array(apply(saved.variables))
     saved.variables["params"]["encoder"]["registers"] = np.eye(3, WIDTH, dtype=np.float32)

@@ -9,21 +9,21 @@ from facade_jax.inference.parser import Parser
 from facade_jax.models.architectures import NOT_PARSERS
 from facade_jax.models.layers import Mode
 from facade_jax.progress import say
-from facade_jax.training.completions import review_completion
+from facade_jax.training.completions import validate_completion
 from facade_jax.training.experiment import Experiment
 from facade_jax.training.logs import Log
-from facade_jax.training.paintings import review_painting
+from facade_jax.training.paintings import validate_painting
 from facade_jax.training.reconstructions import reconstruction_picture
 from facade_jax.weights.saved_model import SavedModel
 
 HOLE_BATCHES = 16
 _IN_HOLES = {
-    "completion": (review_completion, "completions", "hidden_window_iou", "window IoU"),
-    "inpainter": (review_painting, "paintings", "hidden_psnr", "PSNR"),
+    "completion": (validate_completion, "completions", "hidden_window_iou", "window IoU"),
+    "inpainter": (validate_painting, "paintings", "hidden_psnr", "PSNR"),
 }
 
 
-def review(experiment: Experiment, saved: SavedModel, step: int, log: Log) -> None:
+def validate(experiment: Experiment, saved: SavedModel, step: int, log: Log) -> None:
     architecture, mode = experiment.config.model.architecture, Mode(experiment.dtype)
     if architecture == "mae":
         picture = reconstruction_picture(saved, experiment.loader.batch(0), mode)
@@ -43,7 +43,7 @@ def review(experiment: Experiment, saved: SavedModel, step: int, log: Log) -> No
         say(f"Step {step}: mean IoU {scores.mean_iou:.2f} on {len(photos)} validation photos")
 
 
-def final_review(experiment: Experiment, saved: SavedModel, workdir: Path) -> Scores | None:
+def score_on_test(experiment: Experiment, saved: SavedModel, workdir: Path) -> Scores | None:
     photos, out = experiment.split.test, workdir / "evaluation"
     if experiment.config.model.architecture in NOT_PARSERS or not photos:
         return None

@@ -26,3 +26,10 @@ def check_choice(what: str, value: object, choices: Iterable[object]) -> None:
 def unexpected(error: BaseException) -> str:
     """An error that is not ours, as part of one line."""
     return f"an unexpected {type(error).__name__} ({' '.join(str(error).split())})"
+
+
+def name_some(names: Iterable[object], limit: int = 3) -> str:
+    """The first few names, and how many more there are, for a one-line message."""
+    texts = list(map(str, names))
+    rest = f" and {len(texts) - limit} more" if len(texts) > limit else ""
+    return ", ".join(texts[:limit]) + rest

@@ -8,7 +8,7 @@ import facade_jax
 from facade_jax.data.datasets import cfp, cityscapes, cmp, ecp
 from facade_jax.data.datasets.polygons import occlusion_from_labels
 from facade_jax.data.example import HIDDEN, VISIBLE
-from facade_jax.facade import kinds
+from facade_jax.facade import surfaces
 from facade_jax.training.objectives import channel_table
 from facade_jax.vocabulary import IGNORE, UNKNOWN, role_of
 from tests import tiny
@@ -40,15 +40,15 @@ def test_every_published_class_is_known(dataset):
 def test_only_what_is_known_as_wall_counts_as_wall(capsys):
     classes = ("Windows", "wall", "cornice", "sidewalk", "bus", "zorb")
     for _ in range(2):
-        table = kinds.surface_table(classes)
-    assert table[:6].tolist() == [kinds.WINDOW, *[kinds.WALL] * 2, *[kinds.ELSEWHERE] * 3]
+        table = surfaces.surface_table(classes)
+    assert table[:6].tolist() == [surfaces.WINDOW, *[surfaces.WALL] * 2, *[surfaces.ELSEWHERE] * 3]
     (line,) = capsys.readouterr().err.splitlines()
     assert line.endswith("do not count as wall: zorb")
 
 
 def test_a_wall_under_an_unknown_name_is_refused():
     with pytest.raises(facade_jax.FacadeError, match=r"a wall class is needed.*Mauer"):
-        kinds.surface_table(("Mauer", "window"))
+        surfaces.surface_table(("Mauer", "window"))
 
 
 def test_synonyms_hide_a_facade_too():

@@ -4,17 +4,17 @@ from bisect import bisect_right
 from collections import deque
 from collections.abc import Sequence
 
-Point = tuple[int, int]
+Corner = tuple[int, int]
 
 
-def swept_triangles(rings: Sequence[Sequence[Point]]) -> list[tuple[Point, Point, Point]]:
+def swept_triangles(rings: Sequence[Sequence[Corner]]) -> list[tuple[Corner, Corner, Corner]]:
     """Counter-clockwise, with every corner and no other point.
 
     All edges must be level or upright, and have the polygon's inside on their left.
     """
     triangles = []
 
-    def join(front: deque[Point], point: Point, end: int) -> deque[Point]:
+    def join(front: deque[Corner], point: Corner, end: int) -> deque[Corner]:
         """Puts the point at the front's foot (0) or head (-1), and cuts off all that it sees."""
         while len(front) > 1:
             lower, upper = (front[-2], front[-1]) if end else (front[0], front[1])
@@ -27,7 +27,7 @@ def swept_triangles(rings: Sequence[Sequence[Point]]) -> list[tuple[Point, Point
 
     # Each stretch of wall that the sweep is in has a front: the corners, from the bottom up,
     # beyond which it has no triangles yet.
-    fronts: list[deque[Point]] = []
+    fronts: list[deque[Corner]] = []
     corners = ((x[at - 1], x[at - 2], x[at]) for x in rings for at in range(len(x)))
     for point, before, after in sorted(corners):
         at = bisect_right(fronts, point[1], key=lambda front: front[0][1]) - 1
@@ -49,7 +49,7 @@ def swept_triangles(rings: Sequence[Sequence[Point]]) -> list[tuple[Point, Point
     return triangles
 
 
-def _turn(first: Point, second: Point, third: Point) -> int:
+def _turn(first: Corner, second: Corner, third: Corner) -> int:
     """Above 0 if they run counter-clockwise."""
     (x, y), (next_x, next_y), (last_x, last_y) = first, second, third
     return (next_x - x) * (last_y - y) - (next_y - y) * (last_x - x)

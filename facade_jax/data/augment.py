@@ -7,9 +7,9 @@ import cv2
 import numpy as np
 
 from facade_jax.data.example import Example
-from facade_jax.data.hiding import hide_share
 from facade_jax.data.occluders import (
     CutoutSource,
+    hide_share,
     occlusion_or_unknown,
     paste_occluders,
     procedural_tree,

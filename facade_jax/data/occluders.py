@@ -7,16 +7,21 @@ import cv2
 import numpy as np
 
 from facade_jax.data.example import HIDDEN, VISIBLE, Example
+from facade_jax.data.synthesis.blending import poisson_blend
 from facade_jax.data.synthesis.compositing import COVERED, overlay, recolour
 from facade_jax.data.synthesis.trees import render_tree
 from facade_jax.imaging.scaling import resample, resize_mask, scaled_size
-from facade_jax.vocabulary import IGNORE, OCCLUDERS, ORNATE, classes_among
+from facade_jax.vocabulary import IGNORE, OCCLUDERS, ORNATE, SURROUNDINGS, classes_among
 
 CutoutSource = Callable[[np.random.Generator], np.ndarray]
 """Draws one upright uint8 RGBA cut-out, which the caller leaves unchanged."""
 
 BANK_SIZE = 96
 BANK_TREE_HEIGHT = 320
+TRIES, TOLERANCE = 120, 0.02
+"""For hiding a chosen share of a facade."""
+TALLEST, WIDEST = 0.9, 0.55
+"""Of a cut-out, as shares of the photo's height."""
 
 # The tests for trees run at one photo size, to which the lengths in pixels below refer.
 WORKING_SIDE = 600
@@ -74,11 +79,56 @@ def paste_occluders(
     photo = example.photo.copy()
     cover = np.zeros(photo.shape[:2], np.uint8)
     for _ in range(rng.integers(count[0], count[1] + 1)):
-        paste_at_random(photo, cover, source(rng), rng.uniform(*height), rng)
-    return marked_hidden(example._replace(photo=photo), cover)
+        _paste_at_random(photo, cover, source(rng), rng.uniform(*height), rng)
+    return _marked_hidden(example._replace(photo=photo), cover)
 
 
-def paste_at_random(
+def facade_pixels(labels: np.ndarray, classes: Sequence[str]) -> np.ndarray:
+    return (labels != IGNORE) & (is_any(labels, classes, SURROUNDINGS) == 0)
+
+
+def hide_share(
+    example: Example,
+    classes: Sequence[str],
+    rng: np.random.Generator,
+    source: CutoutSource,
+    share: tuple[float, float],
+) -> tuple[Example, float]:
+    """A copy with cut-outs blended in, and the share of its facade that they hide."""
+    facade = facade_pixels(example.labels, classes)
+    photo, cover, reached = cover_share(example.photo, facade, rng, source, share)
+    blended = example._replace(photo=poisson_blend(photo, cover >= COVERED))
+    return _marked_hidden(blended, cover), reached
+
+
+def cover_share(
+    photo: np.ndarray,
+    facade: np.ndarray,
+    rng: np.random.Generator,
+    source: CutoutSource,
+    share: tuple[float, float],
+) -> tuple[np.ndarray, np.ndarray, float]:
+    """The photo behind cut-outs, their opacity, and the share of the mask `facade` that they hide.
+
+    That is drawn evenly from the range `share`. Only very sparse cut-outs fall short of it.
+    """
+    cover, area = np.zeros(facade.shape, np.uint8), int(np.count_nonzero(facade))
+    wanted, reached, largest = rng.uniform(*share), 0.0, 1.0
+    lowest, highest = max(share[0], wanted - TOLERANCE), min(share[1], wanted + TOLERANCE)
+    for _ in range(TRIES if area else 0):
+        if reached >= lowest:
+            break
+        cutout, trial = source(rng), (photo.copy(), cover.copy())
+        height = min(TALLEST, WIDEST * cutout.shape[0] / cutout.shape[1])
+        _paste_at_random(*trial, cutout, height * largest * rng.uniform(0.5, 1), rng)
+        if (after := int(np.count_nonzero((trial[1] >= COVERED) & facade)) / area) <= highest:
+            (photo, cover), reached = trial, after
+        else:
+            largest *= 0.8
+    return photo, cover, reached
+
+
+def _paste_at_random(
     photo: np.ndarray,
     cover: np.ndarray,
     cutout: np.ndarray,
@@ -93,7 +143,7 @@ def paste_at_random(
     overlay(photo, cover, cutout, top, left)
 
 
-def marked_hidden(example: Example, cover: np.ndarray) -> Example:
+def _marked_hidden(example: Example, cover: np.ndarray) -> Example:
     occlusion = occlusion_or_unknown(example).copy()
     np.putmask(occlusion, cover >= COVERED, HIDDEN)
     return example._replace(occlusion=occlusion)

@@ -4,10 +4,9 @@ from collections.abc import Collection, Container, Iterable
 from pathlib import Path
 from typing import NamedTuple
 
-from facade_jax.data.datasets.dataset import Dataset, name_some
-from facade_jax.data.datasets.parts import listed_names, stems_named
-from facade_jax.data.shuffle import shuffled
-from facade_jax.errors import FacadeError
+from facade_jax.data.datasets.dataset import Dataset
+from facade_jax.data.datasets.parts import listed_names, shuffled, stems_named
+from facade_jax.errors import FacadeError, name_some
 from facade_jax.files import read_json
 
 _PUBLISHED = Path(__file__).parent / "published_splits"

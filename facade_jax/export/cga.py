@@ -9,7 +9,7 @@ from facade_jax.building.massing import METRE, Massing, Part
 from facade_jax.building.model import Model
 from facade_jax.building.shell import BALCONY_DEPTH, RECESS
 from facade_jax.building.textures import COLOURS
-from facade_jax.export.splits import ACROSS, UP, Shape, Split, split
+from facade_jax.export.splits import ACROSS, UP, Branch, Tree, split
 from facade_jax.files import write_bytes
 from facade_jax.imaging.results import GENERATOR
 
@@ -49,7 +49,7 @@ def rules_of(massing: Massing) -> str:
     wall, roof = Part("wall", 0, 0, width, eaves), Part("roof", 0, eaves, width, eaves + rise)
     has_dormers = any(part.top > eaves for part in (*massing.openings, *massing.balconies))
 
-    def layer(region: Part, parts: list[Part]) -> Shape:
+    def layer(region: Part, parts: list[Part]) -> Tree:
         clipped = (part.within(1, region.bottom, region.top) for part in parts)
         return split(region, [part for part in clipped if min(part.sides) > 0])
 
@@ -84,7 +84,7 @@ class _Rules:
         self._names: dict[object, str] = {}
         self._counts: Counter[str] = Counter()
 
-    def add(self, name: str, shape: Shape, levels: tuple[str, ...]) -> None:
+    def add(self, name: str, shape: Tree, levels: tuple[str, ...]) -> None:
         """`levels` name the shapes within it, and those within them."""
         self.texts[name] = ""  # A rule is written before those that it uses.
         if isinstance(shape, str):
@@ -95,7 +95,7 @@ class _Rules:
         body = f" |{joint}".join(pieces)
         self.texts[name] = f"{name} --> split({'xy'[shape.axis]}) {{{joint}{body}{joint[0]}}}"
 
-    def _pieces(self, shape: Split, levels: tuple[str, ...]) -> Iterator[str]:
+    def _pieces(self, shape: Branch, levels: tuple[str, ...]) -> Iterator[str]:
         """Openings keep their sizes, and all else floats, so that the rules stretch."""
         for (size, piece), run in itertools.groupby(shape.pieces):
             name, count = self._name_of(piece, levels), len(list(run))
@@ -107,7 +107,7 @@ class _Rules:
                 repeat = f"split({'xy'[shape.axis]}) {{ ~{_metres(size)} : {name} }}*"
                 yield f"~{_metres(count * size)} : {repeat}"
 
-    def _name_of(self, shape: Shape, levels: tuple[str, ...]) -> str:
+    def _name_of(self, shape: Tree, levels: tuple[str, ...]) -> str:
         if isinstance(shape, str):
             return shape if shape == _NOTHING else shape.capitalize()
         if shape not in self._names:
@@ -127,9 +127,9 @@ class _Rules:
         return f"{stem}{self._counts[stem]}"
 
 
-def _opening_in(shape: Shape) -> str | None:
+def _opening_in(shape: Tree) -> str | None:
     """The kind of the one opening or balcony that it is, with only wall above and below."""
-    is_bay = isinstance(shape, Split) and shape.axis == UP
+    is_bay = isinstance(shape, Branch) and shape.axis == UP
     pieces = [piece for _, piece in shape.pieces] if is_bay else [shape]  # type: ignore[union-attr]
     kinds = [piece for piece in pieces if piece not in ("wall", "roof", _NOTHING)]
     return kinds[0] if len(kinds) == 1 and isinstance(kinds[0], str) else None

@@ -11,17 +11,17 @@ ACROSS, UP = 0, 1
 FEW = 64
 
 
-class Split(NamedTuple):
+class Branch(NamedTuple):
     axis: int
-    pieces: tuple[tuple[int, "Shape"], ...]
+    pieces: tuple[tuple[int, "Tree"], ...]
     """Each one's size and shape, from the left or from the bottom."""
 
 
-Shape = Split | str
+Tree = Branch | str
 """A leaf is the kind of what fills it."""
 
 
-def split(region: Part, parts: Sequence[Part], axis: int = UP, is_stuck: bool = False) -> Shape:
+def split(region: Part, parts: Sequence[Part], axis: int = UP, is_stuck: bool = False) -> Tree:
     """The region's own kind fills what the parts leave. Equal floors and tiles compare equal."""
     if not parts:
         return region.kind
@@ -49,16 +49,16 @@ def split(region: Part, parts: Sequence[Part], axis: int = UP, is_stuck: bool = 
         (end - start, split(region.within(axis, start, end), own, 1 - axis))
         for (start, end), own in zip(spans, within, strict=True)
     )
-    return Split(axis, tuple(pieces))
+    return Branch(axis, tuple(pieces))
 
 
-def _framed(region: Part, part: Part) -> Shape:
-    shape: Shape = part.kind
+def _framed(region: Part, part: Part) -> Tree:
+    shape: Tree = part.kind
     for axis in (UP, ACROSS):
         (low, high), (start, end) = region.span(axis), part.span(axis)
         pieces = (start - low, region.kind), (end - start, shape), (high - end, region.kind)
         if end - start < high - low:
-            shape = Split(axis, tuple(piece for piece in pieces if piece[0]))
+            shape = Branch(axis, tuple(piece for piece in pieces if piece[0]))
     return shape
 
 

@@ -9,12 +9,12 @@ import numpy as np
 
 from facade_jax import lafr
 from facade_jax.errors import FacadeError
-from facade_jax.facade import kinds
 from facade_jax.facade.camera import project
 from facade_jax.facade.layout import Areas, Box, Element, Facade
 from facade_jax.facade.quality import quality_flags
 from facade_jax.facade.rectification import View, find_views, view_within
 from facade_jax.facade.structure import arranged, without_specks
+from facade_jax.facade.surfaces import OUTSIDE, ROOF, SHOP, WALL, WINDOW, is_gross, surface_table
 from facade_jax.facade.terraces import building_spans, may_be_row
 from facade_jax.imaging.surroundings import blank_margins
 from facade_jax.inference.parse import Parse
@@ -64,7 +64,7 @@ def find_facades(
         parser: Parses the oblique ones again, in their rectified views.
         corners: x and y of the four corners of the one facade to take.
     """
-    photo, table = parse.photo.pixels, kinds.surface_table(parse.classes)
+    photo, table = parse.photo.pixels, surface_table(parse.classes)
     if not classes_among(WALLS, parse.classes):  # Every facade would be all window.
         raise FacadeError(f"a wall class is needed, but the classes are {', '.join(parse.classes)}")
     with stage("rectify"):
@@ -80,11 +80,11 @@ def find_facades(
             parts = [frontal]
             if corners is None:
                 windows = _windows(_elements(frontal))
-                spans = building_spans(kinds.is_gross(frontal.surfaces), windows)
+                spans = building_spans(is_gross(frontal.surfaces), windows)
                 parts = [frontal.between(*span) for span in spans]
             for part in parts:
                 if facade := _describe(part, plane, fills_view=corners is not None):
-                    is_plain = (part.surfaces == kinds.WALL) & ~part.hidden
+                    is_plain = (part.surfaces == WALL) & ~part.hidden
                     windows = _windows(facade.elements)
                     is_row = corners is None and may_be_row(part.picture, is_plain, windows)
                     flags = quality_flags(facade, photo.shape, segments, is_row)
@@ -104,13 +104,13 @@ def views_of(
 ) -> tuple[list[View], np.ndarray, np.ndarray]:
     """Each wall's view, what each pixel counts as, and the photo's line segments."""
     photo, lens = parse.photo.pixels, parse.photo.metadata.focal_length
-    surfaces = cv2.LUT(parse.labels, kinds.surface_table(parse.classes))
-    np.putmask(surfaces, blank_margins(photo), kinds.OUTSIDE)
+    surfaces = cv2.LUT(parse.labels, surface_table(parse.classes))
+    np.putmask(surfaces, blank_margins(photo), OUTSIDE)
     segments = parse.revision.segments
     segments = segments if len(segments) else photo_segments(photo, parse.occlusion)
     if corners is not None:
         return [view_within(corners, (photo.shape[0], photo.shape[1]), lens)], surfaces, segments
-    return find_views(segments, kinds.is_gross(surfaces), lens), surfaces, segments
+    return find_views(segments, is_gross(surfaces), lens), surfaces, segments
 
 
 def _warped(view: View, photo: np.ndarray, surfaces: np.ndarray, parse: Parse) -> _Frontal:
@@ -121,27 +121,25 @@ def _warped(view: View, photo: np.ndarray, surfaces: np.ndarray, parse: Parse) -
         if (x.polygon @ depths[:2] + depths[2] > 0).all()
     ]
     hidden = view.of_mask(parse.occlusion.view(np.uint8), 0).view(bool)
-    surfaces = view.of_mask(surfaces, kinds.OUTSIDE)
+    surfaces = view.of_mask(surfaces, OUTSIDE)
     return _Frontal(view, view.of_photo(photo), surfaces, hidden, elements)
 
 
 def _parsed_again(first: _Frontal, parse: Parse, table: np.ndarray) -> _Frontal:
     """The first parse still says where the building is, since it saw its surroundings."""
-    surfaces = np.where(
-        kinds.is_gross(first.surfaces), cv2.LUT(parse.labels, table), first.surfaces
-    )
+    surfaces = np.where(is_gross(first.surfaces), cv2.LUT(parse.labels, table), first.surfaces)
     return first._replace(surfaces=surfaces, hidden=parse.occlusion, elements=parse.elements)
 
 
 def _give_shops_their_glass(surfaces: np.ndarray) -> None:
     """A patch of window that shop front mostly surrounds is part of that."""
-    windows = (surfaces == kinds.WINDOW).view(np.uint8)
+    windows = (surfaces == WINDOW).view(np.uint8)
     grown = cv2.dilate(windows, np.ones((5, 5), np.uint8))
     count, regions = cv2.connectedComponents(grown)
     rim = grown > windows
-    shop = np.bincount(regions[rim], surfaces[rim] == kinds.SHOP, count)
+    shop = np.bincount(regions[rim], surfaces[rim] == SHOP, count)
     if (is_glass := shop > 0.4 * np.bincount(regions[rim], minlength=count)).any():
-        surfaces[is_glass[regions.astype(np.intp)] & windows.view(bool)] = kinds.SHOP
+        surfaces[is_glass[regions.astype(np.intp)] & windows.view(bool)] = SHOP
 
 
 def _elements(frontal: _Frontal) -> list[Element]:
@@ -156,7 +154,7 @@ def _elements(frontal: _Frontal) -> list[Element]:
         if kind == "window" and own.confidence < LEAST_CONFIDENCE and own.visibility == "seen":
             continue
         surface = frontal.surfaces[int(y), int(x)]
-        if kinds.is_gross(surface) and (kind, surface) != ("window", kinds.SHOP):
+        if is_gross(surface) and (kind, surface) != ("window", SHOP):
             if len(own.polygon) == 4:  # The middles of its sides, which a slight skew leaves put.
                 (left, top), (right, bottom) = np.sort(own.polygon, axis=0).reshape(2, 2, 2).mean(1)
             element = Element(
@@ -179,10 +177,10 @@ def _windows(elements: Sequence[Element]) -> list[Box]:
 def _describe(frontal: _Frontal, plane: int, fills_view: bool) -> Facade | None:
     view, surfaces, hidden = frontal.view, frontal.surfaces, frontal.hidden
     elements, floors, columns = arranged(_elements(frontal))
-    gross, windows = kinds.is_gross(surfaces), surfaces == kinds.WINDOW
+    gross, windows = is_gross(surfaces), surfaces == WINDOW
     if not floors:
         return None
-    masks = gross, windows, surfaces == kinds.SHOP, gross & ~hidden, windows & ~hidden
+    masks = gross, windows, surfaces == SHOP, gross & ~hidden, windows & ~hidden
     areas = Areas(*(int(np.count_nonzero(mask)) for mask in masks))
     height, width = view.size
     wall = Box(0, 0, width, height) if fills_view else _wall(surfaces)
@@ -207,7 +205,7 @@ def _describe(frontal: _Frontal, plane: int, fills_view: bool) -> Facade | None:
 
 def _wall(surfaces: np.ndarray) -> Box:
     """The rows that are mostly wall, as far as the photo shows them, which leaves dormers out."""
-    gross, shown = kinds.is_gross(surfaces).sum(axis=1), (surfaces != kinds.OUTSIDE).sum(axis=1)
+    gross, shown = is_gross(surfaces).sum(axis=1), (surfaces != OUTSIDE).sum(axis=1)
     share = gross / shown.clip(0.2 * surfaces.shape[1])
     rows = np.flatnonzero(share >= 0.7 * np.percentile(share[gross > 0], 75))
     return Box(0, int(rows[0]), surfaces.shape[1], int(rows[-1]) + 1)
@@ -216,7 +214,7 @@ def _wall(surfaces: np.ndarray) -> Box:
 def _roof_height(surfaces: np.ndarray, wall: Box) -> int:
     """Up to the highest row that is still half roof, which leaves chimneys out."""
     above = surfaces[: int(wall.top)]
-    rows = np.flatnonzero(np.isin(above, (kinds.ROOF, kinds.WINDOW)).mean(axis=1) > 0.5)
+    rows = np.flatnonzero(np.isin(above, (ROOF, WINDOW)).mean(axis=1) > 0.5)
     return len(above) - int(rows[0]) if len(rows) else 0
 
 

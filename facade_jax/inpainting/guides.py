@@ -6,8 +6,7 @@ import cv2
 import numpy as np
 
 from facade_jax.data.example import Example
-from facade_jax.data.hiding import cover_share
-from facade_jax.data.occluders import CutoutSource
+from facade_jax.data.occluders import CutoutSource, cover_share
 from facade_jax.data.synthesis.compositing import COVERED
 from facade_jax.vocabulary import IN_WALL, ROOFS, role_of
 

@@ -10,10 +10,9 @@ import numpy as np
 from facade_jax import lafr
 from facade_jax.data.classes import match_classes
 from facade_jax.data.datasets import Dataset, open_dataset
-from facade_jax.data.datasets.dataset import name_some
 from facade_jax.data.example import Example
 from facade_jax.data.splits import split_dataset
-from facade_jax.errors import FacadeError
+from facade_jax.errors import FacadeError, name_some
 from facade_jax.evaluation.protocol import Predict, count, predictor, reported
 from facade_jax.evaluation.scores import Scores
 from facade_jax.imaging.masks.folder import MaskFolder

@@ -6,7 +6,7 @@ from typing import Any
 from PIL import Image
 
 from facade_jax.errors import FacadeError
-from facade_jax.facade import kinds
+from facade_jax.facade.surfaces import surface_table
 from facade_jax.imaging.image_files import write_image
 from facade_jax.imaging.masks.files import write_hidden
 from facade_jax.jobs.loading import ModelOrPipeline, pipeline_of
@@ -50,7 +50,7 @@ def inpaint(
     masks = hidden_masks_of(inputs.within, given, as_paths(mask)[0]) if mask else {}
     with running(INPAINT, inputs, out, shard) as run, recording(profile):
         pipeline = pipeline_of(model, generator=generator, **options)
-        kinds.surface_table(pipeline.classes)  # Refuses an unsuitable model once.
+        surface_table(pipeline.classes)  # Refuses an unsuitable model once.
         if not mask:
             pipeline.parser.check_finds_occluders()
 

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from facade_jax.data.datasets import IDS_FROM_ONE, open_masks
 from facade_jax.errors import FacadeError
-from facade_jax.facade import kinds
+from facade_jax.facade.surfaces import surface_table
 from facade_jax.imaging.classes import CLASSES_FILE
 from facade_jax.imaging.image_files import find_photos, images_under
 from facade_jax.imaging.masks.folder import MaskFolder, class_file_of
@@ -56,7 +56,7 @@ class Sources:
 
     def _open_folder(self, folder: Path) -> MaskFolder:
         masks = open_masks(folder, self._classes, from_one=self._classes in IDS_FROM_ONE)
-        kinds.surface_table(masks.own_classes)  # Refuses unsuitable classes once.
+        surface_table(masks.own_classes)  # Refuses unsuitable classes once.
         return masks
 
 

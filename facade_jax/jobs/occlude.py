@@ -6,11 +6,10 @@ from pathlib import Path
 import numpy as np
 from PIL import Image
 
-from facade_jax.data.cutout_sources import TREES, open_cutouts
+from facade_jax.data.cutouts import TREES, open_cutouts
 from facade_jax.data.datasets import occluded, open_dataset
 from facade_jax.data.example import HIDDEN
-from facade_jax.data.hiding import facade_pixels, hide_share
-from facade_jax.data.occluders import occlusion_or_unknown
+from facade_jax.data.occluders import facade_pixels, hide_share, occlusion_or_unknown
 from facade_jax.data.splits import split_dataset
 from facade_jax.errors import FacadeError
 from facade_jax.files import read_json, write_json

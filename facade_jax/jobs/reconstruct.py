@@ -6,11 +6,10 @@ from pathlib import Path
 from typing import Any
 
 from facade_jax.building.dimensions import USUAL_DEPTH, Dimensions, check_combination
-from facade_jax.data.datasets.dataset import name_some
-from facade_jax.errors import FacadeError, naming
+from facade_jax.errors import FacadeError, name_some, naming
 from facade_jax.export.mesh import OBJ_COMPANIONS
-from facade_jax.facade import kinds
 from facade_jax.facade.layout import read_layout
+from facade_jax.facade.surfaces import surface_table
 from facade_jax.imaging.masks.files import check_same_size
 from facade_jax.imaging.metadata import check_perspective
 from facade_jax.imaging.photo import IsMaskError, Photo, open_photo
@@ -86,7 +85,7 @@ def reconstruct(
             raise FacadeError("a layout is already rectified, so it takes no corners")
         pipeline = pipeline_of(model, **options) if sources.photos else None
         if pipeline:
-            kinds.surface_table(pipeline.classes)  # Refuses an unsuitable model once.
+            surface_table(pipeline.classes)  # Refuses an unsuitable model once.
 
         def given(path: Path) -> dict[str, Any]:
             if photos and path not in sources.photos:

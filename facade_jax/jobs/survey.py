@@ -3,9 +3,10 @@
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from facade_jax.data.datasets.dataset import name_some
+from facade_jax.errors import name_some
 from facade_jax.export import coco, labelme, report
-from facade_jax.facade import kinds, measures
+from facade_jax.facade import measures
+from facade_jax.facade.surfaces import surface_table
 from facade_jax.imaging.pictures import write_picture
 from facade_jax.inference.parse import PARSE_FILES
 from facade_jax.jobs import summaries
@@ -55,7 +56,7 @@ def survey(
     with running(SURVEY, inputs, out, shard, followed=inputs.folders) as run, recording(profile):
         heights, outlines = _heights_and_corners(run, height, corners)
         pipeline = pipeline_of(model, **options)
-        kinds.surface_table(pipeline.classes)  # Refuses an unsuitable model once.
+        surface_table(pipeline.classes)  # Refuses an unsuitable model once.
         run.list_classes(pipeline.classes)
 
         def make(path: Path, drafts: Drafts) -> None:

@@ -13,9 +13,9 @@ from facade_jax.lafr.outlines import trace_outlines
 from facade_jax.lafr.profiles import profile_shifts
 from facade_jax.lafr.proposal import Evidence, Proposal
 from facade_jax.lafr.quads import LEFT, TOP, Quads
-from facade_jax.lafr.roles import surface_table
+from facade_jax.lafr.roles import paintable_table
 from facade_jax.lafr.sampling import Raster
-from facade_jax.lafr.shapes import Shapes, describe_shapes
+from facade_jax.lafr.shapes import Deviations, describe_shapes
 from facade_jax.lafr.vanishing import vanishing_points
 from facade_jax.vocabulary import DOORS, WINDOWS
 
@@ -42,7 +42,7 @@ def propose(evidence: Evidence) -> Proposal:
     """A quadrilateral for each instance that is not an arch, merged windows or an odd shape."""
     instances = find_instances(evidence.labels, evidence.targets)
     outlines = trace_outlines(instances, evidence.labels)
-    paintable = surface_table(evidence.classes, evidence.targets, outlines.outside)
+    paintable = paintable_table(evidence.classes, evidence.targets, outlines.outside)
     exposed = paintable[outlines.outside]
     grey = _grey(evidence.photo, evidence.stride)
     segments = _segments(grey, evidence.hidden) if len(instances.boxes) else np.zeros((0, 2, 2))
@@ -91,7 +91,9 @@ def _segments(grey: Raster, hidden: np.ndarray | None) -> np.ndarray:
     return segments if hidden is None else mostly_visible(segments, hidden)
 
 
-def _arched(quads: Quads, shapes: Shapes, lintel: np.ndarray, segments: np.ndarray) -> np.ndarray:
+def _arched(
+    quads: Quads, shapes: Deviations, lintel: np.ndarray, segments: np.ndarray
+) -> np.ndarray:
     """Blur also rounds the top of a window, so a rounded top alone does not make an arch.
 
     Either the photo shows the curve, or it shows no straight top and the mask is sharp elsewhere.

@@ -25,7 +25,7 @@ def named_targets(targets: Sequence[str], classes: Sequence[str]) -> list[int]:
     return sorted({keys.index(class_key(name)) for name in names})
 
 
-def surface_table(
+def paintable_table(
     classes: Sequence[str], targets: Sequence[int], bordering: np.ndarray
 ) -> np.ndarray:
     """bool (256,): the labels that an element is set in, and so may grow over.

@@ -12,7 +12,7 @@ _FAR = 0.2
 """As a share of the element's shorter side."""
 
 
-class Shapes(NamedTuple):
+class Deviations(NamedTuple):
     """One figure for each instance; distances are in pixels."""
 
     roughness: np.ndarray
@@ -26,11 +26,11 @@ class Shapes(NamedTuple):
     crown: np.ndarray
     """How much more the top side bulges than the bottom one."""
 
-    def take(self, which: np.ndarray) -> "Shapes":
-        return Shapes(*(field[which] for field in self))
+    def take(self, which: np.ndarray) -> "Deviations":
+        return Deviations(*(field[which] for field in self))
 
 
-def describe_shapes(outlines: Outlines, exposed: np.ndarray, quads: Quads) -> Shapes:
+def describe_shapes(outlines: Outlines, exposed: np.ndarray, quads: Quads) -> Deviations:
     count, instance = len(quads.centres), outlines.sides >> 2
     distance = np.max([quads.beyond(4 * instance + side, outlines.points) for side in range(4)], 0)
     # What stands in front of an element may hide part of it, but adds nothing to it.
@@ -39,7 +39,7 @@ def describe_shapes(outlines: Outlines, exposed: np.ndarray, quads: Quads) -> Sh
     lower = telling & (outlines.points[:, 1] > quads.centres[instance, 1])
     far = distance > np.maximum(_FAR * quads.depths().min(axis=1), 1.5)[instance]
     bulges = _bulges(outlines, quads)
-    return Shapes(
+    return Deviations(
         roughness=group_means(instance[telling], distance[telling], count),
         lower_roughness=group_means(instance[lower], distance[lower], count),
         worst=group_maxima(instance, distance, count),

@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from facade_jax.data.datasets.dataset import name_some
+from facade_jax.errors import name_some
 from facade_jax.evaluation.protocol import evaluate_parser
 from facade_jax.evaluation.scores import Scores
 from facade_jax.inference.parser import Parser

@@ -3,11 +3,10 @@ import pytest
 from PIL import Image
 
 from facade_jax import FacadeError
-from facade_jax.data.cutout_sources import open_cutouts
+from facade_jax.data.cutouts import open_cutouts
 from facade_jax.data.datasets import cityscapes
 from facade_jax.data.example import HIDDEN
-from facade_jax.data.hiding import hide_share
-from facade_jax.data.occluders import procedural_tree
+from facade_jax.data.occluders import hide_share, procedural_tree
 from facade_jax.data.synthesis import CLASSES, patterns, render_facade
 from facade_jax.data.synthesis.blending import poisson_blend
 from facade_jax.data.synthesis.scenery import in_scenery

@@ -7,8 +7,8 @@ from pathlib import Path
 from facade_jax.data.datasets.dataset import Dataset
 from facade_jax.data.datasets.folders import files_by_stem
 from facade_jax.data.datasets.labelme import labelme_dataset
+from facade_jax.data.datasets.parts import shuffled
 from facade_jax.data.datasets.polygons import Shape
-from facade_jax.data.shuffle import shuffled
 
 CLASSES = (
     "background",

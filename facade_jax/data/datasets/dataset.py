@@ -8,7 +8,7 @@ from pathlib import Path
 import numpy as np
 
 from facade_jax.data.example import HIDDEN, Example
-from facade_jax.errors import FacadeError
+from facade_jax.errors import FacadeError, name_some
 from facade_jax.imaging.image_files import read_photo
 from facade_jax.vocabulary import IGNORE
 
@@ -90,10 +90,3 @@ class Dataset:
     def _require(self, stems: Iterable[str]) -> None:
         if missing := [stem for stem in stems if stem not in self]:
             raise FacadeError(f"the {self.name} dataset has no {name_some(missing)}")
-
-
-def name_some(names: Iterable[object], limit: int = 3) -> str:
-    """The first few names, and how many more there are, for a one-line message."""
-    texts = list(map(str, names))
-    rest = f" and {len(texts) - limit} more" if len(texts) > limit else ""
-    return ", ".join(texts[:limit]) + rest

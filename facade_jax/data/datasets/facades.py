@@ -30,7 +30,7 @@ _ORNAMENTS = dict.fromkeys(("facade", "cornice", "sill", "deco", "molding", "pil
 _IN_THE_STREET = ("fence", "non-building-infrastructure", "traffic-infrastructure")
 
 
-class Source(NamedTuple):
+class PublicSet(NamedTuple):
     folders: tuple[str, ...]
     open: Callable[[Path], Dataset]
     renamed: dict[str, str | None]
@@ -41,13 +41,13 @@ class Source(NamedTuple):
 
 
 SOURCES = {
-    "ecp": Source(("ecp", "ECP"), ecp.open_ecp, {"chimney": "roof"}, "ecp_pflnet", repeats=3),
-    "artdeco": Source(("artdeco",), artdeco.open_artdeco, {}, "artdeco_rpcnet", repeats=2),
-    "ruemonge": Source(("ruemonge", "ruemonge2014"), ruemonge.open_ruemonge, {}),
-    "cmp": Source(
+    "ecp": PublicSet(("ecp", "ECP"), ecp.open_ecp, {"chimney": "roof"}, "ecp_pflnet", repeats=3),
+    "artdeco": PublicSet(("artdeco",), artdeco.open_artdeco, {}, "artdeco_rpcnet", repeats=2),
+    "ruemonge": PublicSet(("ruemonge", "ruemonge2014"), ruemonge.open_ruemonge, {}),
+    "cmp": PublicSet(
         ("cmp",), cmp.open_cmp, _ORNAMENTS | {"blind": "wall window", "background": None}
     ),
-    "hslu": Source(
+    "hslu": PublicSet(
         ("hslu",),
         yolo.open_hslu,
         {

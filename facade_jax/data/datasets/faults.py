@@ -6,8 +6,7 @@ from contextlib import contextmanager
 from contextvars import ContextVar
 from pathlib import Path
 
-from facade_jax.data.datasets.dataset import name_some
-from facade_jax.errors import FacadeError
+from facade_jax.errors import FacadeError, name_some
 from facade_jax.progress import progress_bar
 
 _collected: ContextVar[list[str] | None] = ContextVar("faults", default=None)

@@ -1,6 +1,8 @@
 """The split that a dataset declares, by the names of its folders or in lists of photos."""
 
 import dataclasses
+import hashlib
+import os
 import re
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Mapping
@@ -124,3 +126,8 @@ def with_listed_parts(dataset: Dataset, root: Path) -> Dataset:
     leave_out("in no list of the split", [x for x in dataset.stems if x not in part_of])
     kept = dataset.subset(stem for stem in dataset.stems if stem in part_of)
     return dataclasses.replace(kept, parts=grouped(part_of, kept.stems))
+
+
+def shuffled(stems: Iterable[str], seed: int | str) -> list[str]:
+    """The stems in an order that depends on their text and the seed, and on no library."""
+    return sorted(stems, key=lambda stem: hashlib.sha256(os.fsencode(f"{seed}:{stem}")).digest())

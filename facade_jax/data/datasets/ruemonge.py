@@ -3,9 +3,9 @@
 from functools import partial
 from pathlib import Path, PurePosixPath
 
-from facade_jax.data.datasets.dataset import Dataset, name_some
+from facade_jax.data.datasets.dataset import Dataset
 from facade_jax.data.datasets.folders import Pairs, files_by_stem, locate, mask_dataset, pair_files
-from facade_jax.errors import FacadeError
+from facade_jax.errors import FacadeError, name_some
 from facade_jax.imaging.masks.files import read_mask
 from facade_jax.text import read_text
 

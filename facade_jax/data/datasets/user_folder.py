@@ -8,15 +8,15 @@ import numpy as np
 
 from facade_jax.data.datasets.cityscapes import open_cityscapes
 from facade_jax.data.datasets.coco import is_coco, open_coco
-from facade_jax.data.datasets.dataset import Dataset, name_some
+from facade_jax.data.datasets.dataset import Dataset
 from facade_jax.data.datasets.folders import Pairs, json_files, mask_dataset, pair_files
 from facade_jax.data.datasets.labelme import labelme_dataset
 from facade_jax.data.datasets.mask_exports import exported_masks
 from facade_jax.data.datasets.parts import grouped, with_listed_parts
 from facade_jax.data.datasets.polygons import with_background, with_occlusion
-from facade_jax.data.datasets.user_layout import Layout, survey_folder
+from facade_jax.data.datasets.user_files import UserFiles, find_files
 from facade_jax.data.datasets.yolo import find_settings, open_yolo
-from facade_jax.errors import FacadeError
+from facade_jax.errors import FacadeError, name_some
 from facade_jax.imaging.classes import CLASSES_FILE, class_file, read_classes, read_colours
 from facade_jax.imaging.masks.decoding import sample_of
 from facade_jax.imaging.masks.reader import MaskReader
@@ -37,12 +37,12 @@ def open_folder(root: Path) -> Dataset:
         dataset = _open_masks(root, pairs)
         dataset = dataclasses.replace(dataset, parts=grouped(part_of, dataset.stems))
         dataset = with_listed_parts(dataset, root)
-    elif layout := survey_folder(root):
-        if layout.masks:
-            dataset = _open_masks(root, pair_files(layout.photos, layout.masks))
+    elif files := find_files(root):
+        if files.masks:
+            dataset = _open_masks(root, pair_files(files.photos, files.masks))
         else:
-            dataset = _open_labelme(root, layout)
-        dataset = dataclasses.replace(dataset, parts=layout.parts(dataset.stems))
+            dataset = _open_labelme(root, files)
+        dataset = dataclasses.replace(dataset, parts=files.parts(dataset.stems))
         dataset = with_listed_parts(dataset, root)
     elif find_settings(root):
         dataset = open_yolo(root)
@@ -73,10 +73,10 @@ def _open_masks(root: Path, pairs: Pairs) -> Dataset:
     return with_occlusion(dataclasses.replace(dataset, colours=colours))
 
 
-def _open_labelme(root: Path, layout: Layout) -> Dataset:
-    names = _listed_classes(root, layout.labelme.values())[0]
+def _open_labelme(root: Path, files: UserFiles) -> Dataset:
+    names = _listed_classes(root, files.labelme.values())[0]
     classes = with_background(names) if names else None
-    return labelme_dataset(_NAME, classes, layout.labelme, layout.photos)
+    return labelme_dataset(_NAME, classes, files.labelme, files.photos)
 
 
 def _listed_classes(

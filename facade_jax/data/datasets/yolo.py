@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from facade_jax.data.datasets.dataset import Dataset, name_some
+from facade_jax.data.datasets.dataset import Dataset
 from facade_jax.data.datasets.faults import leave_out, noting_fault, refuse, sound
 from facade_jax.data.datasets.folders import files_by_stem, locate
 from facade_jax.data.datasets.names import Names
@@ -30,7 +30,7 @@ from facade_jax.data.datasets.polygons import (
     with_background,
 )
 from facade_jax.data.example import Example
-from facade_jax.errors import FacadeError
+from facade_jax.errors import FacadeError, name_some
 from facade_jax.imaging.classes import checked_classes
 from facade_jax.imaging.image_files import PHOTO_SUFFIXES, images_under, is_clutter, read_photo
 from facade_jax.imaging.results import without_results

@@ -2,11 +2,11 @@
 
 import numpy as np
 
-from facade_jax.data.synthesis.canvas import Box, Canvas, Colour, scaled
+from facade_jax.data.synthesis.canvas import Canvas, Rect, Rgb, scaled
 from facade_jax.data.synthesis.chance import pick, pick_colour
 from facade_jax.data.synthesis.ground_floor import paint_ground_floor
-from facade_jax.data.synthesis.layout import Layout
 from facade_jax.data.synthesis.lighting import Light
+from facade_jax.data.synthesis.plan import Plan
 from facade_jax.data.synthesis.style import Style
 from facade_jax.data.synthesis.windows import (
     paint_balcony,
@@ -21,11 +21,11 @@ MASONRY = {"stone": (0.9, 0.42, 0.022), "brick": (0.26, 0.1, 0.07), "plaster": (
 """A block's width and height, and how much blocks differ in brightness."""
 
 
-def paint_street(canvas: Canvas, layout: Layout, rng: np.random.Generator) -> None:
+def paint_street(canvas: Canvas, plan: Plan, rng: np.random.Generator) -> None:
     """The neighbours' blank walls, the pavement and the road."""
-    extent, wall = canvas.extent, layout.wall
+    extent, wall = canvas.extent, plan.wall
     for left, right in ((extent.left - 1, wall.left), (wall.right, extent.right + 1)):
-        house = Box(left, 0, right, wall.top * rng.uniform(0.7, 1.05))
+        house = Rect(left, 0, right, wall.top * rng.uniform(0.7, 1.05))
         colour = pick_colour(rng, NEIGHBOURS)
         canvas.fill(house, colour, "other")
         canvas.courses(house, 0.5, 0.95, 0.04)
@@ -42,22 +42,22 @@ def paint_street(canvas: Canvas, layout: Layout, rng: np.random.Generator) -> No
 
 
 def paint_building(
-    canvas: Canvas, layout: Layout, rng: np.random.Generator, style: Style, light: Light
+    canvas: Canvas, plan: Plan, rng: np.random.Generator, style: Style, light: Light
 ) -> None:
-    _paint_roof(canvas, layout, rng, style, light)
-    _paint_wall(canvas, layout, rng, style, light)
-    paint_ground_floor(canvas, layout, rng, style, light)
-    for floor in layout.floors:
+    _paint_roof(canvas, plan, rng, style, light)
+    _paint_wall(canvas, plan, rng, style, light)
+    paint_ground_floor(canvas, plan, rng, style, light)
+    for floor in plan.floors:
         for window in floor.windows:
             paint_surround(canvas, window, style, light)
             paint_window(canvas, window, rng, style, light)
-    for floor in layout.floors:
+    for floor in plan.floors:
         for balcony in floor.balconies:
             paint_balcony(canvas, balcony, style, light)
 
 
 def _paint_blocks(
-    canvas: Canvas, box: Box, rng: np.random.Generator, material: str, colour: Colour
+    canvas: Canvas, box: Rect, rng: np.random.Generator, material: str, colour: Rgb
 ) -> None:
     width, height, variation = MASONRY[material]
     shape = max(1, round(box.height / height)), max(1, round(box.width / width))
@@ -71,9 +71,9 @@ def _paint_blocks(
 
 
 def _paint_wall(
-    canvas: Canvas, layout: Layout, rng: np.random.Generator, style: Style, light: Light
+    canvas: Canvas, plan: Plan, rng: np.random.Generator, style: Style, light: Light
 ) -> None:
-    wall, ground_floor = layout.wall, layout.ground_floor
+    wall, ground_floor = plan.wall, plan.ground_floor
     canvas.label(wall, "wall")
     _paint_blocks(canvas, wall, rng, style.material, style.wall)
     if rng.random() < 0.7:
@@ -82,10 +82,10 @@ def _paint_wall(
     canvas.shade(wall.between(0, 0.7), 0.8)
     if rng.random() < 0.5:
         for left in (wall.left, wall.right - 0.45):
-            quoins = Box(left, ground_floor.top, left + 0.45, wall.top)
+            quoins = Rect(left, ground_floor.top, left + 0.45, wall.top)
             canvas.fill(quoins, style.trim)
             canvas.courses(quoins, 0.42, 0.8, 0.04)
-    for floor in layout.floors if style.string_courses else layout.floors[:1]:
+    for floor in plan.floors if style.string_courses else plan.floors[:1]:
         band = wall.between(floor.box.bottom - 0.04, floor.box.bottom + 0.14)
         paint_ledge(canvas, band, 0.16, style, light)
 
@@ -97,13 +97,13 @@ def _paint_wall(
 
 
 def _paint_roof(
-    canvas: Canvas, layout: Layout, rng: np.random.Generator, style: Style, light: Light
+    canvas: Canvas, plan: Plan, rng: np.random.Generator, style: Style, light: Light
 ) -> None:
-    roof = layout.roof
+    roof = plan.roof
     for _ in range(rng.integers(1, 4)):
         width = rng.uniform(0.7, 1.5)
-        left = min(pick(rng, layout.bays).left, roof.right - width)
-        stack = Box(left, roof.top - 0.1, left + width, roof.top + rng.uniform(0.4, 0.9))
+        left = min(pick(rng, plan.bays).left, roof.right - width)
+        stack = Rect(left, roof.top - 0.1, left + width, roof.top + rng.uniform(0.4, 0.9))
         canvas.fill(stack, scaled(style.wall, 0.85), "roof")
         canvas.shade(stack.between(stack.top - 0.2, stack.top - 0.12), 0.7)
         for pot in stack.between(stack.top, stack.top + 0.28).columns(round(width / 0.33)):
@@ -120,7 +120,7 @@ def _paint_roof(
     canvas.shade(roof._replace(top=roof.bottom + 0.12), 0.6)
 
     if roof.height > 2.2:
-        for bay, width in zip(layout.bays, layout.window_widths, strict=True):
+        for bay, width in zip(plan.bays, plan.window_widths, strict=True):
             dormer = bay.grown((0.8 * width - bay.width) / 2, 0)
             dormer = dormer.between(roof.bottom + 0.4, roof.bottom + 0.68 * roof.height)
             canvas.shade(dormer.grown(0.24, 0.16), 0.7)

@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from facade_jax.data.synthesis.canvas import Box, Canvas, scaled
+from facade_jax.data.synthesis.canvas import Canvas, Rect, scaled
 from facade_jax.data.synthesis.chance import pick, pick_colour
-from facade_jax.data.synthesis.layout import Layout
 from facade_jax.data.synthesis.lighting import Light, cast_shadow
+from facade_jax.data.synthesis.plan import Plan
 from facade_jax.data.synthesis.style import Style
 from facade_jax.data.synthesis.windows import paint_surround, paint_window, shade_recess
 
@@ -17,9 +17,9 @@ CREAM = (232, 224, 204)
 
 
 def paint_ground_floor(
-    canvas: Canvas, layout: Layout, rng: np.random.Generator, style: Style, light: Light
+    canvas: Canvas, plan: Plan, rng: np.random.Generator, style: Style, light: Light
 ) -> None:
-    bays = layout.bays
+    bays = plan.bays
     entrance = pick(rng, [0, len(bays) // 2, len(bays) // 2, len(bays) - 1])
     _paint_door(canvas, bays[entrance], rng, style, light)
     has_shops = rng.random() < 0.75
@@ -30,7 +30,7 @@ def paint_ground_floor(
             if has_shops:
                 _paint_shop(canvas, box.grown(-0.15, 0)._replace(top=box.top - 0.5), rng, light)
             else:
-                margin = (box.width - layout.window_widths[side[0]]) / 2
+                margin = (box.width - plan.window_widths[side[0]]) / 2
                 window = box.grown(-margin, 0).between(1.2, box.top - 0.9)
                 paint_surround(canvas, window, style, light)
                 paint_window(canvas, window, rng, style, light)
@@ -38,7 +38,7 @@ def paint_ground_floor(
 
 
 def _paint_door(
-    canvas: Canvas, bay: Box, rng: np.random.Generator, style: Style, light: Light
+    canvas: Canvas, bay: Rect, rng: np.random.Generator, style: Style, light: Light
 ) -> None:
     door = bay.grown(-bay.width * rng.uniform(0.16, 0.24), 0)
     door = door._replace(top=bay.top - rng.uniform(0.7, 1.1))
@@ -57,7 +57,7 @@ def _paint_door(
     shade_recess(canvas, door, light)
 
 
-def _paint_shop(canvas: Canvas, box: Box, rng: np.random.Generator, light: Light) -> None:
+def _paint_shop(canvas: Canvas, box: Rect, rng: np.random.Generator, light: Light) -> None:
     paint = pick_colour(rng, SHOPS)
     canvas.fill(box, paint, "shop")
     fascia = box._replace(bottom=box.top - 0.7)

@@ -5,16 +5,16 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
-from facade_jax.data.synthesis.canvas import CLASSES, Box, Canvas, Colour
+from facade_jax.data.synthesis.canvas import CLASSES, Canvas, Rect, Rgb
 from facade_jax.data.synthesis.chance import pick
 
 
 @dataclass(frozen=True)
 class Light:
-    tint: Colour
-    zenith: Colour
-    horizon: Colour
-    cloud: Colour
+    tint: Rgb
+    zenith: Rgb
+    horizon: Rgb
+    cloud: Rgb
     shadow: float
     """The share of the light that is left in shadow."""
     slant: float = 0.0
@@ -31,11 +31,11 @@ def choose_light(rng: np.random.Generator) -> Light:
     return pick(rng, [sun, sun, sun, overcast, overcast, dusk])
 
 
-def cast_shadow(canvas: Canvas, ledge: Box, depth: float, light: Light) -> None:
+def cast_shadow(canvas: Canvas, ledge: Rect, depth: float, light: Light) -> None:
     """Darkens the wall under something that juts out by `depth`, most deeply right below it."""
     for drop in (depth, depth / 2):
         shift = drop * light.slant / 2
-        below = Box(ledge.left + shift, ledge.bottom - drop, ledge.right + shift, ledge.bottom)
+        below = Rect(ledge.left + shift, ledge.bottom - drop, ledge.right + shift, ledge.bottom)
         canvas.shade(below, light.shadow**0.6)
 
 

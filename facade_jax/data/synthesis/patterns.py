@@ -5,7 +5,7 @@ import itertools
 import numpy as np
 
 from facade_jax.data.synthesis.chance import pick
-from facade_jax.data.synthesis.layout import balcony_spans
+from facade_jax.data.synthesis.plan import balcony_spans
 
 CLASSES = ("wall", "window", "balcony")
 WINDOW, BALCONY = 1, 2

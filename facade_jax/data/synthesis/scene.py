@@ -7,14 +7,14 @@ import numpy as np
 
 from facade_jax.data.example import HIDDEN, VISIBLE, Example
 from facade_jax.data.synthesis.building import paint_building, paint_street
-from facade_jax.data.synthesis.camera import place_camera
-from facade_jax.data.synthesis.canvas import Box, Canvas
+from facade_jax.data.synthesis.canvas import Canvas, Rect
 from facade_jax.data.synthesis.chance import pick
 from facade_jax.data.synthesis.compositing import COVERED, overlay, recolour
-from facade_jax.data.synthesis.layout import plan_building
 from facade_jax.data.synthesis.lighting import Light, choose_light, illuminate
+from facade_jax.data.synthesis.plan import plan_building
 from facade_jax.data.synthesis.style import choose_style
 from facade_jax.data.synthesis.trees import draw_tree
+from facade_jax.data.synthesis.viewpoint import choose_viewpoint
 from facade_jax.errors import FacadeError
 from facade_jax.imaging.scaling import resample
 
@@ -32,19 +32,19 @@ def render_facade(seed: int, size: tuple[int, int] | None = None) -> Example:
     if size is not None and min(size) < 1:
         raise FacadeError(f"a facade's height and width must be positive, not {size}")
     rng = np.random.default_rng(seed)
-    layout, style, light = plan_building(rng), choose_style(rng), choose_light(rng)
-    camera = place_camera(rng, layout)
-    extent = camera.extent
+    plan, style, light = plan_building(rng), choose_style(rng), choose_light(rng)
+    viewpoint = choose_viewpoint(rng, plan)
+    extent = viewpoint.extent
     resolution = rng.uniform(240, 272) / max(extent.height, extent.width)
     size = size or (round(extent.height * resolution), round(extent.width * resolution))
     fine_size = _supersampled(size)
 
     canvas = Canvas(extent, fine_size)
-    paint_street(canvas, layout, rng)
-    paint_building(canvas, layout, rng, style, light)
+    paint_street(canvas, plan, rng)
+    paint_building(canvas, plan, rng, style, light)
     illuminate(canvas, rng, light)
-    photo = camera.view(canvas.photo, fine_size, cv2.INTER_LINEAR)
-    labels = camera.view(canvas.labels, size, cv2.INTER_NEAREST)
+    photo = viewpoint.view(canvas.photo, fine_size, cv2.INTER_LINEAR)
+    labels = viewpoint.view(canvas.labels, size, cv2.INTER_NEAREST)
 
     cover = np.zeros(fine_size, np.uint8)
     if rng.random() < TREE_PROBABILITY:
@@ -61,7 +61,7 @@ def _supersampled(size: tuple[int, int]) -> tuple[int, int]:
 
 
 def _plant_trees(
-    photo: np.ndarray, cover: np.ndarray, rng: np.random.Generator, extent: Box, light: Light
+    photo: np.ndarray, cover: np.ndarray, rng: np.random.Generator, extent: Rect, light: Light
 ) -> None:
     """Stands a row of trees at the kerb."""
     height, width = cover.shape

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from facade_jax.data.synthesis.canvas import Colour
+from facade_jax.data.synthesis.canvas import Rgb
 from facade_jax.data.synthesis.chance import pick, pick_colour
 
 WALLS = {
@@ -28,12 +28,12 @@ IRON = [(30, 32, 36), (44, 48, 54), (36, 46, 46)]
 @dataclass(frozen=True)
 class Style:
     material: str
-    wall: Colour
-    trim: Colour
-    frame: Colour
-    roof: Colour
-    iron: Colour
-    shutters: Colour | None
+    wall: Rgb
+    trim: Rgb
+    frame: Rgb
+    roof: Rgb
+    iron: Rgb
+    shutters: Rgb | None
     pane_rows: int
     surround: float
     """The width of the moulding round each window."""

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import cv2
 import numpy as np
 
-from facade_jax.data.synthesis.canvas import Colour
+from facade_jax.data.synthesis.canvas import Rgb
 from facade_jax.data.synthesis.chance import pick, pick_colour
 from facade_jax.errors import FacadeError
 from facade_jax.imaging.scaling import resample
@@ -19,7 +19,7 @@ LEAF_ANGLES = 6
 
 
 class Season(NamedTuple):
-    palette: Sequence[Colour]
+    palette: Sequence[Rgb]
     leaves_per_clump: int
 
 

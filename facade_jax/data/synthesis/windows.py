@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from facade_jax.data.synthesis.canvas import Box, Canvas, scaled
+from facade_jax.data.synthesis.canvas import Canvas, Rect, scaled
 from facade_jax.data.synthesis.chance import pick
 from facade_jax.data.synthesis.lighting import Light, cast_shadow
 from facade_jax.data.synthesis.style import Style
@@ -11,14 +11,14 @@ CURTAINS = [(196, 196, 194), (170, 174, 180), (190, 180, 160), (140, 146, 154)]
 LAMPLIGHT = (255, 250, 170)
 
 
-def paint_ledge(canvas: Canvas, box: Box, depth: float, style: Style, light: Light) -> None:
+def paint_ledge(canvas: Canvas, box: Rect, depth: float, style: Style, light: Light) -> None:
     """A sill, cornice or slab that juts out of the wall."""
     cast_shadow(canvas, box, depth, light)
     canvas.fill(box, style.trim)
     canvas.shade(box.between(box.bottom, box.bottom + 0.35 * box.height), 0.86)
 
 
-def paint_surround(canvas: Canvas, box: Box, style: Style, light: Light) -> None:
+def paint_surround(canvas: Canvas, box: Rect, style: Style, light: Light) -> None:
     """What belongs to the wall round a window: moulding, sill, hood and shutters."""
     moulding = box.grown(style.surround, style.surround)
     canvas.shade(moulding.grown(0.04, 0.02), 0.86)
@@ -29,7 +29,7 @@ def paint_surround(canvas: Canvas, box: Box, style: Style, light: Light) -> None
         paint_ledge(canvas, hood, 0.16, style, light)
     if style.shutters:
         for left in (box.left - 0.48, box.right + 0.02):
-            leaf = Box(left, box.bottom, left + 0.46, box.top)
+            leaf = Rect(left, box.bottom, left + 0.46, box.top)
             canvas.shade(leaf.grown(0.03, 0.03), 0.7)
             canvas.fill(leaf, style.shutters)
             for panel in (leaf._replace(top=leaf.top - 1), leaf._replace(bottom=leaf.top - 1)):
@@ -37,13 +37,13 @@ def paint_surround(canvas: Canvas, box: Box, style: Style, light: Light) -> None
 
 
 def paint_window(
-    canvas: Canvas, box: Box, rng: np.random.Generator, style: Style, light: Light
+    canvas: Canvas, box: Rect, rng: np.random.Generator, style: Style, light: Light
 ) -> None:
     canvas.fill(box, style.frame, "window")
     glass = box.grown(-0.09, -0.09)
     _paint_glass(canvas, glass, rng, light)
     for leaf in glass.columns(3 if box.width > 1.6 else 2)[1:]:
-        canvas.fill(Box(leaf.left - 0.045, box.bottom, leaf.left + 0.045, box.top), style.frame)
+        canvas.fill(Rect(leaf.left - 0.045, box.bottom, leaf.left + 0.045, box.top), style.frame)
     for row in range(1, style.pane_rows):
         level = glass.top - glass.height * row / max(style.pane_rows, 3.5)
         canvas.fill(glass.between(level - 0.02, level + 0.02), style.frame)
@@ -54,16 +54,16 @@ def paint_window(
     shade_recess(canvas, box, light)
 
 
-def shade_recess(canvas: Canvas, box: Box, light: Light) -> None:
+def shade_recess(canvas: Canvas, box: Rect, light: Light) -> None:
     """The shadow that the wall throws into an opening."""
     lintel = box.top - 0.2
     canvas.shade(box.between(lintel, box.top), 0.85 * light.shadow)
     jamb = 0.05 + 0.16 * abs(light.slant)
     left = box.left if light.slant >= 0 else box.right - jamb
-    canvas.shade(Box(left, box.bottom, left + jamb, lintel), light.shadow)
+    canvas.shade(Rect(left, box.bottom, left + jamb, lintel), light.shadow)
 
 
-def paint_balcony(canvas: Canvas, box: Box, style: Style, light: Light) -> None:
+def paint_balcony(canvas: Canvas, box: Rect, style: Style, light: Light) -> None:
     slab = box.between(box.bottom, box.bottom + 0.16)
     paint_ledge(canvas, slab, 0.5 if box.width > 3 else 0.3, style, light)
     railing = box._replace(bottom=slab.top)
@@ -83,7 +83,7 @@ def paint_balcony(canvas: Canvas, box: Box, style: Style, light: Light) -> None:
     canvas.fill(railing.between(railing.bottom + 0.04, railing.bottom + 0.08), style.iron)
 
 
-def _paint_glass(canvas: Canvas, glass: Box, rng: np.random.Generator, light: Light) -> None:
+def _paint_glass(canvas: Canvas, glass: Rect, rng: np.random.Generator, light: Light) -> None:
     """A dark or lit room behind an uneven reflection of the sky, and perhaps curtains."""
     ripples = rng.random((4, 3, 1))
     if rng.random() < light.lamps:

@@ -13,7 +13,7 @@ from facade_jax.data.datasets.dataset import Dataset
 from facade_jax.data.datasets.unlabelled import unlabelled_example
 from facade_jax.data.example import Example
 from facade_jax.data.tfds.library import import_tfds
-from facade_jax.data.tfds.records import Record, Records
+from facade_jax.data.tfds.records import RawDataset, RawExample
 from facade_jax.errors import FacadeError
 from facade_jax.imaging.classes import CLASSES_FILE, checked_classes, read_classes
 from facade_jax.imaging.image_files import as_photo, open_image, read_photo
@@ -29,7 +29,7 @@ _MASK_KEY = re.compile("mask|segment|label|annotation")
 
 def open_tfds(name: str, root: Path | str | None, with_labels: bool = True) -> Dataset:
     """`name` is NAME[/config][:version], and `root` is TFDS's data_dir. Nothing is downloaded."""
-    records = Records(name, root)
+    records = RawDataset(name, root)
     photo_key = _photo_key(records)
     mask_key = _mask_key(records, photo_key) if with_labels else None
     classes = _classes(records, mask_key) if mask_key else ()
@@ -37,7 +37,7 @@ def open_tfds(name: str, root: Path | str | None, with_labels: bool = True) -> D
         sample = records.stems[:: len(records.stems) // 32 + 1]
         reader = MaskReader(classes, (_mask(records.read(stem), mask_key) for stem in sample))
 
-    def labels_of(record: Record) -> np.ndarray:
+    def labels_of(record: RawExample) -> np.ndarray:
         assert mask_key is not None
         if records.are_ours:
             return _stored_values(record, mask_key)
@@ -60,12 +60,12 @@ def open_tfds(name: str, root: Path | str | None, with_labels: bool = True) -> D
     return Dataset(records.name, classes, records.stems, read_example, read_labels, records.parts)
 
 
-def _stored_values(record: Record, key: str) -> np.ndarray:
+def _stored_values(record: RawExample, key: str) -> np.ndarray:
     with open_image(record.source, record.values[key]) as image:
         return np.array(image)
 
 
-def _mask(record: Record, key: str) -> Mask:
+def _mask(record: RawExample, key: str) -> Mask:
     stored = record.values[key]
     if isinstance(stored, bytes):
         return decode_mask(record.source, stored)
@@ -73,7 +73,7 @@ def _mask(record: Record, key: str) -> Mask:
     return Mask(record.source, ids[..., 0] if ids.shape[2:] == (1,) else ids)
 
 
-def _pictures(records: Records) -> dict[str, Any]:
+def _pictures(records: RawDataset) -> dict[str, Any]:
     """The features that hold whole numbers for each pixel."""
     return {
         key: feature
@@ -84,7 +84,7 @@ def _pictures(records: Records) -> dict[str, Any]:
     }
 
 
-def _photo_key(records: Records) -> str:
+def _photo_key(records: RawDataset) -> str:
     pictures = _pictures(records)
     named = [key for key in _PHOTO_KEYS if key in pictures]
     keys = named[:1] or [key for key in pictures if not _MASK_KEY.search(key)]
@@ -96,7 +96,7 @@ def _photo_key(records: Records) -> str:
     return keys[0]
 
 
-def _mask_key(records: Records, photo_key: str) -> str | None:
+def _mask_key(records: RawDataset, photo_key: str) -> str | None:
     others = {key: feature for key, feature in _pictures(records).items() if key != photo_key}
     labelled = [key for key, feature in others.items() if hasattr(feature, "names")]
     keys = ["mask"] if "mask" in others else labelled or list(filter(_MASK_KEY.search, others))
@@ -105,7 +105,7 @@ def _mask_key(records: Records, photo_key: str) -> str | None:
     return keys[0] if keys else None
 
 
-def _classes(records: Records, mask_key: str) -> tuple[str, ...]:
+def _classes(records: RawDataset, mask_key: str) -> tuple[str, ...]:
     """Names from a classes.json beside the records, or from the feature, or else the ids."""
     if (records.folder / CLASSES_FILE).exists():
         return read_classes(records.folder / CLASSES_FILE)

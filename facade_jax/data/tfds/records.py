@@ -7,14 +7,14 @@ from facade_jax.data.tfds.library import OWN_SPLIT_KEY, STEMS_KEY, import_tfds
 from facade_jax.errors import FacadeError
 
 
-class Record(NamedTuple):
+class RawExample(NamedTuple):
     source: Path
     """The dataset's folder and the stem, for messages."""
     values: dict[str, Any]
     """Each feature's array, or for an image the bytes of its file."""
 
 
-class Records:
+class RawDataset:
     def __init__(self, name: str, root: Path | str | None) -> None:
         tfds = import_tfds()
         builder = _find_builder(name, root)
@@ -48,14 +48,14 @@ class Records:
         has_own_split = metadata.get(OWN_SPLIT_KEY, True)
         self.parts = {split: tuple(stems[split]) for split in stems} if has_own_split else {}
 
-    def read(self, stem: str) -> Record:
+    def read(self, stem: str) -> RawExample:
         split, index = self._places[stem]
         try:
             values = self._parser.parse_example(self._splits[split][index])
         except (RuntimeError, OSError, IndexError) as error:
             reason = " ".join(str(error).split())
             raise FacadeError(f"{self.folder}: cannot read {stem} ({reason})") from error
-        return Record(self.folder / stem, values)
+        return RawExample(self.folder / stem, values)
 
 
 def _find_builder(name: str, root: Path | str | None) -> Any:

@@ -5,8 +5,7 @@ from collections.abc import Collection, Iterable
 from pathlib import Path
 from typing import NamedTuple
 
-from facade_jax.data.datasets.dataset import name_some
-from facade_jax.errors import FacadeError
+from facade_jax.errors import FacadeError, name_some
 from facade_jax.imaging.image_files import find_photos
 from facade_jax.imaging.masks.detection import looks_like_mask
 from facade_jax.imaging.results import Result, results_among

@@ -4,8 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path, PurePosixPath
 
-from facade_jax.data.datasets.dataset import name_some
-from facade_jax.errors import FacadeError
+from facade_jax.errors import FacadeError, name_some
 from facade_jax.imaging.image_files import images_under
 from facade_jax.imaging.results import real_path, results_among
 from facade_jax.jobs.runner.identity import state_of

@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-from facade_jax.data.datasets.dataset import name_some
+from facade_jax.errors import name_some
 from facade_jax.imaging.classes import CLASSES_FILE
 from facade_jax.imaging.results import Entry, real_path
 from facade_jax.jobs.runner.adoption import adopt, adopt_survey, new_entry

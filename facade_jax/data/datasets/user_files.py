@@ -35,7 +35,7 @@ class _Place(NamedTuple):
         return f"{self.part}/{self.name}" if self.part else self.name
 
 
-class Layout(NamedTuple):
+class UserFiles(NamedTuple):
     """Files by stem. Either `masks` or `labelme` is empty."""
 
     photos: dict[str, Path]
@@ -47,7 +47,7 @@ class Layout(NamedTuple):
         return grouped(self.part_of, stems)
 
 
-def survey_folder(root: Path) -> Layout | None:
+def find_files(root: Path) -> UserFiles | None:
     """None if it holds neither masks nor LabelMe files."""
     images = [
         path
@@ -91,10 +91,10 @@ def survey_folder(root: Path) -> Layout | None:
 
     part_of = {stem: place.part for place, stem in stems.items() if place.part}
     part_of = part_of or parts_by_folder(root, by_stem(everything))
-    return Layout(by_stem(photos), by_stem(masks), by_stem(labelme), part_of)
+    return UserFiles(by_stem(photos), by_stem(masks), by_stem(labelme), part_of)
 
 
-def _without_photos(root: Path, files: list[Path]) -> Layout:
+def _without_photos(root: Path, files: list[Path]) -> UserFiles:
     """As in a survey's labelme/, whose subfolders mirror the photos' and may be called anything."""
     part_of = parts_by_folder(root, {path: path for path in files})
     places = {path: _place(root, path) for path in files}
@@ -103,7 +103,7 @@ def _without_photos(root: Path, files: list[Path]) -> Layout:
         places = {path: _Place(None, _name(root, path)) for path in files}
     stems = _stems(places.values())
     by_stem = {stems[place]: path for path, place in places.items()}
-    return Layout({}, {}, by_stem, {stem: part_of[path] for stem, path in by_stem.items()})
+    return UserFiles({}, {}, by_stem, {stem: part_of[path] for stem, path in by_stem.items()})
 
 
 def _has_yolo_labels(root: Path) -> bool:

@@ -37,6 +37,7 @@ class PSPNet(Baseline):
     """Zhao et al. 2017: the features' means over coarse grids, laid beside them."""
 
     bins: tuple[int, ...] = (1, 2, 3, 6)
+    """Each grid of the pyramid pooling has so many bins a side."""
 
     @nn.nowrap
     def segment(self, images: Features, mode: Mode) -> Features:
@@ -65,6 +66,7 @@ class DeepLabV3Plus(Baseline):
     """Chen et al. 2018: RPCNet's segmentation branch without the large kernels."""
 
     rates: tuple[int, ...] = (12, 24, 36)
+    """The atrous pyramid (ASPP) dilates its kernels by these rates."""
 
     @nn.nowrap
     def segment(self, images: Features, mode: Mode) -> Features:

@@ -14,6 +14,7 @@ class PatternCompleter(nn.Module):
 
     classes: tuple[str, ...]
     iterations: int = 5
+    """RPCNet runs this many times, with the same weights."""
 
     def __post_init__(self) -> None:
         check_iterations(self.iterations, lowest=1)

@@ -58,12 +58,15 @@ class DetailDecoder(nn.Module):
 
 class DetailParser(OnViT):
     encoder: str = "dinov2_small"
+    """It names the ViT: `dinov2_small`, or any other of `segmenter`'s."""
     context_features: int = 192
+    """The context module has this many channels."""
     features: int = 64
+    """The decoder has this many channels at stride 4."""
     rank: int = 32
-    """Of the updates that are learnt for the encoder's frozen kernels; 0 trains the kernels."""
+    """Each frozen kernel of the encoder learns a LoRA update of this rank; 0 trains the kernels."""
     frozen_blocks: int = 3
-    """The encoder's first blocks, which neither learn nor need a backward pass."""
+    """So many of the encoder's first blocks learn nothing, and need no backward pass."""
 
     def __post_init__(self) -> None:
         if self.patch % STRIDE:

@@ -13,11 +13,13 @@ ENCODERS = (*VARIANTS, "vgg16")
 class OnConvNet(nn.Module):
     classes: tuple[str, ...]
     encoder: str = "resnet50"
+    """It is `resnet18`, `resnet34`, `resnet50`, `resnet101` or `vgg16`."""
     encoder_width: int = 64
+    """The encoder's first stage has this many channels. ImageNet's weights need 64."""
     features: int = 256
-    """Channels of the modules after the encoder."""
+    """The modules after the encoder have this many channels."""
     freeze_encoder_statistics: bool = False
-    """Keep the encoder's running statistics while training."""
+    """If true, the encoder keeps its batch statistics, which is faster and suits small batches."""
 
     def __post_init__(self) -> None:
         check_choice("the encoder", self.encoder, ENCODERS)

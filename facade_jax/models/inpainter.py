@@ -26,7 +26,9 @@ class Inpainter(nn.Module):
 
     classes: tuple[str, ...]
     guided: bool = True
+    """If false, the network does not see the parse."""
     features: int = 32
+    """The U-Net's first level has this many channels."""
     input_channels: ClassVar[int] = 5
 
     @nn.compact

@@ -41,10 +41,13 @@ class PixelDecoder(nn.Module):
 
 class MaskedAutoencoder(WithTransformerDecoder):
     decoder_depth: int = 8
+    """The decoder has this many blocks."""
     decoder_heads: int = 16
+    """Each block of the decoder has this many attention heads."""
     mask_ratio: float = 0.75
+    """This share of the patches is masked."""
     normalise_patches: bool = False
-    """Predict each patch with its own mean and contrast taken out."""
+    """If true, each patch is predicted with its own mean and contrast taken out."""
 
     def __post_init__(self) -> None:
         if not 0 < self.mask_ratio < 1:

@@ -33,13 +33,15 @@ class OcclusionHead(nn.Module):
 
 class OcclusionParser(OnConvNet):
     rates: tuple[int, ...] = (12, 24, 36)
+    """The atrous pyramid (ASPP) dilates its kernels by these rates."""
     aggregate_context: bool = True
-    """False leaves a plain FCN as the segmentation branch."""
+    """If false, the segmentation branch is a plain FCN."""
     iterations: int = 5
-    """Of RPCNet; 0 leaves the completion out."""
+    """RPCNet runs this many times, with the same weights; 0 leaves the completion out."""
     pattern_stride: int = 1
-    """RPCNet works on the pattern shrunk by this factor."""
+    """RPCNet works on the pattern shrunk by this factor: 1, 2 or 4."""
     fusion: str = fusion.DEFAULT
+    """The completed pattern is put back by this rule: `blend`, `hidden` or `paper`."""
     repeats_as: tuple[str, ...] = ()
     """A saved model's record of each class's channel in RPCNet, by name. Else its role says."""
 

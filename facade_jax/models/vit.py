@@ -127,15 +127,17 @@ class OnViT(nn.Module):
     classes: tuple[str, ...]
     tile: tuple[int, int] = (448, 448)
     encoder: str = "vit_base"
+    """It is `vit_` with `tiny`, `small`, `base` or `large`, or `dinov2_` with any but `tiny`."""
     encoder_depth: int = 0
-    """Keeps only the encoder's first blocks; 0 keeps all."""
+    """Only so many of the encoder's first blocks are kept; 0 keeps all."""
     patch: int = 16
+    """A patch is this many pixels a side. Pretrained embeddings are resized to it."""
     epsilon: float = 1e-6
-    """Of LayerNorm. Pretrained weights bring their own."""
+    """LayerNorm adds it to the variance. Pretrained weights may bring their own."""
     registers: int = 0
-    """Learnt tokens that only the encoder's attention sees. Pretrained weights bring their own."""
+    """So many learnt tokens join the encoder's attention. Pretrained weights bring their own."""
     rematerialise: bool = False
-    """Recompute each block in the backward pass instead of keeping its activations."""
+    """If true, each block is computed again in the backward pass, which saves memory."""
 
     def __post_init__(self) -> None:
         check_choice("the encoder", self.encoder, VARIANTS)
@@ -163,8 +165,11 @@ class OnViT(nn.Module):
 
 class WithTransformerDecoder(OnViT):
     decoder_width: int = 512
+    """The decoder's tokens have this many channels."""
     decoder_depth: int = 2
+    """The decoder has this many blocks."""
     decoder_heads: int = 8
+    """Each block of the decoder has this many attention heads."""
 
     def __post_init__(self) -> None:
         if self.decoder_heads < 1 or self.decoder_width % (4 * self.decoder_heads):

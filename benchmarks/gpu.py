@@ -10,17 +10,12 @@ import time
 from collections.abc import Iterator
 from pathlib import Path
 
-sys.path.append(str(Path(__file__).resolve().parents[1]))  # The package need not be installed.
+sys.path.insert(0, str(Path(__file__).resolve().parents[1]))  # Nothing need be installed.
 
-import cases
-import gpu_targets
-import machine
-import sides
-import tables
-import timing
-from cases import CASES, Case
-from contest import REFERENCE, Contest, describe_machine
-
+from benchmarks.harness import command, machine, tables, timing
+from benchmarks.peers import cases, gpu_targets, sides
+from benchmarks.peers.cases import CASES, Case
+from benchmarks.peers.contest import REFERENCE, Contest
 from facade_jax.files import write_json
 from facade_jax.progress import say
 
@@ -54,20 +49,20 @@ def our_sides(case: Case, args: argparse.Namespace) -> Iterator[tuple[str, sides
 
 
 def arguments() -> argparse.Namespace:
-    parser = timing.argument_parser(__doc__, CASES, rounds=3)
+    parser = command.timing_parser(__doc__, CASES, rounds=3)
     add = parser.add_argument
     add("--peers", nargs="*", choices=sides.TORCH, default=PEERS)
     add("--out", type=Path, default=Path("results/gpu.json"), help="(default: %(default)s)")
     add("--deadline", type=float, default=460, metavar="SECONDS", help="(default: %(default)s)")
     add("--defaults-only", action="store_true", help="leave out our other choices")
     add("--tiny", action="store_true", help="try it out on tiny models, with or without a GPU")
-    timing.add_precision(parser)
+    command.add_precision(parser)
     return parser.parse_args()
 
 
 def main() -> None:
     args, began = arguments(), time.monotonic()
-    described = describe_machine(began + args.deadline)
+    described = machine.describe(began + args.deadline)
     if described["platform"] != "gpu" and not args.tiny:
         sys.exit("JAX finds no GPU; --tiny tries this benchmark out on the CPU")
     say(machine.in_words(described))
@@ -95,7 +90,7 @@ def main() -> None:
         write_json(args.out, {"machine": described, "rows": rows, "targets": verdicts})
 
     if args.json:
-        timing.report(rows, as_json=True)
+        tables.report(rows, as_json=True)
     else:
         print(tables.times(rows), gpu_targets.table(rows), sep="\n\n")
     if faults := gpu_targets.faults(rows, args.case):
@@ -103,4 +98,4 @@ def main() -> None:
 
 
 if __name__ == "__main__":
-    main()
+    command.run(main)

@@ -12,7 +12,7 @@ import pytest
 from PIL import Image
 
 import facade_jax
-from benchmarks import model_checks
+from benchmarks.quality import model_checks
 from facade_jax import FacadeError
 from facade_jax.data.synthesis import CLASSES, render_facade
 from facade_jax.facade import analysis

@@ -4,16 +4,20 @@ import time
 
 import numpy as np
 import pytest
-import timing
-from agreement import TOLERANCES, difference
-from cases import Case
-from contest import Contest
-from sides import Side
-from workers import Worker, WorkerError
+
+from benchmarks.harness import timing
+from benchmarks.harness.workers import Worker, WorkerError
+from benchmarks.peers.agreement import TOLERANCES, difference
+from benchmarks.peers.cases import Case
+from benchmarks.peers.contest import Contest
+from benchmarks.peers.sides import Side
 
 PRETENDER = """
 import numpy as np
-from sides import Work
+from benchmarks.peers.sides import Work
+
+def write(case, folder):
+    return None if case.rival else 1e6
 
 def build(case, folder, backend, seed):
     return Work(lambda: np.random.default_rng(seed).random((1, 8, 8, 3)), np.asarray)
@@ -23,7 +27,7 @@ MACHINE = {"platform": "cpu", "ceiling_gflops": {"float32": 1.0, "bfloat16": 2.0
 
 def test_only_peers_that_agree_are_reported(tmp_path, monkeypatch):
     (tmp_path / "pretender.py").write_text(PRETENDER)
-    (tmp_path / "materials.py").write_text("def write(case, _): return None if case.rival else 1e6")
+    monkeypatch.setattr("benchmarks.peers.contest.WRITE_MATERIALS", "pretender:write")
     monkeypatch.syspath_prepend(tmp_path)
     right, wrong = (Side("pretender", {"seed": seed}) for seed in (0, 1))
     big, small = Case("big", {}, 8), Case("small", {}, 8, rival="big")

@@ -1,5 +1,11 @@
-import gpu_targets
-import pages
+import pytest
+
+from benchmarks.harness import records, tables
+from benchmarks.harness.records import RECORDS, ROOT
+from benchmarks.peers import gpu_targets
+from benchmarks.quality.study.report import report
+from benchmarks.speed import pages
+from facade_jax.files import read_json, write_bytes
 
 SIDE = {"ms": 4.0, "lowest_ms": 3.5, "highest_ms": 5.0, "compile_s": 12.0, "cache": "cold"}
 ROW = {
@@ -18,17 +24,38 @@ MACHINE = {
 }
 
 
-def test_only_the_text_between_markers_is_rewritten():
-    page = "A\n<!-- benchmark: peers -->\nstale\n<!-- end -->\nB\n"
-    page += "<!-- benchmark: sweep -->\nkept\n<!-- end -->\n"
-    texts = pages.blocks({"machine": MACHINE, "parts": {"inference": {"rows": [ROW]}}})
-    new, unmarked = pages.filled(page, texts)
+def test_only_the_text_between_markers_is_rewritten(tmp_path, caplog):
+    pytest.importorskip("matplotlib")
+    manual, record = (tmp_path / page for page in pages.PAGES)
+    block = "<!-- benchmark: {} -->\n{}\n<!-- end -->\n".format
+    before = {
+        manual: f"A\n{block('peers', 'stale')}B\n",
+        record: block("details", "stale") + block("sweep", "kept"),
+    }
+    for page, text in before.items():
+        page.parent.mkdir(parents=True)
+        page.write_text(text)
+    row = ROW | {"sides": dict.fromkeys(("ours", *ROW["peers"]), SIDE)}
+    pages.render({"machine": MACHINE, "parts": {"inference": {"rows": [row]}}}, tmp_path)
 
-    assert new == page.replace("stale\n", f"\n{texts['peers']}\n\n")
-    assert "10 (2.50x)" in new and "2 (0.50x)" in new and "openvino is not installed" in new
-    assert "3.5 to 5" in texts["details"] and "12.0 cold" in texts["details"]
-    assert unmarked == ["details", "machine"]
-    assert pages.filled(new, texts)[0] == new
+    headlines, details = manual.read_text(), record.read_text()
+    assert headlines == before[manual].replace("stale", f"\n{tables.times([row])}\n")
+    assert all(x in headlines for x in ("10 (2.50x)", "2 (0.50x)", "openvino is not installed"))
+    assert "3.5 to 5" in details and "12.0 cold" in details
+    assert details.endswith(block("sweep", "kept"))
+    assert "benchmark: machine" in caplog.text
+    assert (tmp_path / pages.CHART).exists()
+
+
+def test_the_pages_show_the_saved_results(tmp_path):
+    pytest.importorskip("matplotlib")
+    for page in (*pages.PAGES, "benchmarks/records/study.md"):
+        write_bytes(tmp_path / page, (ROOT / page).read_bytes())
+    pages.render(read_json(RECORDS / "speed.json"), tmp_path)
+    study = report(read_json(RECORDS / "study_cpu.json"))
+    assert "cpu" in records.fill(tmp_path / "benchmarks/records/study.md", {"cpu": study})
+    for page in tmp_path.rglob("*.md"):
+        assert page.read_text() == (ROOT / page.relative_to(tmp_path)).read_text()
 
 
 def test_gpu_targets_are_met_missed_or_unmeasured():

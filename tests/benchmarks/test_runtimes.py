@@ -3,16 +3,14 @@
 import pkgutil
 from importlib.util import find_spec
 
-import cases
 import pytest
-import sides
-from agreement import difference
-from sides import runtimes
+
+from benchmarks.peers import cases, runtimes, sides
+from benchmarks.peers.agreement import difference
 
 pytest.importorskip("torch")
 
-import materials
-from sides import pytorch
+from benchmarks.peers import materials, pytorch
 
 pytestmark = pytest.mark.slow(on="3.14")
 

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 import shapely
 
-from benchmarks import model_checks
+from benchmarks.quality import model_checks
 from facade_jax.building.massing import massing_of
 from facade_jax.building.model import Model
 from facade_jax.export import cga, mesh, splits

@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 import shapely
 
-from benchmarks import model_checks
+from benchmarks.quality import model_checks
 from facade_jax.building.massing import METRE, Massing, Part, massing_of
 from facade_jax.building.site import Site, site_of
 from facade_jax.building.textures import Texture

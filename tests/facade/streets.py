@@ -3,7 +3,7 @@
 import cv2
 import numpy as np
 
-from benchmarks.cameras import camera_matrix
+from benchmarks.harness.cameras import camera_matrix
 from facade_jax.inference.parser import Parser
 from facade_jax.inference.passes import Passes
 

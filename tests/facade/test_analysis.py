@@ -2,7 +2,7 @@ import cv2
 import numpy as np
 import pytest
 
-from benchmarks.cameras import errors
+from benchmarks.harness.cameras import errors
 from facade_jax import FacadeError
 from facade_jax.facade.analysis import find_facades
 from facade_jax.facade.camera import project

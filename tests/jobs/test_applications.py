@@ -5,7 +5,7 @@ import pytest
 from PIL import Image
 
 import facade_jax
-from benchmarks import model_checks
+from benchmarks.quality import model_checks
 from facade_jax.export.mesh import obj_companions
 from facade_jax.imaging.image_files import read_photo
 from facade_jax.imaging.masks.files import read_hidden

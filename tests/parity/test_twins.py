@@ -15,7 +15,7 @@ from tests.tiny import CLASSES, assert_trees_close, random_variables
 
 torch = pytest.importorskip("torch")
 
-from benchmarks.twins.weights import make_twin, torch_tensors  # noqa: E402
+from benchmarks.peers.twins.weights import make_twin, torch_tensors  # noqa: E402
 
 pytestmark = pytest.mark.slow(on="3.14")
 

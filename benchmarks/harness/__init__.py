@@ -1,0 +1,1 @@
+"""What the benchmarks share: options, timing, processes, tables and synthetic inputs."""

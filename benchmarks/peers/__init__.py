@@ -1,0 +1,1 @@
+"""Our networks beside other frameworks: `contest` times the `sides` of each of the `cases`."""

@@ -1,0 +1,1 @@
+"""The commands that score results on real photos, one for each feature."""

@@ -1,0 +1,1 @@
+"""The RPCNet paper's study of occlusion."""

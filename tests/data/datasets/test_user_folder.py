@@ -2,15 +2,16 @@ import json
 
 import numpy as np
 import pytest
-from facade_jax.jobs.results import write_revision
 from PIL import Image
 
-from facade_jax import FacadeError, evaluate, lafr
+from facade_jax import FacadeError, evaluate
 from facade_jax.data.datasets import open_dataset
 from facade_jax.data.example import HIDDEN
 from facade_jax.data.splits import split_dataset
 from facade_jax.files import write_json
 from facade_jax.imaging.masks.files import write_mask
+from facade_jax.imaging.photo import Photo
+from facade_jax.inference.parse import Parse
 from facade_jax.vocabulary import IGNORE
 from tests.data.datasets.test_cfp import annotate, shape
 
@@ -31,10 +32,7 @@ def lay_out(root, *names):
 
 
 def predict_into(folder, stem):
-    photo = np.zeros((10, 20, 3), np.uint8)
-    revision = lafr.revise(photo, LABELS, CLASSES, rule="none")
-    write_revision(folder / f"{stem}.png", folder / f"{stem}.jpg", revision, CLASSES)
-    lay_out(folder, f"{stem}.overlay.jpg", f"{stem}.occlusion.png", "classes.json")
+    Parse.of_mask(Photo(np.zeros((10, 20, 3), np.uint8)), LABELS, CLASSES).save(folder, stem)
 
 
 def box(label, left, top, right, bottom):

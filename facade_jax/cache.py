@@ -90,9 +90,7 @@ def remembered_shapes(request: object, make: Callable[[], Shapes]) -> Shapes:
     return {name: jax.ShapeDtypeStruct(*x) for name, x in stored.items()}
 
 
-def traced(
-    jitted: Any, static: tuple[Any, ...], arrays: tuple[Any, ...], depends_on: object = None
-) -> Callable[..., Any]:
+def traced(jitted: Any, static: tuple[Any, ...], arrays: tuple[Any, ...]) -> Callable[..., Any]:
     """`jitted(*static, *arrays)` as a function of arrays like these."""
     leaves, structure = jax.tree.flatten(arrays)
     shapes = [(x.shape, x.dtype.name) for x in leaves]
@@ -106,7 +104,7 @@ def traced(
         except (ValueError, NotImplementedError):  # Not every accelerator's kernel can be exported.
             return b""
 
-    request = jitted.__module__, jitted.__name__, static, depends_on, structure, shapes
+    request = jitted.__module__, jitted.__name__, static, structure, shapes
     with suppress(ImportError):  # Of flatbuffers, which a bare checkout may lack.
         if exported := _remembered(request, export):
             return jax.jit(jax.export.deserialize(bytearray(exported)).call)

@@ -22,7 +22,7 @@ def settings(monkeypatch):
 @pytest.fixture
 def join(monkeypatch, settings):
     monkeypatch.setattr(jax.distributed, "initialize", initialize := Mock())
-    monkeypatch.setattr(devices, "host", Mock())
+    monkeypatch.setattr(devices.hosts, "host", Mock())
 
     def join(*arguments, **environment):
         with monkeypatch.context() as patch:

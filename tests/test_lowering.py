@@ -101,7 +101,7 @@ def inference(experiment, platforms=("cuda",)):
 
 
 def train_step(experiment, platforms=("cuda",)):
-    """The result of `jax.pmap`, which `devices.parallel` would go on to compile for the CPU."""
+    """The result of `jax.pmap`, which `sharding.parallel` would go on to compile for the CPU."""
     mapped, pmap = [], jax.pmap
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(jax, "pmap", lambda *a, **k: mapped.append(pmap(*a, **k)))

@@ -17,6 +17,7 @@ from benchmarks.peers.sides import Work
 from facade_jax import devices, ops
 from facade_jax.data.loader import Batch
 from facade_jax.data.synthesis import CLASSES
+from facade_jax.devices import sharding
 from facade_jax.inference.completion import Completer
 from facade_jax.inference.parser import Parser
 from facade_jax.inference.passes import Passes
@@ -93,8 +94,8 @@ def train_step(saved: SavedModel, batch: Batch, precision: str) -> Work:
     objective = parsing_objective if saved.classes else reconstruction_objective
     optimizer, dtype = make_optimizer(ADAM, steps=6000), devices.compute_dtype(precision)
     step = make_step(saved.model, objective, optimizer, saved.normalisation, dtype)
-    step, sharded = devices.parallel(step, 1), devices.shard(batch, 1)
-    state = devices.replicate(State.start(saved.variables, optimizer), 1)
+    step, sharded = sharding.parallel(step, 1), sharding.shard(batch, 1)
+    state = sharding.replicate(State.start(saved.variables, optimizer), 1)
 
     def run() -> Any:
         nonlocal state

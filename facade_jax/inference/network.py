@@ -7,21 +7,16 @@ from typing import Any
 
 import flax.linen as nn
 import jax
-import jax.numpy as jnp
 import numpy as np
 from jaxtyping import Array, Float, UInt8
 
-from facade_jax import cache, devices, heap
+from facade_jax import cache, devices, heap, ops
+from facade_jax.devices import sharding
 from facade_jax.inference.batching import Batcher
 from facade_jax.models.architectures import Variables, prepared_kernels
 from facade_jax.models.layers import Mode
-from facade_jax.ops.choices import chosen
-from facade_jax.ops.products import materialise
 from facade_jax.weights.normalisation import Normalisation
 from facade_jax.weights.saved_model import SavedModel
-
-CPU_BATCH, ACCELERATOR_BATCH = 1, 8
-"""For each device. A CPU is saturated by one tile, whose arrays then stay in its cache."""
 
 
 class Network:
@@ -34,14 +29,12 @@ class Network:
     def __init__(self, saved: SavedModel, mode: Mode, keep_programs: bool) -> None:
         self._static = saved.model, saved.normalisation, mode
         self._keep_programs = keep_programs
-        variables = devices.to_each_device(saved.variables)
+        variables = sharding.to_each_device(saved.variables)
         prepare = self._program(prepared_kernels, (saved.model, mode), variables)
         self._variables = variables | prepare(variables)
         self._planes: Callable[..., Array] | None = None
         self._compiling = threading.Lock()
-        self.batch_size = (
-            CPU_BATCH if devices.on_cpu() else ACCELERATOR_BATCH
-        ) * devices.local_count()
+        self.batch_size = devices.tiles_at_once()
         self.map = Batcher(self.planes, self.batch_size).map
         """Each tile's `planes`, in order. The tiles of all threads share batches."""
 
@@ -61,7 +54,7 @@ class Network:
 
     def _program(self, jitted: Any, static: tuple[Any, ...], *arrays: Any) -> Callable[..., Any]:
         if self._keep_programs:
-            return cache.traced(jitted, static, arrays, depends_on=chosen())
+            return cache.traced(jitted, static, arrays)
         return partial(jitted, *static)
 
 
@@ -79,7 +72,6 @@ def _planes(
     model: nn.Module, normalisation: Normalisation, mode: Mode, variables: Variables, photos: Array
 ) -> Array:
     def planes(variables: Variables, photos: Array) -> Array:
-        probabilities = _probabilities(model, normalisation, mode, variables, photos)
-        return jnp.moveaxis(materialise((255 * probabilities + 0.5).astype(jnp.uint8)), -1, 1)
+        return ops.byte_planes(_probabilities(model, normalisation, mode, variables, photos))
 
-    return devices.on_each_device(planes)(variables, photos)
+    return sharding.on_each_device(planes)(variables, photos)

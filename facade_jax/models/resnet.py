@@ -8,16 +8,16 @@ from facade_jax import ops
 from facade_jax.models.layers import Conv, Features, Mode, activate
 
 
-class Variant(NamedTuple):
+class ResNetSize(NamedTuple):
     blocks: tuple[int, int, int, int]
     bottleneck: bool
 
 
 VARIANTS = {
-    "resnet18": Variant((2, 2, 2, 2), bottleneck=False),
-    "resnet34": Variant((3, 4, 6, 3), bottleneck=False),
-    "resnet50": Variant((3, 4, 6, 3), bottleneck=True),
-    "resnet101": Variant((3, 4, 23, 3), bottleneck=True),
+    "resnet18": ResNetSize((2, 2, 2, 2), bottleneck=False),
+    "resnet34": ResNetSize((3, 4, 6, 3), bottleneck=False),
+    "resnet50": ResNetSize((3, 4, 6, 3), bottleneck=True),
+    "resnet101": ResNetSize((3, 4, 23, 3), bottleneck=True),
 }
 
 

@@ -76,6 +76,6 @@ class PatternCompletion(nn.Module):
             variable_broadcast=["params", PREPARED],
             split_rngs={"params": False},
             length=self.iterations,
-            unroll=self.iterations if ops.chosen().unroll else 1,
+            unroll=ops.unrolling(self.iterations),
         )
         return loop(RPCNet(name="rpcnet"), pattern, None)[1]

@@ -14,7 +14,7 @@ from facade_jax.models.layers import Features, Mode
 from facade_jax.models.transformer import Dense, LoRA, Tokens, Transformer, small_normal
 
 
-class Variant(NamedTuple):
+class ViTSize(NamedTuple):
     width: int
     depth: int
     heads: int
@@ -22,13 +22,13 @@ class Variant(NamedTuple):
 
 
 VARIANTS = {
-    "vit_tiny": Variant(192, 12, 3),
-    "vit_small": Variant(384, 12, 6),
-    "vit_base": Variant(768, 12, 12),
-    "vit_large": Variant(1024, 24, 16),
-    "dinov2_small": Variant(384, 12, 6, layer_scale=True),
-    "dinov2_base": Variant(768, 12, 12, layer_scale=True),
-    "dinov2_large": Variant(1024, 24, 16, layer_scale=True),
+    "vit_tiny": ViTSize(192, 12, 3),
+    "vit_small": ViTSize(384, 12, 6),
+    "vit_base": ViTSize(768, 12, 12),
+    "vit_large": ViTSize(1024, 24, 16),
+    "dinov2_small": ViTSize(384, 12, 6, layer_scale=True),
+    "dinov2_base": ViTSize(768, 12, 12, layer_scale=True),
+    "dinov2_large": ViTSize(1024, 24, 16, layer_scale=True),
 }
 
 

@@ -4,9 +4,11 @@ Each function equals its plain `lax` form in values and gradients, and picks its
 the device. Products take operands in the compute type and return float32.
 """
 
-from facade_jax.ops.activation import gelu, relu
+# ruff: noqa: F401
+
+from facade_jax.devices.choices import Choices, choosing, chosen, unrolling
+from facade_jax.ops.activation import byte_planes, gelu, relu
 from facade_jax.ops.attention import self_attention
-from facade_jax.ops.choices import Choices, choosing, chosen
 from facade_jax.ops.convolution import convolve, convolve_prepared, prepare_kernel
 from facade_jax.ops.geometry import Convolution
 from facade_jax.ops.layer_norm import layer_norm
@@ -15,25 +17,3 @@ from facade_jax.ops.pooling import max_pool
 from facade_jax.ops.products import matmul, merged
 from facade_jax.ops.resize import resize_grid, upsample
 from facade_jax.ops.softmax import log_sum_exp, softmax
-
-__all__ = [
-    "Choices",
-    "Convolution",
-    "batch_norm",
-    "choosing",
-    "chosen",
-    "convolve",
-    "convolve_prepared",
-    "gelu",
-    "layer_norm",
-    "log_sum_exp",
-    "matmul",
-    "max_pool",
-    "merged",
-    "prepare_kernel",
-    "relu",
-    "resize_grid",
-    "self_attention",
-    "softmax",
-    "upsample",
-]

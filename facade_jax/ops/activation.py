@@ -6,7 +6,7 @@ import jax
 import jax.numpy as jnp
 from jax import lax
 from jax.typing import DTypeLike
-from jaxtyping import Array
+from jaxtyping import Array, UInt8
 
 from facade_jax import devices
 from facade_jax.ops.products import materialise
@@ -40,3 +40,8 @@ def gelu(x: Array, dtype: DTypeLike) -> Array:
     """The exact GELU of a float32 array, rounded to `dtype`."""
     # `jax.nn.gelu` goes through erfc, which a CPU computes several times more slowly than erf.
     return materialise((0.5 * x * (1 + lax.erf(x * 0.5**0.5))).astype(dtype))
+
+
+def byte_planes(probabilities: Array) -> UInt8[Array, "batch channels height width"]:
+    """In 255ths, with the channels moved from last to second."""
+    return jnp.moveaxis(materialise((255 * probabilities + 0.5).astype(jnp.uint8)), -1, 1)

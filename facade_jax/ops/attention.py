@@ -11,7 +11,7 @@ from jax.typing import DTypeLike
 from jaxtyping import Array, Float
 
 from facade_jax import devices
-from facade_jax.ops.choices import chosen
+from facade_jax.devices.choices import chosen
 from facade_jax.ops.products import materialise, product, product_over_columns, product_over_rows
 
 Saved = tuple[Array, Array, Array]

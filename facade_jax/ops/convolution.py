@@ -15,8 +15,8 @@ from jax import lax
 from jaxtyping import Array, Float
 
 from facade_jax import devices
+from facade_jax.devices.choices import chosen
 from facade_jax.ops import patches, taps, winograd
-from facade_jax.ops.choices import chosen
 from facade_jax.ops.geometry import Convolution, plain_convolution
 from facade_jax.ops.products import materialise, matmul
 

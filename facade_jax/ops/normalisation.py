@@ -7,7 +7,7 @@ import jax.numpy as jnp
 from jax import lax
 from jaxtyping import Array
 
-from facade_jax.devices import mean_over_devices
+from facade_jax.devices.sharding import mean_over_devices
 
 Saved = tuple[Array, Array, Array, Array]
 

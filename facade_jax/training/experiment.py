@@ -12,6 +12,7 @@ from ml_collections import ConfigDict
 from facade_jax import devices
 from facade_jax.data.augment import Augmentation
 from facade_jax.data.loader import Loader, height_range
+from facade_jax.devices import hosts, sharding
 from facade_jax.errors import FacadeError
 from facade_jax.inference.completion import PLUG_IN
 from facade_jax.models.architectures import Variables, build_model, initial_variables
@@ -56,7 +57,7 @@ class Experiment:
             heights=heights,
             finish=task.finish,
         )
-        self.loader = self.loader_of(photos, host=devices.host())
+        self.loader = self.loader_of(photos, host=hosts.host())
 
         self.steps = config.steps or math.ceil(config.epochs * len(photos) / config.batch_size)
         self.schedule = make_schedule(config.optimizer, self.steps)
@@ -96,7 +97,7 @@ class Experiment:
             self.dtype,
             self.config.accumulate,
         )
-        return devices.parallel(step, self.device_count)
+        return sharding.parallel(step, self.device_count)
 
     def saved_model(self, variables: Variables) -> SavedModel:
         photos = self.split.train
@@ -131,14 +132,14 @@ class Experiment:
 
 def _device_count(config: ConfigDict) -> int:
     """On each host: as many as were asked for, or the most that the batch can be dealt out to."""
-    available, (_, hosts) = devices.local_count(), devices.host()
+    available, (_, host_count) = devices.local_count(), hosts.host()
     if config.devices > available:
         raise FacadeError(f"config.devices is {config.devices}, but there are only {available}")
     for count in [config.devices] if config.devices else range(available, 0, -1):
-        if config.batch_size % (hosts * count * config.accumulate) == 0:
+        if config.batch_size % (host_count * count * config.accumulate) == 0:
             return count
     raise FacadeError(
         f"config.batch_size is {config.batch_size}, which is not a multiple of "
         f"config.accumulate ({config.accumulate}) times the devices "
-        f"({hosts * (config.devices or 1)})"
+        f"({host_count * (config.devices or 1)})"
     )

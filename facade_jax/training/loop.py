@@ -9,6 +9,7 @@ import numpy as np
 from ml_collections import ConfigDict
 
 from facade_jax import cache, devices
+from facade_jax.devices import hosts
 from facade_jax.evaluation.scores import Scores
 from facade_jax.imaging.pictures import write_picture
 from facade_jax.profiling import recording
@@ -38,8 +39,8 @@ def train(config: ConfigDict, workdir: Path | str, profile: Path | str | None = 
     workdir = Path(workdir).expanduser()
     experiment = Experiment(config)
     stages = {name: Experiment(own) for name, own in earlier_stages(config).items()}
-    devices.check_hosts_agree(experiment.identity(), "configs or training photos")
-    if devices.host()[0]:
+    hosts.check_hosts_agree(experiment.identity(), "configs or training photos")
+    if hosts.host()[0]:
         for own in (*stages.values(), experiment):
             _follow_stage(own)
         return Trained(workdir / "model", None)
@@ -65,11 +66,11 @@ def _lead_stage(
     experiment: Experiment, workdir: Path, profile: Path | str | None = None
 ) -> Trained:
     config, count = experiment.config, experiment.device_count
-    hardware = devices.describe(experiment.dtype, count)
-    hardware += f", on each of {hosts} hosts" if (hosts := devices.host()[1]) > 1 else ""
+    hardware, (_, host_count) = devices.describe(experiment.dtype, count), hosts.host()
+    hardware += f", on each of {host_count} hosts" if host_count > 1 else ""
     say(f"Training on {hardware}: {experiment.steps} steps on {len(experiment.split.train)} photos")
     if count < (available := devices.local_count()) and not config.devices:
-        say(f"A batch that is a multiple of {available * hosts} would use all the devices")
+        say(f"A batch that is a multiple of {available * host_count} would use all the devices")
 
     earlier, checkpoints = earlier_run(workdir), Checkpoints(workdir / "checkpoints")
     start, tensors = checkpoints.newest()
@@ -80,7 +81,7 @@ def _lead_stage(
     else:
         state = experiment.initial_state()
     del tensors
-    _, state = devices.from_first_host((np.int32(start), state))
+    _, state = hosts.from_first_host((np.int32(start), state))
     with closing(Log(workdir, start, experiment.steps, config.batch_size)) as log:
         if start < experiment.steps:
             with recording(profile):
@@ -95,6 +96,6 @@ def _lead_stage(
 def _follow_stage(experiment: Experiment) -> None:
     shapes = jax.eval_shape(experiment.initial_state)
     blank = jax.tree.map(lambda x: np.zeros(x.shape, x.dtype), shapes)
-    start, state = devices.from_first_host((np.int32(0), blank))
+    start, state = hosts.from_first_host((np.int32(0), blank))
     if start < experiment.steps:
         run_steps(experiment, state, int(start), None)

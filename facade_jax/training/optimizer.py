@@ -3,16 +3,14 @@
 from typing import TYPE_CHECKING, Any
 
 import jax
-import jax.numpy as jnp
 import optax
 
-from facade_jax.ops.products import materialise
+from facade_jax.ops.adam import scale_by_adam
 
 if TYPE_CHECKING:  # The GPU benchmark runs without it.
     from ml_collections import ConfigDict
 
 POLY_POWER = 0.9
-BETA1, EPSILON = 0.9, 1e-8
 
 
 def make_schedule(settings: "ConfigDict", steps: int) -> optax.Schedule:
@@ -27,7 +25,7 @@ def make_schedule(settings: "ConfigDict", steps: int) -> optax.Schedule:
 
 def make_optimizer(settings: "ConfigDict", steps: int) -> optax.GradientTransformation:
     """Adam with an L2 penalty, as in the RPCNet paper, or AdamW. Only kernels decay."""
-    adam = _scale_by_adam(settings.beta2)
+    adam = scale_by_adam(settings.beta2)
     decay = optax.add_decayed_weights(settings.weight_decay, mask=_is_kernel)
     return optax.chain(
         optax.clip_by_global_norm(settings.clip_norm) if settings.clip_norm else optax.identity(),
@@ -35,24 +33,6 @@ def make_optimizer(settings: "ConfigDict", steps: int) -> optax.GradientTransfor
         optax.masked(optax.scale(settings.encoder_rate_factor), _is_encoder),
         optax.scale_by_learning_rate(make_schedule(settings, steps)),
     )
-
-
-def _scale_by_adam(beta2: float) -> optax.GradientTransformation:
-    """optax's, but with the new moments stored before they are used.
-
-    A CPU otherwise computes them again for the update, and copies the old ones to do so.
-    """
-
-    def update(gradients: Any, state: Any, _: Any = None) -> tuple[Any, Any]:
-        mu = optax.tree.update_moment(gradients, state.mu, BETA1, 1)
-        nu = optax.tree.update_moment(gradients, state.nu, beta2, 2)
-        mu, nu = jax.tree.map(materialise, (mu, nu))
-        count = optax.safe_increment(state.count)
-        first, second = (1 / (1 - beta**count) for beta in (BETA1, beta2))
-        updates = jax.tree.map(lambda m, v: m * first / (jnp.sqrt(v * second) + EPSILON), mu, nu)
-        return updates, optax.ScaleByAdamState(count, mu, nu)
-
-    return optax.GradientTransformation(optax.scale_by_adam().init, update)
 
 
 def _is_kernel(params: Any) -> Any:

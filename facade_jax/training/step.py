@@ -11,7 +11,8 @@ from jax import lax
 from jax.typing import DTypeLike
 
 from facade_jax.data.loader import Batch
-from facade_jax.devices import BATCH_AXIS, exact_if_float32, mean_over_devices
+from facade_jax.devices import exact_if_float32
+from facade_jax.devices.sharding import BATCH_AXIS, mean_over_devices
 from facade_jax.models.architectures import Variables
 from facade_jax.models.layers import Mode
 from facade_jax.training.objectives import Losses, Objective
@@ -44,7 +45,7 @@ def make_step(
     dtype: DTypeLike,
     accumulate: int = 1,
 ) -> Callable[[State, Batch], tuple[State, Losses]]:
-    """The function to give to `devices.parallel`."""
+    """The function to give to `sharding.parallel`."""
     mode = Mode(dtype, train=True, axis_name=BATCH_AXIS)
 
     def total_loss(params: Any, statistics: Variables, batch: Any) -> tuple[Any, Any]:

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 import jax
 import numpy as np
 
-from facade_jax import devices
+from facade_jax.devices import hosts, sharding
 from facade_jax.errors import FacadeError
 from facade_jax.profiling import stage
 from facade_jax.progress import say
@@ -28,8 +28,8 @@ class Records(NamedTuple):
 def run_steps(experiment: Experiment, state: State, start: int, records: Records | None) -> State:
     """From step `start` to the last. A host without `records` only computes, and gets no state."""
     config, count, steps = experiment.config, experiment.device_count, experiment.steps
-    take_step, is_alone = experiment.parallel_step(), devices.host()[1] == 1
-    replicated = devices.replicate(state, count)
+    take_step, is_alone = experiment.parallel_step(), hosts.host()[1] == 1
+    replicated = sharding.replicate(state, count)
     unread: list[tuple[int, Any]] = []
     step, agreed, fault = start, False, None
 
@@ -38,7 +38,7 @@ def run_steps(experiment: Experiment, state: State, start: int, records: Records
         nonlocal agreed
         while len(unread) > leave:
             step, losses = unread.pop(0)
-            losses = {name: float(x) for name, x in devices.unreplicate(losses).items()}
+            losses = {name: float(x) for name, x in sharding.unreplicate(losses).items()}
             agreed |= losses.pop(STOPPING) > 0
             if not math.isfinite(losses["loss"]):
                 background(lambda: None)  # The advice names the checkpoint that is being written.
@@ -63,7 +63,7 @@ def run_steps(experiment: Experiment, state: State, start: int, records: Records
 
     def pause(validating: bool, saving: bool) -> None:
         task = records and partial(
-            take_stock, step, devices.snapshot(replicated), validating, saving
+            take_stock, step, sharding.snapshot(replicated), validating, saving
         )
         read_losses(leave=0)
         background(task)
@@ -82,7 +82,7 @@ def run_steps(experiment: Experiment, state: State, start: int, records: Records
                 break
             stopping = np.full(len(batch.photos), stop.is_set(), np.float32)
             with stage("model"):
-                given = devices.shard(batch._replace(stopping=stopping), count)
+                given = sharding.shard(batch._replace(stopping=stopping), count)
                 replicated, losses = take_step(replicated, given)
             step += 1
             unread.append((step, losses))
@@ -96,7 +96,7 @@ def run_steps(experiment: Experiment, state: State, start: int, records: Records
         if step < steps:
             pause(validating=False, saving=True)
     if step < steps:
-        devices.wait_for_hosts()
+        hosts.wait_for_hosts()
         saved = f"stopped and saved at step {step}; the same command resumes"
         raise FacadeError(f"{fault}; {saved}" if fault else saved)
     return state

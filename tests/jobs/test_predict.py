@@ -12,7 +12,6 @@ from PIL import Image
 
 import facade_jax
 from facade_jax.data.synthesis import render_facade
-from facade_jax.inference import network
 from tests.test_profiling import traced_names
 from tests.tiny import random_variables, saved_model
 
@@ -60,7 +59,7 @@ def test_mixed_sizes_compile_two_programs_and_a_second_process_none(photos, mode
 
 def test_an_accelerators_batches_give_the_same_probabilities(photos, model_folder, monkeypatch):
     single = facade_jax.load(model_folder, precision="float32")
-    monkeypatch.setattr(network, "CPU_BATCH", 4)
+    monkeypatch.setattr("facade_jax.devices.tiles_at_once", lambda: 4)
     batched = facade_jax.load(model_folder, precision="float32")
     for photo in sorted(photos.iterdir())[:3]:
         expected = single(photo).probabilities

@@ -4,7 +4,8 @@ import numpy as np
 import optax
 import pytest
 
-from facade_jax import devices, ops
+from facade_jax import ops
+from facade_jax.devices import sharding
 from facade_jax.training.experiment import Experiment
 from facade_jax.training.step import State
 from tests.tiny import assert_trees_close, config, saved_model
@@ -33,8 +34,8 @@ def first_steps(architecture, batches=1, **changes):
     start = State.start(saved_model(architecture).variables, experiment.optimizer)
     for i in range(batches):
         batch = as_two_hosts_load_it(experiment, i) if count == 2 else experiment.loader.batch(i)
-        result = step(devices.replicate(start, count), devices.shard(batch, count))
-        state, losses = devices.unreplicate(result)
+        result = step(sharding.replicate(start, count), sharding.shard(batch, count))
+        state, losses = sharding.unreplicate(result)
         yield losses, state.optimizer.trace, state.statistics
 
 

@@ -27,6 +27,11 @@ def chosen() -> Choices:
     return _chosen.get()
 
 
+def unrolling(iterations: int) -> int:
+    """How many iterations of a scanned loop to compile as one."""
+    return iterations if chosen().unroll else 1
+
+
 @contextmanager
 def choosing(choices: Choices) -> Iterator[None]:
     """For benchmarks. JAX's traces do not depend on the choices, so they are dropped."""

@@ -16,7 +16,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     def add_action(name: str, about: str, out: str) -> argparse.ArgumentParser:
         action = actions.add_parser(name, help=about, description=about)
         action.add_argument(
-            "--dataset", required=True, metavar="NAME", help="such as ecp or folder"
+            "--dataset", required=True, metavar="NAME", help="the dataset, such as ecp or folder"
         )
         action.add_argument("--data", type=Path, metavar="DIR", help="the dataset's folder")
         action.add_argument("--out", type=Path, required=True, metavar="DIR", help=out)
@@ -26,7 +26,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add = actions.add_parser("check", help=about, description=about).add_argument
     add("--dataset", default="folder", metavar="NAME", help="such as ecp (default: folder)")
     add("--data", type=Path, metavar="DIR", help="the dataset's folder")
-    about = "for contact_sheet.jpg (default: runs/check)"
+    about = "the folder for contact_sheet.jpg (default: runs/check)"
     add("--out", type=Path, default=Path("runs/check"), metavar="DIR", help=about)
     add("--split-file", metavar="FILE", help="lists of test photos, in place of its own parts")
     add("--split", metavar="N", help="the list or part to test on")
@@ -38,7 +38,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--share", type=_percents, default=(20, 60), metavar="LOW-HIGH", help=about)
     about = "trees (the default), a folder of RGBA files, or DATASET=DIR as in cityscapes=DIR"
     add("--cutouts", default="trees", metavar="SOURCE", help=about)
-    add("--seed", type=int, default=0, help="(default: 0)")
+    add("--seed", type=int, default=0, help="the seed of the random pasting (default: 0)")
     add(
         "--split-file", metavar="FILE", help="lists of test photos, which get cut-outs of their own"
     )

@@ -16,12 +16,12 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "--model", type=Path, metavar="DIR", help="a saved model, or `facade`, the default one"
     )
     source.add_argument(
-        "--predictions", type=Path, metavar="DIR", help="masks, named as the photos"
+        "--predictions", type=Path, metavar="DIR", help="masks, named after the photos"
     )
     add("--split-file", metavar="FILE", help="lists of test photos, or a name such as ecp_pflnet")
     add("--split", metavar="N", help="the list, fold or part to test on")
     add("--folds", type=int, default=0, metavar="K", help="use a seeded k-fold partition")
-    add("--split-seed", type=int, default=0, metavar="SEED", help="of that partition")
+    add("--split-seed", type=int, default=0, metavar="SEED", help="the seed of that partition")
     add("--only-hidden", action="store_true", help="score only the pixels behind occluders")
     add("--out", type=Path, metavar="DIR", help="write scores.json and side-by-side pictures here")
     add("--json", action="store_true", help="print JSON instead of a table")

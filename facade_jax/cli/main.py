@@ -28,8 +28,7 @@ class _Parser(argparse.ArgumentParser):
         self.exit(2, f"{self.prog}: {message} (see --help)\n")
 
 
-def main(arguments: Sequence[str] | None = None) -> None:
-    take_over()
+def build_parser() -> argparse.ArgumentParser:
     parser = _Parser(prog="facade-jax", description="Parse photos of building facades.")
     parser.set_defaults(hosts=None)
     commands = parser.add_subparsers(dest="command", required=True)
@@ -39,7 +38,12 @@ def main(arguments: Sequence[str] | None = None) -> None:
             name, help=summary, description=module.__doc__, allow_abbrev=False
         )
         module.add_arguments(command)
+    return parser
 
+
+def main(arguments: Sequence[str] | None = None) -> None:
+    take_over()
+    parser = build_parser()
     args, overrides = parser.parse_known_args(arguments)
     args.overrides = overrides
     if args.overrides and args.command != "train":

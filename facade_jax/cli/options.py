@@ -19,11 +19,11 @@ RULES = ("default", "paper", "none")
 def add_photos(parser: argparse.ArgumentParser, required: bool = True) -> None:
     count = "+" if required else "*"
     parser.add_argument("photos", nargs=count, type=Path, metavar="PHOTOS", help="files or folders")
-    parser.add_argument("--out", required=True, type=Path, metavar="DIR", help="for the results")
+    parser.add_argument("--out", required=True, type=Path, metavar="DIR", help="the output folder")
 
 
 def add_model_run(parser: argparse.ArgumentParser) -> None:
-    about = "a saved model (default: the bundled one)"
+    about = "a saved model (default: the one that ships with the package)"
     parser.add_argument("--model", type=Path, metavar="DIR", help=about)
     add_run(parser)
 
@@ -71,7 +71,7 @@ def _shard(text: str) -> tuple[int, int]:
 
 
 def add_corners(parser: argparse.ArgumentParser) -> None:
-    about = "of one photo's facade, in pixels; or a CSV file with photo, x1, y1 ... x4, y4"
+    about = "the facade's corners in pixels, or a CSV file with photo, x1, y1 ... x4, y4"
     parser.add_argument("--corners", type=numbers.corners, metavar="X1,Y1,...,X4,Y4", help=about)
 
 
@@ -82,14 +82,15 @@ def add_profile(parser: argparse.ArgumentParser) -> None:
 
 def _add_inference(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument_group("inference and test-time augmentation").add_argument
-    add("--multi-scale", action="store_true", help="the RPCNet paper's 7 scales and a flip")
+    add("--multi-scale", action="store_true", help="use the RPCNet paper's 7 scales and a flip")
     add("--scales", nargs="+", type=float, metavar="SCALE", help="scales to average (default: 1)")
     add("--flip", action="store_true", help="average with the mirrored photo")
-    add("--stride", type=float, help="between tiles, as a share of one (default: 0.75)")
+    add("--stride", type=float, help="the step between tiles, as a share of one (default: 0.75)")
     add("--refine", choices=RULES, help="line revision (default: on for a model, off for masks)")
-    add("--iterations", type=int, help="of the completion; 0 leaves it out")
-    add("--fusion", choices=("blend", "hidden", "paper"), help="how the completion is used")
-    add("--precision", choices=("auto", "float32", "bfloat16"), help="(default: auto)")
+    add("--iterations", type=int, help="how often the completion loops; 0 leaves it out")
+    add("--fusion", choices=("blend", "hidden", "paper"), help="how the completion joins the parse")
+    about = "the number format (default: auto, which is bfloat16 where the hardware has it)"
+    add("--precision", choices=("auto", "float32", "bfloat16"), help=about)
 
 
 def _inference(args: argparse.Namespace) -> dict[str, Any]:

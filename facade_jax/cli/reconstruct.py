@@ -15,16 +15,16 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     options.add_photos(parser)
     add = parser.add_argument
     metres: dict = {"type": numbers.length, "metavar": "METRES"}
-    add("--height", **metres, help="from the ground to the eaves")
-    add("--floor-height", **metres, help="from floor to floor, in place of a height")
-    add("--depth", **metres, help="from the front to the back (default: 10)")
+    add("--height", **metres, help="the height from the ground to the eaves")
+    add("--floor-height", **metres, help="the height of one floor, in place of --height")
+    add("--depth", **metres, help="the depth from the front to the back (default: 10)")
     about = "easting and northing of the wall's left foot and of its right, as seen from the street"
     add("--ground", type=numbers.ground, metavar="X1,Y1,X2,Y2", help=about)
-    add("--crs", help="of --ground, such as EPSG:25832")
-    add("--elevation", **metres, help="of the ground (default: 0)")
+    add("--crs", help="the coordinate system of --ground, such as EPSG:25832")
+    add("--elevation", **metres, help="the ground's elevation (default: 0)")
     options.add_corners(parser)
-    add("--facade", type=int, default=1, metavar="N", help="of several (default: 1, the largest)")
-    about = "of masks that have no classes.json beside them"
+    add("--facade", type=int, default=1, metavar="N", help="which facade (default: 1, the largest)")
+    about = "the classes of masks that have no classes.json beside them"
     add("--classes", metavar="DATASET_OR_JSON", help=about)
     about = "the photos of the masks or layouts, for textures"
     add("--photos", dest="textures", type=Path, metavar="DIR", help=about)

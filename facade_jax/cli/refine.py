@@ -11,10 +11,11 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
     add("--masks", required=True, type=Path, metavar="DIR", help="a mask named after each photo")
     add("--classes", metavar="DATASET_OR_JSON", help="needed if the masks have no classes.json")
-    add("--occlusion", type=Path, metavar="DIR", help="masks that are white where it is hidden")
-    add("--iterations", type=int, help="of the completion behind those; 0 leaves it out")
+    add("--occlusion", type=Path, metavar="DIR", help="masks, white where the facade is hidden")
+    add("--iterations", type=int, help="how often the completion loops; 0 leaves it out")
     add("--completion", type=Path, metavar="DIR", help="a completion network of your own")
-    add("--rule", choices=options.RULES, default="default", help="none only lists the elements")
+    about = "the line revision: ours (the default), RTFP's, or none to list the elements only"
+    add("--rule", choices=options.RULES, default="default", help=about)
     add("--targets", nargs="+", metavar="CLASS", help="the classes to revise")
     add("--stages", action="store_true", help="also draw each step, as STEM.stages.jpg")
 

@@ -7,7 +7,7 @@ from facade_jax.cli import numbers, options
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     options.add_photos(parser)
-    about = "from the ground to the eaves, or a CSV file with photo and height; adds metres"
+    about = "the height from the ground to the eaves, or a CSV file with photo and height"
     parser.add_argument("--height", type=numbers.length, metavar="METRES", help=about)
     options.add_corners(parser)
     options.add_model_run(parser)

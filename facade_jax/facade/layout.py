@@ -32,11 +32,16 @@ class Box(NamedTuple):
 
 @dataclasses.dataclass(frozen=True)
 class Element:
+    """A window, door, balcony or shop of a rectified facade."""
+
     kind: str
     """window, door, balcony or shop."""
     box: Box
+    """Its left, top, right and bottom in the view."""
     polygon: Polygon
+    """Its outline in the view."""
     photo_polygon: Polygon
+    """Its outline in the upright photo."""
     confidence: float
     hidden_share: float
     visibility: str
@@ -62,6 +67,8 @@ class Areas:
 
 @dataclasses.dataclass(frozen=True)
 class Facade:
+    """One wall, in the square pixels of its rectified view of `width` by `height`, with y down."""
+
     width: int
     height: int
     from_photo: list[list[float]]
@@ -69,24 +76,29 @@ class Facade:
     plane: int
     """The buildings of one row share it, and so the size of a facade pixel."""
     wall: Box
-    """From the ground to the eaves."""
+    """Its left, top, right and bottom, from the ground to the eaves."""
     photo_polygon: Polygon
-    """Of the wall."""
+    """The wall's corners in the upright photo."""
     elements: list[Element]
     floors: list[list[float]]
-    """The top and the bottom of each row of windows."""
+    """The top and the bottom of each row of windows, from the ground up."""
     columns: list[list[float]]
-    """The left and the right of each column of windows."""
+    """The left and the right of each column of windows, from the left."""
     areas: Areas
     obliqueness: float
+    """The angle at which the photo sees it, in degrees."""
     lens: str
+    """Where the focal length is from: "exif", "measured" or "assumed"; or else "not needed"."""
     flags: list[str]
+    """Those of `facades.csv`."""
     roof_height: int = 0
-    """Above the wall. Format version 1 does not record it."""
+    """The roof's height above the wall. It is 0 in a file of format version 1."""
 
 
 @dataclasses.dataclass(frozen=True)
 class Layout:
+    """A photo's size, position and facades. `STEM.layout.json` holds the same fields."""
+
     photo: str
     width: int
     height: int
@@ -102,6 +114,7 @@ class Layout:
 
 
 def read_layout(path: Path | str) -> Layout:
+    """Opens a `STEM.layout.json` of `survey`, from this release or an earlier one."""
     fields = read_json(Path(path))
     try:
         del fields["generator"]

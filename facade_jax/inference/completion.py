@@ -139,7 +139,7 @@ def complete(
         classes: The names by index.
         occlusion: (height, width), true where the facade is hidden. Nothing else is changed.
         model: A saved completion network, in place of the shipped one.
-        iterations: Of RPCNet.
+        iterations: How often the completion loops.
     """
     if not classes_among(WINDOWS, classes):
         raise FacadeError(f"cannot complete windows: the classes are {', '.join(classes)}")

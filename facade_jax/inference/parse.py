@@ -26,7 +26,7 @@ class Parse:
     """The class of each pixel of a photo, and its windows, doors, balconies and shops."""
 
     photo: Photo
-    """Its `pixels`, its `path` if it came from a file, and its EXIF `metadata`."""
+    """The photo's `pixels`, its `path` if it came from a file, and its EXIF `metadata`."""
     labels: np.ndarray
     """uint8 (height, width) of the upright photo: indices into `classes`."""
     classes: tuple[str, ...]
@@ -57,7 +57,7 @@ class Parse:
         return pictures.overlay(self.photo.pixels, self.labels, self.classes)
 
     def rows(self) -> list[dict[str, Any]]:
-        """One for each element, as they stand in `STEM.json`."""
+        """A row for each element, as in `STEM.json`."""
         return [element.as_dict() for element in self.elements]
 
     def save(self, folder: Path | str, name: str | None = None, replace: bool = False) -> Path:

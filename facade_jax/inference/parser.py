@@ -30,7 +30,7 @@ FIRST_LOOK = 0.35
 
 
 class Parser:
-    """Several threads may call one parser at once, and their tiles then share batches."""
+    """The step of a pipeline that parses. Threads may call it at once, and then share batches."""
 
     def __init__(
         self,

@@ -17,10 +17,11 @@ class Passes:
     """Test-time augmentation: each scale, and its mirror image with `flip`, is one pass."""
 
     scales: tuple[float, ...] = (1.0,)
-    """Of the model's working size."""
+    """Each is a multiple of the model's working size."""
     flip: bool = False
+    """Whether each scale is also parsed as a mirror image."""
     stride: float = 0.75
-    """Between tiles, as a share of the tile."""
+    """The step between tiles, as a share of the tile."""
 
     def __post_init__(self) -> None:
         if not self.scales or not all(0 < scale <= 4 for scale in self.scales):

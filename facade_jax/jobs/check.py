@@ -27,6 +27,8 @@ SHEET, SHOWN, LISTED = "contact_sheet.jpg", 30, 20
 
 @dataclasses.dataclass(frozen=True)
 class Report:
+    """What `check_dataset` found."""
+
     pairs: dict[str, int]
     """The sound photos in each part."""
     sizes: dict[str, int]
@@ -34,9 +36,13 @@ class Report:
     class_shares: dict[str, float]
     """In percent of all pixels, with those that have no label last."""
     class_photos: dict[str, int]
+    """How many photos show each class."""
     faults: list[str]
+    """A line for each file that cannot be used."""
     duplicates: list[str]
+    """A line for each photo that looks the same as one in another part."""
     sheet: str | None
+    """The contact sheet's path."""
 
     def __str__(self) -> str:
         parts = ", ".join(f"{part} {count}" for part, count in self.pairs.items())

@@ -48,7 +48,9 @@ def evaluate(
     profile: Path | str | None = None,
     **options: Any,
 ) -> Scores | None:
-    """`options` are `load`'s. Of those, predictions take only `refine`, which is off for them.
+    """Scores a `model`, or a folder of `predictions`, on a dataset.
+
+    `options` are `load`'s. Of those, predictions take only `refine`, which is off for them.
 
     Without a split, predictions are scored on the photos that they cover, and a model on the
     dataset's own test photos or else on all that it was not trained on. `profile` is a folder for a

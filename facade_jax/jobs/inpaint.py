@@ -41,9 +41,9 @@ def inpaint(
     Args:
         mask: White where to paint: a file for one photo, or a folder with one for each.
         generator: A saved inpainter, in place of the shipped one.
-        shard: Its number from 0, and how many share the photos.
+        shard: This process's number from 0, and how many share the photos.
         profile: A folder for a JAX trace of the job's start.
-        options: Those of `load`.
+        options: The options of `load`.
     """
     given = hidden_masks(as_paths(mask)[0], as_paths(photos)) if mask else {}
     inputs = photos_in(photos, given.values())

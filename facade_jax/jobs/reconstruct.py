@@ -53,18 +53,18 @@ def reconstruct(
 
     Args:
         inputs: Photos, masks, or `survey`'s layouts.
-        height: From the ground to the eaves.
-        floor_height: From one floor to the next, for a facade without a `height`.
-        depth: From the front wall to the back.
+        height: The distance from the ground to the eaves.
+        floor_height: The distance from one floor to the next, for a facade without a `height`.
+        depth: The distance from the front wall to the back.
         ground: The easting and northing of the wall's left foot, and of its right, in `crs`.
-        elevation: Of the ground.
+        elevation: The ground's elevation.
         classes: Makes the inputs masks: a list of names, a JSON file of one, or a dataset's name.
-        photos: Those of the masks or layouts, for textures.
+        photos: The photos of the masks or layouts, for textures.
         corners: x and y of the facade's four corners in the picture, in place of the search.
         facade: Which of a picture's facades to take, from 1 for the largest.
-        shard: Its number from 0, and how many share the inputs.
+        shard: This process's number from 0, and how many share the inputs.
         profile: A folder for a JAX trace of the job's start.
-        options: Those of `load`.
+        options: The options of `load`.
     """
     check_combination(height, floor_height, ground, crs, elevation)
     if facade < 1:

@@ -25,11 +25,14 @@ SURVEY = Job("survey", "surveying", (LAYOUT, COCO_PART, LABELME, *_OTHER_FILES),
 
 
 class Survey(NamedTuple):
+    """What `survey` returns."""
+
     rows: list[measures.Row] | None
-    """Those of `facades.csv`. A shard that was not the last to finish has none."""
+    """The rows of `facades.csv`. A shard that was not the last to finish has none."""
     done: dict[Path, Path]
     """Each finished photo's layout."""
     failed: dict[Path, str]
+    """Why each other photo has none."""
 
 
 def survey(
@@ -46,11 +49,11 @@ def survey(
     """Writes `facades.csv`, `report.html`, the exports and each photo's layout.
 
     Args:
-        height: In metres from the ground to the eaves, or a CSV file with one for each photo.
+        height: The metres from the ground to the eaves, or a CSV file with one for each photo.
         corners: x and y of a single photo's facade's four corners, or a CSV file of them.
-        shard: Its number from 0, and how many share the photos. The last writes the summaries.
+        shard: This process's number from 0, and how many share the photos.
         profile: A folder for a JAX trace of the job's start.
-        options: Those of `load`.
+        options: The options of `load`.
     """
     inputs = photos_in(photos)
     with running(SURVEY, inputs, out, shard, followed=inputs.folders) as run, recording(profile):

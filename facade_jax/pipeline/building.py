@@ -45,7 +45,7 @@ class Building(Model):
         return preview.preview(self)
 
     def rows(self) -> list[dict[str, str | float]]:
-        """One for each opening and balcony: its `kind`, and its sides in metres on the wall."""
+        """A row for each opening and balcony: its `kind`, and its sides in metres on the wall."""
         parts = (part._asdict() for part in (*self.massing.openings, *self.massing.balconies))
         return [{key: x if key == "kind" else x / METRE for key, x in own.items()} for own in parts]
 

@@ -50,7 +50,7 @@ class Pipeline:
         return self._painter
 
     def __call__(self, photo: Source) -> Parse:
-        """The class of each pixel, with hidden windows completed and outlines straightened."""
+        """Gives each pixel a class, with hidden windows completed and outlines straightened."""
         return _parse_of(photo) or self.parser(_photo_of(photo))
 
     def measure(
@@ -59,7 +59,7 @@ class Pipeline:
         """Finds each facade, rectifies it, and measures it.
 
         Args:
-            height: In metres from the ground to the eaves. It adds lengths and areas in metres.
+            height: The metres from the ground to the eaves, which add lengths and areas.
             corners: x and y of a facade's four corners in the upright photo, to skip the search.
         """
         if isinstance(photo, Scene) and corners is None:
@@ -70,7 +70,7 @@ class Pipeline:
         return scene_of(_parse_of(photo) or self(own), corners, self.parser).with_height(height)
 
     def inpaint(self, photo: Source, mask: np.ndarray | Path | str | None = None) -> np.ndarray:
-        """The photo without its trees and cars, as an RGB array.
+        """Returns the photo without its trees and cars, as an RGB array.
 
         Args:
             mask: What to remove instead: a bool array, or a file that is white there.
@@ -102,14 +102,14 @@ class Pipeline:
         corners: Sequence[float] | None = None,
         facade: int = 1,
     ) -> Building:
-        """A textured 3-D model. It needs a `height`, a `floor_height` or the `ground`, in metres.
+        """Builds a 3-D model. It needs a `height`, a `floor_height` or the `ground`, in metres.
 
         Args:
-            height: From the ground to the eaves. By default it is the scene's.
-            floor_height: From one row of windows to the next.
-            depth: From the front wall to the back; 10 by default.
+            height: The distance from the ground to the eaves. By default it is the scene's.
+            floor_height: The distance from one row of windows to the next.
+            depth: The distance from the front wall to the back; 10 by default.
             ground: The easting and northing of the wall's left foot, and of its right, in `crs`.
-            elevation: Of the ground.
+            elevation: The ground's elevation.
             corners: As in `measure`.
             facade: Which one to model, from 1 for the largest.
         """
@@ -130,15 +130,16 @@ class Pipeline:
 def load(
     model: Path | str | None = None, *, generator: Path | str | None = None, **options: Any
 ) -> Pipeline:
-    """The pipeline of the default model, or of the saved model in the folder `model`.
+    """Returns the pipeline of the default model, or of the saved model in the folder `model`.
 
     Args:
         generator: The folder of an inpainter of your own.
         precision: `auto`, `float32` or `bfloat16`.
         passes: The test-time augmentation, as `Passes`.
         refine: The rule of the line revision: `default`, `paper` or `none`.
-        iterations: Of the completion; 0 leaves it out.
-        fusion: How the completion is used: `blend`, `hidden` or `paper`.
+        iterations: How often the completion loops; 0 leaves it out.
+        fusion: How the completion joins the parse: `blend`, `hidden` or `paper`.
+        base: A folder with the default model's base weights, in place of the download.
     """
     from facade_jax.inference.parser import load_parser
 

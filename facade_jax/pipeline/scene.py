@@ -36,7 +36,7 @@ class MeasuredFacade:
 
     @property
     def storeys(self) -> int:
-        """An estimate: the wall's height, in distances from one row of windows to the next."""
+        """The wall's height over the distance between rows of windows. An unscored estimate."""
         return max(1, round(measures.height_in_floors(self.layout)))
 
     @property
@@ -60,17 +60,17 @@ class Scene:
     """The facades of one photo."""
 
     parse: Parse
-    """What they were found in."""
+    """The parse in which they were found."""
     layout: Layout
     """Their geometry, as it stands in `STEM.layout.json`."""
     views: list[View]
     rectified: list[np.ndarray]
     height: float | None = None
-    """Of the largest facade, in metres from the ground to the eaves."""
+    """The largest facade's height, in metres from the ground to the eaves."""
 
     @property
     def facades(self) -> list[MeasuredFacade]:
-        """The largest first. A photo without a wall that has windows has none."""
+        """Its facades, from the largest. It is empty if no wall with windows was found."""
         each = zip(self.layout.facades, self.rectified, self.rows(), strict=False)
         return [MeasuredFacade(*parts) for parts in each]
 
@@ -85,7 +85,7 @@ class Scene:
         return outlined(self.parse.overlay(), walls)
 
     def save(self, folder: Path | str, name: str | None = None, replace: bool = False) -> Path:
-        """As `Parse.save`. It adds the rows as `STEM.csv`, and the layout, which it returns."""
+        """Writes what `Parse.save` does, `STEM.csv` and the layout. Returns the layout's path."""
         stem = self.parse.free_stem(folder, name, replace, ("{}.layout.json", "{}.csv"))
         self.parse.save(folder, name, replace)
         tables.write_csv(Path(f"{stem}.csv"), self.rows(), measures.columns(bool(self.height)))

@@ -29,6 +29,8 @@ LABELME = "labelme/{}.json"
 
 
 class Outcome(NamedTuple):
+    """What a function for folders returns."""
+
     done: dict[Path, Path]
     """Each finished photo's main file."""
     failed: dict[Path, str]

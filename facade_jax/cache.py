@@ -100,7 +100,8 @@ def traced(jitted: Any, static: tuple[Any, ...], arrays: tuple[Any, ...]) -> Cal
         # Other releases of JAX may not read this call, but only this release gets the entry.
         allowed = [jax.export.DisabledSafetyCheck.custom_call("LayoutConstraint")]
         try:
-            return jax.export.export(jax.jit(program), disabled_checks=allowed)(*arrays).serialize()
+            exporter = jax.export.export(jax.jit(program), disabled_checks=allowed)
+            return bytes(exporter(*arrays).serialize())
         except (ValueError, NotImplementedError):  # Not every accelerator's kernel can be exported.
             return b""
 

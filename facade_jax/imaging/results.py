@@ -118,7 +118,7 @@ def results_among(paths: Iterable[Path]) -> dict[Path, Result]:
 
 
 def _results_in(folder: Path) -> dict[str, Result]:
-    results = {}
+    results: dict[str, Result] = {}
     for entry in read_record(folder).values():
         photo = entry.photo_from(folder) if entry.photo else None
         facts = entry.within, entry.size, entry.digest

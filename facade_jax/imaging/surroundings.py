@@ -15,7 +15,8 @@ SMOOTH = 8
 def blank_margins(photo: np.ndarray) -> np.ndarray:
     """bool: the flat areas of a fill's grey that touch the border."""
     small = resize_mask(photo, size_within(photo.shape, WORKING_SIDE))
-    is_fill = np.max([cv2.inRange(small, (low,) * 3, (high,) * 3) for low, high in FILLS], axis=0)
+    fills = [cv2.inRange(small, (low,) * 3, (high,) * 3) for low, high in FILLS]
+    is_fill: np.ndarray = np.max(fills, axis=0)
     is_fill &= cv2.inRange(
         cv2.morphologyEx(small, cv2.MORPH_GRADIENT, np.ones((3, 3))), (0,) * 3, (2,) * 3
     )

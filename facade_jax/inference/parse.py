@@ -43,7 +43,8 @@ class Parse:
         cls, photo: Photo, labels: np.ndarray, classes: tuple[str, ...], **revision: Any
     ) -> Self:
         """Labels from elsewhere, with no probabilities. `revision` is for `lafr.revise`."""
-        revised = lafr.revise(photo.pixels, labels, classes, **{"rule": "none"} | revision)
+        revision.setdefault("rule", "none")
+        revised = lafr.revise(photo.pixels, labels, classes, **revision)
         none = np.zeros((0, 0, len(classes)), np.float32)
         return cls(photo, revised.labels, classes, np.zeros(labels.shape, bool), none, revised)
 

@@ -126,7 +126,7 @@ def _sizes(
     tables["ground"] = per_photo.points(ground, 2, "ground corners", run, by_photo)
     if tables["depth"] and (lacking := [x for x in run.entries if x not in tables["depth"]]):
         warn(f"No depth, and so {USUAL_DEPTH:g} metres, for {name_some(lacking)}")
-    sizes = {}
+    sizes: dict[Path, dict[str, Any]] = {}
     for path in run.entries:
         own = {name: table[path] for name, table in tables.items() if path in table}
         is_placed = all(name in own for name in ("ground", "elevation") if tables[name])

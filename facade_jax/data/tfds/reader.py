@@ -16,7 +16,7 @@ from facade_jax.data.tfds.library import import_tfds
 from facade_jax.data.tfds.records import RawDataset, RawExample
 from facade_jax.errors import FacadeError
 from facade_jax.imaging.classes import CLASSES_FILE, checked_classes, read_classes
-from facade_jax.imaging.image_files import as_photo, open_image, read_photo
+from facade_jax.imaging.image_files import open_image, pixels_of, read_photo
 from facade_jax.imaging.masks.decoding import Mask, decode_mask, narrowed
 from facade_jax.imaging.masks.files import check_same_size
 from facade_jax.imaging.masks.reader import MaskReader
@@ -46,7 +46,9 @@ def open_tfds(name: str, root: Path | str | None, with_labels: bool = True) -> D
     def read_example(stem: str) -> Example:
         record = records.read(stem)
         stored = record.values[photo_key]
-        photo = read_photo(record.source, stored) if isinstance(stored, bytes) else as_photo(stored)
+        photo = (
+            read_photo(record.source, stored) if isinstance(stored, bytes) else pixels_of(stored)
+        )
         if mask_key is None:
             return unlabelled_example(photo)
         labels = labels_of(record)

@@ -3,7 +3,7 @@
     python -m facade_jax.train --config completion --config.data.root=SETS
     scripts/bundle runs/completion
 
-docs/completion.md has its time and scores, and docs/model_card.md describes SETS.
+docs/papers.md explains it, and docs/model_card.md describes SETS.
 """
 
 from ml_collections import ConfigDict

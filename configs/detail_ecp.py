@@ -2,7 +2,7 @@
 
     python -m facade_jax.train --config detail_ecp --config.data.root=ECP --config.data.split=1
 
-docs/results.md has its time and score.
+docs/papers.md has its score.
 """
 
 from ml_collections import ConfigDict

@@ -3,7 +3,7 @@
     python -m facade_jax.train --config detail_ecp_occluded --config.data.root=ECP \\
         --config.data.cutouts=hslu=HSLU
 
-docs/study.md has its time and scores. The completion has seen the test photos of splits 3 to 5.
+docs/papers.md has its scores. The completion has seen the test photos of splits 3 to 5.
 """
 
 from ml_collections import ConfigDict

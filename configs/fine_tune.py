@@ -2,7 +2,7 @@
 
     python -m facade_jax.train --config fine_tune --config.data.root=FOLDER
 
-docs/datasets.md describes the folder. Twenty photos are enough. `fine_tune:MODEL` trains another
+docs/train.md describes the folder. Twenty photos are enough. `fine_tune:MODEL` trains another
 model on it, from ImageNet: segmenter, rpcnet, fcn, unet, pspnet or deeplabv3plus.
 """
 

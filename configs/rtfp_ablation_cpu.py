@@ -2,7 +2,7 @@
 
     python -m facade_jax.train --config rtfp_ablation_cpu:tiny,16,random --config.data.root=ECP
 
-docs/results.md has their scores.
+benchmarks/records/papers.md has their scores.
 """
 
 from ml_collections import ConfigDict

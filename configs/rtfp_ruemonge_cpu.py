@@ -2,7 +2,7 @@
 
     python -m facade_jax.train --config rtfp_ruemonge_cpu --config.data.root=RUEMONGE
 
-docs/results.md has its time and score.
+docs/papers.md has its score.
 """
 
 from ml_collections import ConfigDict

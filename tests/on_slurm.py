@@ -20,7 +20,7 @@ from tests.training.test_loop import metrics
 pytestmark = pytest.mark.skipif(
     "FACADE_OWN_SLURM" not in os.environ, reason="these must not reach a real cluster"
 )
-MANUAL = (Path(__file__).parents[1] / "docs/machines.md").read_text(encoding="utf-8")
+MANUAL = (Path(__file__).parents[1] / "docs/clusters.md").read_text(encoding="utf-8")
 
 
 @pytest.fixture(autouse=True)

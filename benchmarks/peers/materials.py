@@ -26,7 +26,8 @@ def write(case: Case, folder: Path) -> int | None:
     images = saved.normalisation(batch.photos)
     if case.task == "iteration":
         images = _visible_pattern(batch.labels, batch.occlusion, saved.classes)
-    np.savez(folder / "inputs.npz", images=images, **batch._asdict())
+    arrays = {name: x for name, x in batch._asdict().items() if x is not None}
+    np.savez(folder / "inputs.npz", images=images, **arrays)
     if case.task == "photo":
         write_picture(folder / PHOTO, render_facade(0, case.photo).photo)
     if case.rival:

@@ -19,7 +19,8 @@ from facade_jax import profiling
 from facade_jax.data.synthesis import render_facade
 from facade_jax.imaging.pictures import write_picture
 
-SIZES = [(600, 800)] * 3 + [(1200, 1600)] * 3 + [(2000, 1500)] * 3 + [(3000, 4000)]
+LARGE, LARGE_SEEDS = (3000, 4000), range(2000, 2006)
+SIZES = [(600, 800)] * 3 + [(1200, 1600)] * 3 + [(2000, 1500)] * 3 + [LARGE]
 SCENES, COUNT = 20, 200
 
 
@@ -66,7 +67,7 @@ def survey_200(scratch: Path, _: Namespace) -> list[Row]:
     figures = {f"% {name}": 100 * own / used for name, own in watch.seconds.most_common()}
     figures |= {
         "% in all outside the model": sum(figures.values()),
-        "MB at the peak after 50 photos": watch.memory[49],
+        f"MB at the peak after {COUNT // 4} photos": watch.memory[COUNT // 4 - 1],
         "MB at the end": peak_megabytes(),
     }
     return [Row(case="survey_200", ms=1000 * seconds / COUNT, peers={}, figures=figures)]
@@ -75,9 +76,9 @@ def survey_200(scratch: Path, _: Namespace) -> list[Row]:
 def predict_12_megapixels(scratch: Path, args: Namespace) -> list[Row]:
     """File to file in a warm process, over five rendered facades, with and without trees."""
     pipeline, loaded, loading = facade_jax.load(), [], []
-    for seed in range(2000, 2006):
+    for seed in LARGE_SEEDS:
         photo = scratch / f"large_{seed}.jpg"
-        write_picture(photo, render_facade(seed, (3000, 4000)).photo)
+        write_picture(photo, render_facade(seed, LARGE).photo)
         start = time.perf_counter()
         facade_jax.predict(photo, scratch / "loaded", pipeline)
         loaded.append(1000 * ((middle := time.perf_counter()) - start))

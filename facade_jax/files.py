@@ -1,4 +1,4 @@
-"""Writing files so that a reader, or a kill, never meets half of one."""
+"""Reading files whole, and writing them so that a reader, or a kill, never meets half of one."""
 
 import json
 import time
@@ -12,6 +12,7 @@ from facade_jax.errors import FacadeError
 
 DRAFT_SECONDS = 2
 MAX_TEXT_MEGABYTES = 200
+_WRONG_FORM = KeyError, TypeError, ValueError, AttributeError, OverflowError, RecursionError
 
 
 @contextmanager
@@ -53,6 +54,16 @@ def read_json(path: Path) -> Any:
         return json.loads(read_small(path))
     except (ValueError, RecursionError) as error:
         raise FacadeError(f"{path}: not valid JSON ({error})") from error
+
+
+@contextmanager
+def expecting(form: str, source: Path | str) -> Iterator[None]:
+    """While JSON is taken apart, a value that is missing or of the wrong type is its fault."""
+    try:
+        yield
+    except _WRONG_FORM as error:
+        reason = f"no {error}" if isinstance(error, KeyError) else str(error).partition("\n")[0]
+        raise FacadeError(f"{source}: not {form} ({reason})") from error
 
 
 def read_small(path: Path, megabytes: int = MAX_TEXT_MEGABYTES) -> bytes:

@@ -42,10 +42,8 @@ class Dimensions(NamedTuple):
         elevation: float | None = None,
     ) -> Self:
         check_combination(height, floor_height, ground, crs, elevation)
-        feet, level = (
-            checked_points("ground corners", ground, 2),
-            checked_length("elevation", elevation),
-        )
+        feet = checked_points("ground corners", ground, 2)
+        level = checked_length("elevation", elevation)
         return cls(
             checked_length("height", height),
             checked_length("floor_height", floor_height),
@@ -92,9 +90,7 @@ def checked_points(what: str, given: Any, count: int) -> tuple[float, ...] | Non
     if given is None:
         return None
     with suppress(TypeError, ValueError):
-        if (
-            np.isfinite(numbers := np.ravel(given).astype(float)).all()
-            and len(numbers) == 2 * count
-        ):
+        numbers = np.ravel(given).astype(float)
+        if len(numbers) == 2 * count and np.isfinite(numbers).all():
             return tuple(numbers.tolist())
     raise FacadeError(f"the {what} are {2 * count} numbers: {','.join(point_columns(count))}")

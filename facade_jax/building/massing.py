@@ -116,7 +116,7 @@ def _apart(parts: Sequence[Part]) -> list[Part]:
     parts.sort(key=lambda x: (kinds.index(x.kind), -math.prod(x.sides), x))
     boxes = np.reshape([part[1:] for part in parts], (-1, 2, 2))
     pieces = [[part] for part in parts]
-    pairs = np.transpose(overlapping_pairs(boxes + np.array([[-PIER], [PIER]]), boxes)).tolist()
+    pairs = np.transpose(overlapping_pairs(boxes, boxes, PIER)).tolist()
     for own, earlier in sorted(pair for pair in pairs if pair[1] < pair[0]):
         for other in pieces[earlier]:
             if _are_near(parts[own], other):

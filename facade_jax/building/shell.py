@@ -81,10 +81,8 @@ def _roof(massing: Massing) -> Iterator[Face]:
     holes = []
     for part in (part for part in massing.openings if part.bottom > massing.height):
         foot = massing.front(part.bottom)
-        rim, pane = (
-            _ring(part, foot, min(foot - 1, massing.front(part.top))),
-            _ring(part, foot, foot),
-        )
+        rim = _ring(part, foot, min(foot - 1, massing.front(part.top)))
+        pane = _ring(part, foot, foot)
         holes.append(rim[::-1])
         yield Face(part.kind, [pane], "slope")
         yield from (Face("roof", [x], "slope", False) for x in _strip(rim, pane)[1:])

@@ -1,6 +1,5 @@
 """What a model's faces look like: the rectified photo where it shows them, or else one colour."""
 
-import io
 from typing import NamedTuple
 
 import numpy as np
@@ -8,6 +7,7 @@ from PIL import Image
 
 from facade_jax.building.massing import Massing
 from facade_jax.facade.camera import project
+from facade_jax.imaging.image_files import encoded
 
 COLOURS = {
     "wall": (222, 208, 180),
@@ -42,9 +42,8 @@ class Texture(NamedTuple):
         strip = np.empty((SWATCH, view.shape[1], 3), np.uint8)
         strip[:] = usual(eaves // 4, eaves)
         strip[:, view.shape[1] // 2 :] = usual(eaves, ridge) if ridge > eaves else COLOURS["ground"]
-        picture, file = np.vstack([view, strip]), io.BytesIO()
-        Image.fromarray(picture).save(file, "JPEG", quality=92)
-        return cls(picture, massing.to_view, file.getvalue())
+        picture = np.vstack([view, strip])
+        return cls(picture, massing.to_view, encoded(Image.fromarray(picture), ".jpg", quality=92))
 
     def places(
         self, points: np.ndarray, is_pictured: np.ndarray, is_roof: np.ndarray

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from facade_jax.errors import FacadeError
-from facade_jax.imaging.classes import palette
+from facade_jax.imaging.classes import label_table, palette
 from facade_jax.vocabulary import IGNORE, class_key
 
 __all__ = ["match_classes", "palette"]
@@ -17,8 +17,7 @@ def match_classes(source: Sequence[str], target: Sequence[str]) -> np.ndarray:
     A class that `target` lacks becomes IGNORE, which a Confusion counts as a wrong prediction.
     """
     index_of = {class_key(name): index for index, name in enumerate(target)}
-    table = np.full(256, IGNORE, np.uint8)
-    table[: len(source)] = [index_of.get(class_key(name), IGNORE) for name in source]
+    table = label_table([index_of.get(class_key(name), IGNORE) for name in source])
     if (table == IGNORE).all():
         raise FacadeError(f"no class of [{', '.join(source)}] is among [{', '.join(target)}]")
     return table

@@ -98,7 +98,7 @@ def _share(masks: np.ndarray) -> np.ndarray:
     return np.full(len(masks), known / masks.size, np.float32)
 
 
-def height_range(dataset: Dataset, samples: int = 128) -> tuple[int, int]:
+def height_range(dataset: Dataset) -> tuple[int, int]:
     """The lowest and the highest of the dataset's photos, from an even sample of them."""
-    heights = [len(dataset.labels(stem)) for stem in dataset.sample(samples)]
+    heights = [len(dataset.labels(stem)) for stem in dataset.sample(128)]
     return min(heights), max(heights)

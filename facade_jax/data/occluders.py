@@ -10,8 +10,9 @@ from facade_jax.data.example import HIDDEN, VISIBLE, Example
 from facade_jax.data.synthesis.blending import poisson_blend
 from facade_jax.data.synthesis.compositing import COVERED, overlay, recolour
 from facade_jax.data.synthesis.trees import render_tree
+from facade_jax.imaging.classes import label_table
 from facade_jax.imaging.scaling import resample, resize_mask, scaled_size
-from facade_jax.vocabulary import IGNORE, OCCLUDERS, ORNATE, SURROUNDINGS, classes_among
+from facade_jax.vocabulary import IGNORE, OCCLUDERS, ORNATE, SURROUNDINGS, classes_among, role_of
 
 CutoutSource = Callable[[np.random.Generator], np.ndarray]
 """Draws one upright uint8 RGBA cut-out, which the caller leaves unchanged."""
@@ -187,9 +188,7 @@ def presumed_occlusion(example: Example, classes: Sequence[str]) -> np.ndarray:
 
 
 def is_any(labels: np.ndarray, classes: Sequence[str], roles: Collection[str]) -> np.ndarray:
-    table = np.zeros(256, np.uint8)
-    table[classes_among(roles, classes)] = 1
-    return cv2.LUT(labels, table)
+    return cv2.LUT(labels, label_table([role_of(name) in roles for name in classes], 0))
 
 
 def has_leaf_colour(photo: np.ndarray) -> np.ndarray:

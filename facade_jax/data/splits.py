@@ -1,6 +1,6 @@
 """Dividing a dataset into training, validation and test photos."""
 
-from collections.abc import Collection, Container, Iterable
+from collections.abc import Collection
 from pathlib import Path
 from typing import NamedTuple
 
@@ -37,13 +37,13 @@ def split_dataset(
         raise FacadeError("give either a split file or a number of folds, not both")
     if split_file:
         test = _listed_stems(dataset, _find_split_file(split_file), split)
-        train = set(dataset.stems) - test
     elif folds:
         test = _fold(dataset, folds, split, seed)
-        train = set(dataset.stems) - test
     else:
         test = _own_part(dataset, split)
-        train = set(dataset.parts.get("train", ()))
+    train = (
+        set(dataset.stems) - test if split_file or folds else set(dataset.parts.get("train", ()))
+    )
 
     if validation < 0 or (validation and validation >= len(train)):
         raise FacadeError(
@@ -107,17 +107,13 @@ def _own_part(dataset: Dataset, split: str | None) -> set[str]:
             f"the {dataset.name} dataset has no split of its own: give a split file{example} "
             "and a split, or a number of folds"
         )
-    if split is None:
-        split = _first_of(["test", *_VALIDATION_NAMES], dataset.parts)
-        if split is None and set(dataset.parts) == {"train"}:
-            return set()
-    elif split in _VALIDATION_NAMES:
-        split = _first_of([split, *_VALIDATION_NAMES], dataset.parts) or split
+    if split is None and set(dataset.parts) == {"train"}:
+        return set()
+    if split in (None, *_VALIDATION_NAMES):
+        split = next(
+            (x for x in (split or "test", *_VALIDATION_NAMES) if x in dataset.parts), split
+        )
     return set(dataset.parts[_choose(split, dataset.parts, f"the {dataset.name} dataset")])
-
-
-def _first_of(names: Iterable[str], available: Container[str]) -> str | None:
-    return next((name for name in names if name in available), None)
 
 
 def _choose(split: str | None, available: Collection[str], owner: str) -> str:

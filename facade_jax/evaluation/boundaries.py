@@ -7,8 +7,8 @@ from statistics import fmean
 import cv2
 import numpy as np
 
-from facade_jax.errors import FacadeError
 from facade_jax.evaluation.scores import ByClass
+from facade_jax.imaging.scaling import check_shape
 from facade_jax.vocabulary import IGNORE
 
 TOLERANCE = 0.0025
@@ -35,10 +35,7 @@ class Boundaries:
 
     def add(self, labels: np.ndarray, predicted: np.ndarray) -> None:
         labels, predicted = np.asarray(labels, np.uint8), np.asarray(predicted, np.uint8)
-        if labels.shape != predicted.shape:
-            raise FacadeError(
-                f"the prediction's shape is {predicted.shape}, but its labels' is {labels.shape}"
-            )
+        check_shape("prediction", predicted, labels.shape, "its labels")
         if (labels == IGNORE).all():
             return
         reach = max(1.0, self.tolerance * math.hypot(*labels.shape))

@@ -4,8 +4,8 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from facade_jax.errors import FacadeError
 from facade_jax.evaluation.scores import Scores
+from facade_jax.imaging.scaling import check_shape
 
 _CHUNK = 1 << 17
 """Pixels counted at a time: few enough to stay in the cache, whatever the photo's size."""
@@ -24,10 +24,7 @@ class Confusion:
 
     def add(self, labels: np.ndarray, predicted: np.ndarray) -> None:
         labels, predicted = np.asarray(labels), np.asarray(predicted)
-        if labels.shape != predicted.shape:
-            raise FacadeError(
-                f"the prediction's shape is {predicted.shape}, but its labels' is {labels.shape}"
-            )
+        check_shape("prediction", predicted, labels.shape, "its labels")
         labels, predicted = labels.ravel(), predicted.ravel()
         side = len(self.classes) + 1
         for start in range(0, labels.size, _CHUNK):

@@ -9,10 +9,10 @@ import numpy as np
 from facade_jax.data.classes import match_classes
 from facade_jax.data.datasets import Dataset
 from facade_jax.data.example import Example
-from facade_jax.errors import FacadeError
 from facade_jax.evaluation.confusion import Confusion
 from facade_jax.evaluation.scores import Scores
 from facade_jax.files import write_json
+from facade_jax.imaging.masks.files import check_same_size
 from facade_jax.imaging.pictures import coloured, side_by_side, write_picture
 from facade_jax.profiling import stage
 from facade_jax.progress import progress_bar
@@ -51,9 +51,7 @@ def count(predict: Predict, dataset: Dataset, out: Path | None, at_once: int) ->
         with stage("decode"):
             example = dataset.example(stem)
         labels = predict(stem, example)
-        if labels.shape != example.labels.shape:
-            sizes = [f"{mask.shape[1]}x{mask.shape[0]}" for mask in (labels, example.labels)]
-            raise FacadeError(f"{stem}: the prediction is {sizes[0]}, but the photo is {sizes[1]}")
+        check_same_size(stem, example.labels.shape, "the prediction", labels.shape)
         if out:
             with stage("write"):
                 _write_comparison(out / f"{stem}.comparison.jpg", example, labels, dataset.classes)

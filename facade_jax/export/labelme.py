@@ -4,7 +4,6 @@ import json
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from pathlib import Path
-from typing import Any
 
 import cv2
 import numpy as np
@@ -31,18 +30,9 @@ def write_labelme(path: Path, way: str, revision: lafr.Revision, classes: Sequen
         if len(points) >= 3
     ]
     height, width = revision.labels.shape
-    document: dict[str, Any] = {
-        "version": "5.5.0",
-        "flags": {},
-        "shapes": shapes,
-        "imageData": None,
-    }
-    document |= {
-        "imagePath": way,
-        "imageHeight": height,
-        "imageWidth": width,
-    }
-    write_json(path, document, indent=None)
+    document = {"version": "5.5.0", "flags": {}, "shapes": shapes, "imageData": None}
+    photo = {"imagePath": way, "imageHeight": height, "imageWidth": width}
+    write_json(path, document | photo, indent=None)
 
 
 def _surfaces(labels: np.ndarray, classes: Sequence[str]) -> list[tuple[str, np.ndarray]]:

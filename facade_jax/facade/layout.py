@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from facade_jax.errors import FacadeError
-from facade_jax.files import read_json, write_json
+from facade_jax.files import expecting, read_json, write_json
 from facade_jax.imaging.results import GENERATOR
 
 FORMAT_VERSION = 2
@@ -115,21 +115,10 @@ class Layout:
 
 def read_layout(path: Path | str) -> Layout:
     """Opens a `STEM.layout.json` of `survey`, from this release or an earlier one."""
+    import msgspec
+
     fields = read_json(Path(path))
-    try:
-        del fields["generator"]
-        if (version := fields.pop("format_version")) > FORMAT_VERSION:
+    with expecting("a layout from `survey`", path):
+        if (version := fields["format_version"]) > FORMAT_VERSION:
             raise FacadeError(f"{path}: format version {version} needs a newer facade-jax")
-        return Layout(**fields | {"facades": list(map(_facade, fields["facades"]))})
-    except (KeyError, TypeError) as error:
-        raise FacadeError(f"{path}: not a layout from `survey` ({error})") from error
-
-
-def _facade(fields: dict) -> Facade:
-    elements = [Element(**own | {"box": Box(*own["box"])}) for own in fields["elements"]]
-    typed: dict = {
-        "wall": Box(*fields["wall"]),
-        "elements": elements,
-        "areas": Areas(**fields["areas"]),
-    }
-    return Facade(**fields | typed)
+        return msgspec.convert(fields, Layout)

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from facade_jax.errors import FacadeError
+from facade_jax.imaging.classes import label_table
 from facade_jax.progress import warn_once
 from facade_jax.vocabulary import IN_WALL, ROOFS, UNKNOWN, role_of
 
@@ -28,9 +29,7 @@ def surface_table(classes: Sequence[str]) -> np.ndarray:
         warn_once(
             f"these classes are not known, so they do not count as wall: {', '.join(unknown)}"
         )
-    table = np.full(256, ELSEWHERE, np.uint8)
-    table[: len(roles)] = [_SURFACES.get(role, ELSEWHERE) for role in roles]
-    return table
+    return label_table([_SURFACES.get(role, ELSEWHERE) for role in roles], ELSEWHERE)
 
 
 def is_gross(surfaces: np.ndarray) -> np.ndarray:

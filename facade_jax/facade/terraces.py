@@ -77,9 +77,7 @@ def _colour_step(picture: np.ndarray, is_plain: np.ndarray) -> float:
     """The most by which the wall's CIELAB colour differs between two neighbouring stretches."""
     size = 40, BANDS * 8
     lab = cv2.cvtColor(resize_mask(picture, size).astype(np.float32) / 255, cv2.COLOR_RGB2Lab)
-    bands = (
-        np.split(x, BANDS, axis=1) for x in (lab, resize_mask(is_plain.view(np.uint8), size) > 0)
-    )
+    bands = (np.split(x, BANDS, axis=1) for x in (lab, resize_mask(is_plain, size)))
     colours = [np.median(x[mask], axis=0) for x, mask in zip(*bands, strict=True) if mask.any()]
     # Two bands on either side, so that a pilaster or a shadow does not count.
     steps = (

@@ -53,11 +53,16 @@ def palette(classes: Sequence[str]) -> np.ndarray:
     return np.array([colours[class_key(name)] for name in classes], np.uint8).reshape(-1, 3)
 
 
+def label_table(values: Sequence | np.ndarray, rest: int = IGNORE) -> np.ndarray:
+    """uint8 (256, ...): a value for each class, and `rest` for the labels that are no class."""
+    table = np.full((256, *np.shape(values)[1:]), rest, np.uint8)
+    table[: len(values)] = values
+    return table
+
+
 def colour_table(classes: Sequence[str]) -> np.ndarray:
-    """uint8 (256, 3): the colour of every label, with IGNORE's for those that are no class."""
-    colours = np.full((256, 3), IGNORE_COLOUR, np.uint8)
-    colours[: len(classes)] = palette(classes)
-    return colours
+    """uint8 (256, 3): the colour of every label, with black for those that are no class."""
+    return label_table(palette(classes), 0)
 
 
 def _free_colour(key: str, taken: set[Colour]) -> Colour:

@@ -4,7 +4,7 @@ import io
 import os
 import re
 import zlib
-from collections.abc import Iterator, Sequence
+from collections.abc import Container, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
@@ -81,19 +81,22 @@ def decoded(image: ImageFile.ImageFile, path: Path, data: bytes | None = None) -
     ImageOps.exif_transpose(image, in_place=True)
     photo = _to_rgb(image, str(path))
     if is_deep_colour and photo.max() < 64:  # Pillow keeps only the high byte of colours.
-        encoded = np.frombuffer(data or path.read_bytes(), np.uint8)
-        pixels = cv2.imdecode(encoded, cv2.IMREAD_COLOR_RGB | cv2.IMREAD_ANYDEPTH)
+        stored = np.frombuffer(data or path.read_bytes(), np.uint8)
+        pixels = cv2.imdecode(stored, cv2.IMREAD_COLOR_RGB | cv2.IMREAD_ANYDEPTH)
         if pixels is None:
             raise FacadeError(f"{path}: uses few of its 16 bits; save it with 8")
         return _from_16_bits(pixels)
     return photo
 
 
+def encoded(image: Image.Image, suffix: str, **options: Any) -> bytes:
+    image.save(file := io.BytesIO(), Image.registered_extensions()[suffix.lower()], **options)
+    return file.getvalue()
+
+
 def write_image(path: Path, image: Image.Image, **options: Any) -> None:
     """Encodes it first, so that even the hidden draft is unfinished for only an instant."""
-    encoded = io.BytesIO()
-    image.save(encoded, Image.registered_extensions()[path.suffix.lower()], **options)
-    write_bytes(path, encoded.getvalue())
+    write_bytes(path, encoded(image, path.suffix, **options))
 
 
 def pixels_of(photo: np.ndarray | Image.Image) -> np.ndarray:
@@ -127,7 +130,9 @@ def _to_rgb(image: Image.Image, source: str) -> np.ndarray:
     rows = max(1, _STRIP_PIXELS // max(1, image.width))
     for top in range(0, image.height, rows):
         strip = image.crop((0, top, image.width, min(top + rows, image.height)))
-        photo[top : top + rows] = _eight_bit_pixels(strip)
+        if strip.mode == "P":  # Pillow warns when a palette with transparency goes straight to RGB.
+            strip = strip.convert("RGBA")
+        photo[top : top + rows] = np.asarray(strip if strip.mode == "RGB" else strip.convert("RGB"))
     return photo
 
 
@@ -137,19 +142,13 @@ def _from_16_bits(pixels: np.ndarray) -> np.ndarray:
     return (pixels >> (bits - 8)).astype(np.uint8)
 
 
-def _eight_bit_pixels(image: Image.Image) -> np.ndarray:
-    if image.mode == "P":  # Pillow warns when a palette with transparency goes straight to RGB.
-        image = image.convert("RGBA")
-    return np.asarray(image if image.mode == "RGB" else image.convert("RGB"))
-
-
 def is_clutter(name: str) -> bool:
     """Whether a file or folder is one that an operating system or a file server left behind."""
     return name.startswith(".") or name in ("__MACOSX", "@eaDir")
 
 
-def images_under(folder: Path) -> Iterator[Path]:
-    """The image files at any depth of `folder`. Linked folders are followed, each once."""
+def images_under(folder: Path, suffixes: Container[str] = PHOTO_SUFFIXES) -> Iterator[Path]:
+    """The images at any depth, or files of other `suffixes`. Linked folders are followed once."""
     visited = set()
     for parent, folders, files in os.walk(folder, followlinks=True):
         real_parent = Path(parent).resolve()
@@ -159,7 +158,7 @@ def images_under(folder: Path) -> Iterator[Path]:
         visited.add(real_parent)
         folders[:] = sorted(name for name in folders if not is_clutter(name))
         for path in (Path(parent, name) for name in sorted(files) if not is_clutter(name)):
-            if path.suffix.lower() in PHOTO_SUFFIXES:
+            if path.suffix.lower() in suffixes:
                 yield path
 
 

@@ -1,13 +1,13 @@
 """Pictures for people to look at: overlays, and labelled panels side by side."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 
 import cv2
 import numpy as np
 from PIL import Image, ImageDraw, ImageFont
 
-from facade_jax.imaging.classes import colour_table, palette
+from facade_jax.imaging.classes import Colour, colour_table, palette
 from facade_jax.imaging.image_files import write_image
 from facade_jax.imaging.scaling import resize, resize_mask, size_within
 
@@ -27,11 +27,18 @@ def as_jpeg(picture: np.ndarray) -> bytes:
     return cv2.imencode(".jpg", picture[..., ::-1])[1].tobytes()
 
 
+def draw_outlines(
+    picture: np.ndarray, polygons: Iterable[np.ndarray], colour: Colour, width: int
+) -> np.ndarray:
+    """In place, to a sixteenth of a pixel. (0, 0) is the picture's top left corner."""
+    points = [((polygon - 0.5) * 16).round().astype(np.int32) for polygon in polygons]
+    return cv2.polylines(picture, points, True, colour, width, cv2.LINE_AA, shift=4)
+
+
 def outlined(picture: np.ndarray, polygons: Sequence[np.ndarray]) -> np.ndarray:
     """Draws on it in white. The polygons' x and y run from 0 to 1."""
-    points = [(polygon * picture.shape[1::-1]).round().astype(np.int32) for polygon in polygons]
-    width = max(2, max(picture.shape) // 300)
-    return cv2.polylines(picture, points, True, (255, 255, 255), width, cv2.LINE_AA)
+    points = (polygon * picture.shape[1::-1] for polygon in polygons)
+    return draw_outlines(picture, points, (255, 255, 255), max(2, max(picture.shape) // 300))
 
 
 def coloured(labels: np.ndarray, classes: Sequence[str]) -> np.ndarray:

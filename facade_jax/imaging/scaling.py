@@ -5,6 +5,8 @@ import math
 import cv2
 import numpy as np
 
+from facade_jax.errors import FacadeError
+
 MAX_ENLARGEMENT = 4
 THIN, THIN_LENGTH = 128, 4096
 """A strip that is thinner shows less, and is enlarged by less once it is this long."""
@@ -21,6 +23,14 @@ def working_size(shape: tuple[int, ...], heights: tuple[int, int]) -> tuple[int,
     useful = max(MAX_ENLARGEMENT * min(height, width) / THIN, THIN_LENGTH / max(height, width), 1)
     scale = min(scale, MAX_ENLARGEMENT, useful, math.sqrt(MAX_WORKING_PIXELS / (height * width)))
     return scaled_size(shape, scale)
+
+
+def check_shape(
+    what: str, array: np.ndarray | None, shape: tuple[int, ...], of: str = "the photo"
+) -> None:
+    """An array that is None is not checked."""
+    if array is not None and (own := np.shape(array)) != shape:
+        raise FacadeError(f"the {what}'s shape is {own}, but that of {of} is {shape}")
 
 
 def scaled_size(shape: tuple[int, ...], scale: float) -> tuple[int, int]:
@@ -53,6 +63,8 @@ def resample(image: np.ndarray, size: tuple[int, int]) -> np.ndarray:
     return cv2.resize(image, size[::-1], interpolation=cv2.INTER_LINEAR)
 
 
-def resize_mask(mask: np.ndarray, size: tuple[int, int]) -> np.ndarray:
+def resize_mask(mask: np.ndarray, size: tuple[int, ...]) -> np.ndarray:
+    if mask.dtype == bool:
+        return resize_mask(mask.view(np.uint8), size).view(bool)
     # Plain INTER_NEAREST samples pixel corners, which shifts a mask against its photo.
-    return cv2.resize(mask, size[::-1], interpolation=cv2.INTER_NEAREST_EXACT)
+    return cv2.resize(mask, size[1::-1], interpolation=cv2.INTER_NEAREST_EXACT)

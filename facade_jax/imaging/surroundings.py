@@ -23,28 +23,21 @@ def blank_margins(photo: np.ndarray) -> np.ndarray:
     is_fill = cv2.morphologyEx(is_fill, cv2.MORPH_OPEN, np.ones((5, 5)))
     is_fill = cv2.dilate(is_fill, np.ones((3, 3)))
     _, regions = cv2.connectedComponents(np.pad(is_fill, 1, constant_values=255))
-    return _full_size((regions == regions[0, 0])[1:-1, 1:-1], photo)
+    return resize_mask((regions == regions[0, 0])[1:-1, 1:-1], photo.shape)
 
 
 def open_sky(photo: np.ndarray, candidates: np.ndarray) -> np.ndarray:
     """bool: the candidates that are smooth, bright or blue, and joined to the photo's top."""
     size = size_within(photo.shape, WORKING_SIDE)
     small = resize(photo, size)
-    grey, (red, _, blue) = (
-        cv2.cvtColor(small, cv2.COLOR_RGB2GRAY),
-        cv2.split(small.astype(np.int16)),
-    )
+    grey = cv2.cvtColor(small, cv2.COLOR_RGB2GRAY)
+    red, _, blue = cv2.split(small.astype(np.int16))
     is_smooth = cv2.morphologyEx(grey, cv2.MORPH_GRADIENT, np.ones((3, 3))) <= SMOOTH
     has_colour = ((grey > 170) & (blue > red - 8)) | ((blue > red + 25) & (blue > 110))
-    margins = blank_margins(photo)
-    allowed, blank = (resize_mask(mask.view(np.uint8), size) > 0 for mask in (candidates, margins))
+    allowed, blank = resize_mask(candidates, size), resize_mask(blank_margins(photo), size)
     _, regions = cv2.connectedComponents((is_smooth & has_colour & allowed).view(np.uint8))
     depth = np.cumsum(~blank, axis=0)
     touching = regions[: size[0] // 2][depth[: size[0] // 2] <= 6]
     sky = np.isin(regions, touching[touching > 0]).view(np.uint8)
     # The test of smoothness stops a pixel short of the skyline.
-    return _full_size(cv2.dilate(sky, np.ones((3, 3))) > 0, photo) & candidates
-
-
-def _full_size(mask: np.ndarray, photo: np.ndarray) -> np.ndarray:
-    return resize_mask(mask.astype(np.uint8), (photo.shape[0], photo.shape[1])).view(bool)
+    return resize_mask(cv2.dilate(sky, np.ones((3, 3))) > 0, photo.shape) & candidates

@@ -45,7 +45,7 @@ def copy_into(
     whole = np.array([(0, 0), guess.shape[1::-1]])
     plain = guess.astype(np.float32)
     trial, weight = _blend(guess, small, _bounds(small), whole, plain)
-    is_seen = resize_mask(hole.view(np.uint8), (guess.shape[0], guess.shape[1])) == 0
+    is_seen = ~resize_mask(hole, guess.shape)
     trust = float(np.interp(_agreement(trial, plain, is_seen & (weight > 0.5)), REGULAR, (0, 1)))
     contrast = CONTRAST + trust * (1 - CONTRAST)
     say_of_guess = np.where(is_seen, 1, 1 - trust).astype(np.float32)[..., None]

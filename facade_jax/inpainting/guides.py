@@ -8,6 +8,7 @@ import numpy as np
 from facade_jax.data.example import Example
 from facade_jax.data.occluders import CutoutSource, cover_share
 from facade_jax.data.synthesis.compositing import COVERED
+from facade_jax.imaging.classes import label_table
 from facade_jax.vocabulary import IN_WALL, ROOFS, role_of
 
 GUIDES = ("other", "wall", "window", "balcony", "door", "shop", "roof", "sky")
@@ -19,7 +20,7 @@ BLANK_SHARE = 0.3
 def guide_table(classes: Sequence[str], unions: Sequence[Sequence[str]] = ()) -> np.ndarray:
     """uint8 (256,): each label's place in GUIDES. A union goes by its first class."""
     names = [*classes, *(union[0] for union in unions)]
-    return np.pad([GUIDES.index(_guide(x)) for x in names], (0, 256 - len(names))).astype(np.uint8)
+    return label_table([GUIDES.index(_guide(name)) for name in names], 0)
 
 
 def _guide(name: str) -> str:

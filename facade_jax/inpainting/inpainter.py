@@ -15,7 +15,7 @@ from facade_jax.facade.analysis import views_of
 from facade_jax.facade.camera import stretching, warped
 from facade_jax.facade.rectification import View
 from facade_jax.imaging.photo import PhotoLike, open_photo
-from facade_jax.imaging.scaling import resize, resize_mask, scaled_size, size_within
+from facade_jax.imaging.scaling import check_shape, resize, resize_mask, scaled_size, size_within
 from facade_jax.inference.completion import shipped_completer
 from facade_jax.inference.network import Network
 from facade_jax.inference.parse import Parse
@@ -70,10 +70,7 @@ class Painter:
         photo = open_photo(photo).pixels
         if parse.labels.shape != photo.shape[:2]:
             raise FacadeError("the parse is of another photo: their sizes differ")
-        if mask is not None and np.shape(mask) != photo.shape[:2]:
-            raise FacadeError(
-                f"the mask's shape is {np.shape(mask)}, but the photo's is {photo.shape[:2]}"
-            )
+        check_shape("mask", mask, photo.shape[:2])
         hole = _occluders(parse) if mask is None else np.asarray(mask, bool)
         if not hole.any():
             return Inpainted(photo.copy(), hole)
@@ -121,7 +118,7 @@ def _guide(
     # The parser has completed what it knew to be hidden, but not a tree class or a user's mask.
     unknown = is_any(labels, parse.classes, OCCLUDERS)
     if is_drawn:
-        unknown |= 1 - resize_mask(parse.occlusion.view(np.uint8), size)
+        unknown |= ~resize_mask(parse.occlusion, size)
     unknown = cv2.morphologyEx(unknown & hidden, cv2.MORPH_OPEN, np.ones((7, 7)))
     if np.count_nonzero(unknown) > repetition.SIDE**2 / 2:
         labels = np.where(unknown, np.uint8(IGNORE), labels)

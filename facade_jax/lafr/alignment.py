@@ -13,10 +13,8 @@ _WEIGHT = 0.6
 
 def align(quads: Quads, labels: np.ndarray, doubt: np.ndarray) -> Quads:
     """Moves each side to the mean of the sides in line with it, within the mask's doubt."""
-    depths = quads.depths()
-    reach = _REACH * depths.max(axis=1)[:, None, None] * [[-1], [1]]
     centres = quads.centres[:, None]
-    own, other = overlapping_pairs(centres + reach, centres)
+    own, other = overlapping_pairs(centres, centres, _REACH * quads.depths().max(axis=1))
     peers = (own != other) & (labels[own] == labels[other])
     own, other = own[peers], other[peers]
 

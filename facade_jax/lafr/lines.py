@@ -36,12 +36,14 @@ def mostly_visible(segments: np.ndarray, hidden: np.ndarray) -> np.ndarray:
     return segments[hidden[y, x].mean(axis=1) <= 0.2]
 
 
-def overlapping_pairs(boxes: np.ndarray, others: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+def overlapping_pairs(
+    boxes: np.ndarray, others: np.ndarray, margin: np.ndarray | float = 0
+) -> tuple[np.ndarray, np.ndarray]:
     """Indices into each of two lists of boxes, for every pair that overlaps.
 
-    A box is two opposite corners, (2, 2), so a segment stands for its bounding box.
+    A box is that round some points, (points, 2). Each of the first is widened by its `margin`.
     """
-    low, high = boxes.min(axis=1), boxes.max(axis=1)
+    low, high = (boxes.min(axis=1).T - margin).T, (boxes.max(axis=1).T + margin).T
     other_low, other_high = others.min(axis=1), others.max(axis=1)
     firsts, seconds = [np.zeros(0, np.intp)], [np.zeros(0, np.intp)]
     # Neighbours are taken together, so that each batch meets only a band of the other list.

@@ -30,7 +30,7 @@ def match_lines(quads: Quads, doubt: np.ndarray, segments: np.ndarray) -> Matche
     """
     edges, doubt = quads.ends().reshape(-1, 2, 2), doubt.ravel()
     reach = _REACH * doubt + 1
-    sides, near = overlapping_pairs(_widened(edges, reach), segments)
+    sides, near = overlapping_pairs(edges, segments, reach)
     beyond = quads.beyond(sides[:, None], segments[near])
     _, along = split_coordinates(segments[near], sides[:, None] & 3)
     _, limits = split_coordinates(edges[sides], sides[:, None] & 3)
@@ -50,7 +50,7 @@ def match_lines(quads: Quads, doubt: np.ndarray, segments: np.ndarray) -> Matche
 
 def shoulder_lengths(quads: Quads, segments: np.ndarray) -> np.ndarray:
     """How much line slopes down across both top corners, as an arch's does, in element widths."""
-    quad, near = overlapping_pairs(_widened(quads.corners(), np.zeros(1)), segments)
+    quad, near = overlapping_pairs(quads.corners(), segments)
     width = quads.depths()[quad, LEFT, None]
     # From the middle of the top side, in widths.
     x = -quads.beyond(4 * quad[:, None] + LEFT, segments[near]) / width - 0.5
@@ -61,9 +61,3 @@ def shoulder_lengths(quads: Quads, segments: np.ndarray) -> np.ndarray:
     slopes_down = (run * rise * x > 0) & (abs(rise) > 0.2 * abs(run)) & (abs(rise) < 3 * abs(run))
     lengths = np.hypot(run, rise) * (in_corner & slopes_down)
     return np.bincount(2 * quad + (x > 0), lengths, 2 * len(quads.centres)).reshape(-1, 2).min(1)
-
-
-def _widened(points: np.ndarray, margins: np.ndarray) -> np.ndarray:
-    """The box round each group of points, with a margin."""
-    low, high = points.min(axis=1), points.max(axis=1)
-    return np.stack([low - margins[:, None], high + margins[:, None]], axis=1)

@@ -41,8 +41,7 @@ def propose(evidence: Evidence) -> Proposal:
 
 def _nearest_lines(anchors: Quads, segments: np.ndarray) -> Quads:
     edges = anchors.ends().reshape(-1, 2, 2)
-    reach = np.array([[-_MAX_DISTANCE], [_MAX_DISTANCE]])
-    sides, candidates = overlapping_pairs(edges + reach, segments)
+    sides, candidates = overlapping_pairs(edges, segments, _MAX_DISTANCE)
     ends, edges = segments[candidates], edges[sides]
     across, along = split_coordinates(ends, sides[:, None] & 3)
     rise, run = across[:, 1] - across[:, 0], along[:, 1] - along[:, 0]

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from facade_jax.errors import FacadeError
+from facade_jax.imaging.scaling import check_shape
 from facade_jax.lafr import default_rule, paper_rule
 from facade_jax.lafr.elements import Detection, describe_elements
 from facade_jax.lafr.instances import find_instances, on_grid, stride_for
@@ -97,11 +98,8 @@ def _check_shapes(photo: np.ndarray, labels: np.ndarray, occlusion: np.ndarray |
         raise FacadeError(
             f"the photo must be uint8 (height, width, 3), but is {photo.dtype} {photo.shape}"
         )
-    for name, mask in (("mask", labels), ("occlusion mask", occlusion)):
-        if mask is not None and mask.shape != photo.shape[:2]:
-            raise FacadeError(
-                f"the {name}'s shape is {mask.shape}, but the photo's is {photo.shape[:2]}"
-            )
+    check_shape("mask", labels, photo.shape[:2])
+    check_shape("occlusion mask", occlusion, photo.shape[:2])
 
 
 def _check_probabilities(probabilities: np.ndarray, class_count: int) -> None:

@@ -37,9 +37,8 @@ def paintable_table(
     table[classes_among({"wall", "roof"}, classes)] = True
     if not classes_among({"wall"}, classes):
         counts = np.bincount(bordering, minlength=256)
-        counts[
-            [IGNORE, *targets, *classes_among(OCCLUDERS | STREET_FURNITURE | ELEMENTS, classes)]
-        ] = 0
+        in_front = classes_among(OCCLUDERS | STREET_FURNITURE | ELEMENTS, classes)
+        counts[[IGNORE, *targets, *in_front]] = 0
         table[counts.argmax()] |= counts.any()
     table[list(targets)] = False
     return table

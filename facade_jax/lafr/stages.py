@@ -1,18 +1,16 @@
 """A picture of the revision's stages, side by side."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 
-import cv2
 import numpy as np
 
-from facade_jax.imaging.classes import colour_table
-from facade_jax.imaging.pictures import side_by_side
+from facade_jax.imaging.classes import colour_table, label_table
+from facade_jax.imaging.pictures import draw_outlines, side_by_side
 from facade_jax.imaging.scaling import resize, resize_mask, scaled_size
 from facade_jax.lafr.revision import Revision
 
 _PANEL_SIDE = 640
 _LINE, _REVISED, _LEFT_ALONE = (255, 40, 40), (0, 255, 80), (255, 170, 0)
-_SUBPIXEL_BITS = 4
 
 
 def draw_stages(
@@ -25,16 +23,16 @@ def draw_stages(
     scale = _PANEL_SIDE / max(labels.shape)
     size = scaled_size(labels.shape, scale)
     colours = colour_table(classes)
-    is_target = np.zeros((256, 3), np.uint8)
-    is_target[[list(classes).index(name) for name in revision.targets]] = 255
+    is_target = label_table([(255 * (x in revision.targets),) * 3 for x in classes], 0)
 
     view = resize(photo, size)
     before, after = (resize_mask(np.asarray(m, np.uint8), size) for m in (labels, revision.labels))
-    lines, outlines = view // 2 + 64, view // 2 + 32
-    _draw(lines, revision.segments, scale, _LINE, thickness=1)
-    targets = [element for element in revision.elements if element.class_name in revision.targets]
-    _draw(outlines, (e.polygon for e in targets if not e.revised), scale, _LEFT_ALONE, thickness=2)
-    _draw(outlines, (e.polygon for e in targets if e.revised), scale, _REVISED, thickness=2)
+    lines = draw_outlines(view // 2 + 64, revision.segments * scale, _LINE, 1)
+    outlines = view // 2 + 32
+    targets = [x for x in revision.elements if x.class_name in revision.targets]
+    for revised, colour in enumerate((_LEFT_ALONE, _REVISED)):
+        polygons = (x.polygon * scale for x in targets if x.revised == revised)
+        draw_outlines(outlines, polygons, colour, 2)
     panels = {
         "photo": view,
         "predicted mask": colours[before],
@@ -44,14 +42,3 @@ def draw_stages(
         "revised mask": colours[after],
     }
     return side_by_side(panels, columns=6 if size[1] < 0.6 * size[0] else 3)
-
-
-def _draw(
-    canvas: np.ndarray,
-    shapes: Iterable[np.ndarray],
-    scale: float,
-    colour: tuple[int, int, int],
-    thickness: int,
-) -> None:
-    fixed = [((shape * scale - 0.5) * 2**_SUBPIXEL_BITS).astype(np.int32) for shape in shapes]
-    cv2.polylines(canvas, fixed, True, colour, thickness, cv2.LINE_AA, _SUBPIXEL_BITS)

@@ -33,7 +33,7 @@ def vanishing_points(segments: np.ndarray, boxes: np.ndarray) -> np.ndarray:
     candidates = level_points(level)
     votes = agreement(level, np.array(candidates)) * lengths_of(level)
     margin = 0.5 * (boxes[:, 1] - boxes[:, 0]).max(axis=1)
-    box, near = overlapping_pairs(boxes + margin[:, None, None] * [[-1], [1]], level)
+    box, near = overlapping_pairs(boxes, level, margin)
     support = np.array([np.bincount(box, row[near], len(boxes)) for row in votes], np.float64)
     # The main facade wins unless the lines nearby clearly say otherwise.
     support[0] = 1.5 * support[0] + margin

@@ -27,33 +27,25 @@ __all__ = [
 def _open_facades(root: Path, *sets: str) -> Dataset:
     from facade_jax.data.datasets import facades  # It splits datasets, which needs this module.
 
-    return facades.open_facades(root, sets or tuple(facades.SOURCES))
+    return facades.open_facades(root, sets)
 
 
-_READERS: dict[str, Callable[..., Dataset]] = {
-    "ecp": ecp.open_ecp,
-    "artdeco": artdeco.open_artdeco,
-    "ruemonge": ruemonge.open_ruemonge,
-    "cmp": cmp.open_cmp,
-    "cfp": cfp.open_cfp,
-    "hslu": yolo.open_hslu,
-    "yolo": yolo.open_yolo,
-    "coco": coco.open_coco,
-    "cityscapes": cityscapes.open_cityscapes,
-    "occluded": open_occluded,
-    "folder": open_folder,
-    "photos": open_photos,
-    "facades": _open_facades,
+_READERS: dict[str, tuple[Callable[..., Dataset], tuple[str, ...]]] = {
+    "ecp": (ecp.open_ecp, ecp.CLASSES),
+    "artdeco": (artdeco.open_artdeco, artdeco.CLASSES),
+    "ruemonge": (ruemonge.open_ruemonge, ruemonge.CLASSES),
+    "cmp": (cmp.open_cmp, cmp.CLASSES),
+    "cfp": (cfp.open_cfp, cfp.CLASSES),
+    "hslu": (yolo.open_hslu, yolo.HSLU_CLASSES),
+    "yolo": (yolo.open_yolo, ()),
+    "coco": (coco.open_coco, ()),
+    "cityscapes": (cityscapes.open_cityscapes, cityscapes.CLASSES),
+    "occluded": (open_occluded, ()),
+    "folder": (open_folder, ()),
+    "photos": (open_photos, ()),
+    "facades": (_open_facades, ()),
 }
-_CLASSES = {
-    "ecp": ecp.CLASSES,
-    "artdeco": artdeco.CLASSES,
-    "ruemonge": ruemonge.CLASSES,
-    "cmp": cmp.CLASSES,
-    "cfp": cfp.CLASSES,
-    "hslu": yolo.HSLU_CLASSES,
-    "cityscapes": cityscapes.CLASSES,
-}
+"""Each one's reader, and its classes unless its files name them."""
 IDS_FROM_ONE = ("ruemonge", "cmp")
 _RENDERED = {"synthetic": open_synthetic, "patterns": open_patterns}
 DATASET_NAMES = [*_RENDERED, *_READERS]
@@ -80,7 +72,7 @@ def open_dataset(
     if not folder.is_dir():
         raise FacadeError(f"{folder}: no such folder")
     name, _, sets = name.partition(":")
-    dataset = _READERS[name](folder, *filter(None, sets.split("+")))
+    dataset = _READERS[name][0](folder, *filter(None, sets.split("+")))
     if not (dataset.stems or may_be_empty):
         raise FacadeError(f"{folder}: holds no photos of the {name} dataset")
     return dataset
@@ -91,9 +83,9 @@ def dataset_classes(name: str) -> tuple[str, ...]:
     _check_name(name)
     if name in _RENDERED:
         return _RENDERED[name]().classes
-    if name not in _CLASSES:
+    if name not in _READERS or not (classes := _READERS[name][1]):
         raise FacadeError(f"{name} has no fixed classes; give them as a JSON list of names")
-    return _CLASSES[name]
+    return classes
 
 
 def open_masks(

@@ -5,7 +5,7 @@ from pathlib import Path
 import numpy as np
 
 from facade_jax.data.datasets.dataset import Dataset
-from facade_jax.data.datasets.folders import files_by_stem, locate, mask_dataset, pair_files
+from facade_jax.data.datasets.folders import Header, files_by_stem, locate, mask_dataset, pair_files
 from facade_jax.errors import FacadeError
 from facade_jax.imaging.masks.reader import labels_from_ids
 from facade_jax.text import read_text
@@ -16,7 +16,7 @@ CLASSES = ("door", "shop", "balcony", "window", "wall", "sky", "roof")
 def open_artdeco(root: Path) -> Dataset:
     folder = locate(root, ["images", "labels"], ["ParisArtDecoFacadesDataset", "artdeco"])
     pairs = pair_files(files_by_stem(folder / "images"), files_by_stem(folder / "labels", {".txt"}))
-    return mask_dataset("artdeco", CLASSES, pairs, read_matrix, labels_shape=_matrix_shape)
+    return mask_dataset("artdeco", CLASSES, pairs, read_matrix, labels_header=_matrix_header)
 
 
 def read_matrix(path: Path) -> np.ndarray:
@@ -28,9 +28,9 @@ def read_matrix(path: Path) -> np.ndarray:
     return labels_from_ids(ids, CLASSES, path)
 
 
-def _matrix_shape(path: Path) -> tuple[int, int]:
+def _matrix_header(path: Path) -> Header:
     rows = _rows(path)
-    return len(rows), len(rows[0].split())
+    return (len(rows), len(rows[0].split())), 1
 
 
 def _rows(path: Path) -> list[str]:

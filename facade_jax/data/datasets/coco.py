@@ -7,7 +7,6 @@ import threading
 import weakref
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -36,6 +35,7 @@ from facade_jax.data.datasets.polygons import (
 )
 from facade_jax.data.example import Example
 from facade_jax.errors import FacadeError, name_some
+from facade_jax.files import expecting
 from facade_jax.imaging.classes import checked_classes
 from facade_jax.imaging.image_files import images_under, read_photo
 from facade_jax.imaging.masks.files import check_same_size
@@ -83,7 +83,7 @@ def open_coco(root: Path) -> Dataset:
     def shapes(stem: str, size: tuple[int, int]) -> list[Shape]:
         path, file, image, _ = photos[stem]
         source = f"{file.path}, for {path.name}"
-        with _reading(source):
+        with expecting("valid COCO", source):
             found = [
                 shape
                 for category, fields in store.get(file.path, image)
@@ -102,7 +102,7 @@ def open_coco(root: Path) -> Dataset:
         path, file, _, shape = photos[stem]
         photo = read_photo(path)
         check_same_size(path, photo.shape, file.path, shape or photo.shape[:2])
-        with _reading(f"{file.path}, for {path.name}"):
+        with expecting("valid COCO", f"{file.path}, for {path.name}"):
             return painted_example(photo, shapes(stem, photo.shape[:2]), classes)
 
     stems = sound(photos, check)
@@ -135,26 +135,10 @@ class _Store:
         return [marshal.loads(value) for (value,) in rows]
 
 
-@contextmanager
-def _reading(source: Path | str) -> Iterator[None]:
-    try:
-        yield
-    except (
-        KeyError,
-        TypeError,
-        ValueError,
-        AttributeError,
-        OverflowError,
-        RecursionError,
-    ) as error:
-        reason = f"no {error}" if isinstance(error, KeyError) else str(error).partition("\n")[0]
-        raise FacadeError(f"{source}: not valid COCO ({reason})") from error
-
-
 def _read(path: Path, store: _Store) -> _File:
     """In one pass, whatever the order of its lists."""
     images, names, annotated, used = [], {}, set(), set()
-    with _reading(path):
+    with expecting("valid COCO", path):
         for key, own in _list_items(path):
             if key == "categories":
                 names[str(own["id"])] = class_key(own["name"])
@@ -222,9 +206,8 @@ def _photos(root: Path, files: Sequence[_File]) -> dict[str, _Photo]:
         part = part_mentioned(file.path.relative_to(root))
 
         def nearness(path: Path, folder: Path = file.path.parent, part: Any = part) -> Any:
-            return path.is_relative_to(folder), part_mentioned(
-                path.parent.relative_to(root)
-            ) == part
+            own_part = part_mentioned(path.parent.relative_to(root))
+            return path.is_relative_to(folder), own_part == part
 
         for image, name, shape in file.images:
             with noting_fault():

@@ -17,6 +17,7 @@ from facade_jax.data.example import Example
 from facade_jax.data.occluders import presumed_occlusion
 from facade_jax.data.splits import split_dataset
 from facade_jax.errors import FacadeError, check_choice
+from facade_jax.imaging.classes import label_table
 from facade_jax.imaging.surroundings import blank_margins, open_sky
 from facade_jax.vocabulary import IGNORE
 
@@ -62,9 +63,9 @@ SOURCES = {
 }
 
 
-def open_facades(root: Path, names: Sequence[str] = tuple(SOURCES)) -> Dataset:
+def open_facades(root: Path, names: Sequence[str]) -> Dataset:
     """`root` holds a folder for each named set. A stem is `SET/STEM`."""
-    sets = {name: _training_photos(root, name) for name in names}
+    sets = {name: _training_photos(root, name) for name in names or SOURCES}
 
     def read_example(joined_stem: str) -> Example:
         name, _, stem = joined_stem.partition("/")
@@ -106,11 +107,8 @@ def _training_photos(root: Path, name: str) -> Dataset:
 
 
 def _relabelled(example: Example, classes: Sequence[str], name: str) -> Example:
-    table = np.full(256, IGNORE, np.uint8)
-    for index, old in enumerate(classes):
-        if new := SOURCES[name].renamed.get(old, old):
-            table[index] = _LABELS.index(new)
-    labels = table.take(example.labels)
+    names = (SOURCES[name].renamed.get(old, old) for old in classes)
+    labels = label_table([_LABELS.index(x) if x else IGNORE for x in names]).take(example.labels)
     if name == "hslu":
         _use_street_geometry(labels, example.labels, classes)
         return example._replace(labels=labels)

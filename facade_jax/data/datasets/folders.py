@@ -1,6 +1,5 @@
 """What all readers of photo files with label files share: finding, pairing and checking them."""
 
-import glob
 from collections.abc import Callable, Collection, Mapping, Sequence
 from pathlib import Path
 
@@ -11,11 +10,20 @@ from facade_jax.data.datasets.dataset import Dataset
 from facade_jax.data.datasets.faults import refuse, sound
 from facade_jax.data.example import Example
 from facade_jax.errors import FacadeError
-from facade_jax.imaging.image_files import PHOTO_SUFFIXES, is_clutter, open_image, read_photo
+from facade_jax.imaging.image_files import (
+    PHOTO_SUFFIXES,
+    images_under,
+    is_clutter,
+    open_image,
+    read_photo,
+)
 from facade_jax.imaging.masks.files import check_same_size
 
 Pairs = dict[str, tuple[Path, Path]]
 """The photo file and the label file of each stem."""
+Header = tuple[tuple[int, int], int]
+"""An image's height and width as stored, and its EXIF orientation."""
+SIDEWAYS = (5, 6, 7, 8)
 
 
 def locate(root: Path, contents: Sequence[str], subfolders: Sequence[str] = ()) -> Path:
@@ -41,9 +49,9 @@ def files_by_stem(
     return files
 
 
-def pair_files(
-    photos: Mapping[str, Path], labels: Mapping[str, Path], unlabelled: Collection[str] = ()
-) -> Pairs:
+def pair_files[T](
+    photos: Mapping[T, Path], labels: Mapping[T, Path], unlabelled: Collection[T] = ()
+) -> dict[T, tuple[Path, Path]]:
     """Pairs files by stem. Only the photos in `unlabelled` may lack a partner."""
     refuse("no photo for", [path for stem, path in labels.items() if stem not in photos])
     lone = [path for stem, path in photos.items() if stem not in labels and stem not in unlabelled]
@@ -52,28 +60,14 @@ def pair_files(
 
 
 def json_files(root: Path) -> list[Path]:
-    # Unlike Path.rglob, glob follows linked folders, as the search for photos does.
-    names = glob.glob("**/*.[jJ][sS][oO][nN]", root_dir=root, recursive=True)  # noqa: PTH207
-    return [
-        root / path for path in map(Path, sorted(names)) if not any(map(is_clutter, path.parts))
-    ]
+    return sorted(images_under(root, {".json"}), key=str)
 
 
-def image_shape(path: Path) -> tuple[int, int]:
-    """Height and width as stored, from the header alone."""
+def read_header(path: Path) -> Header:
     with open_image(path) as image:
-        return image.height, image.width
-
-
-def exif_orientation(image: Image.Image) -> int:
-    # A PNG's own method would decode its pixels, and a TIFF's size is already the upright one.
-    exif = Image.Exif() if image.format == "TIFF" else Image.Image.getexif(image)
-    return exif.get(ExifTags.Base.Orientation) or 1
-
-
-def _orientation_of(path: Path) -> int:
-    with open_image(path) as image:
-        return exif_orientation(image)
+        # A PNG's own method would decode its pixels, and a TIFF's size is already the upright one.
+        exif = Image.Exif() if image.format == "TIFF" else Image.Image.getexif(image)
+        return (image.height, image.width), exif.get(ExifTags.Base.Orientation) or 1
 
 
 def _turned(labels: np.ndarray, orientation: int) -> np.ndarray:
@@ -88,7 +82,7 @@ def mask_dataset(
     pairs: Pairs,
     read_labels: Callable[[Path], np.ndarray],
     parts: Mapping[str, tuple[str, ...]] | None = None,
-    labels_shape: Callable[[Path], tuple[int, int]] = image_shape,
+    labels_header: Callable[[Path], Header] = read_header,
 ) -> Dataset:
     """A dataset of photos with a label for each pixel. Their sizes are compared at once.
 
@@ -98,22 +92,18 @@ def mask_dataset(
 
     def check(stem: str) -> None:
         photo_file, labels_file = pairs[stem]
-        height, width = shape = labels_shape(labels_file)
-        with open_image(photo_file) as photo:
-            size, is_sideways = photo.size, exif_orientation(photo) in (5, 6, 7, 8)
+        (shape, own), (size, orientation) = labels_header(labels_file), read_header(photo_file)
         if sorted(size) != sorted(shape):
-            check_same_size(photo_file, size[::-1], labels_file, shape)
-        if is_sideways and height != width and size == (width, height) and is_plain(labels_file):
+            check_same_size(photo_file, size, labels_file, shape)
+        if orientation in SIDEWAYS and own == 1 and size == shape != shape[::-1]:
             as_stored.append(labels_file)
-
-    def is_plain(labels_file: Path) -> bool:
-        return labels_shape is not image_shape or _orientation_of(labels_file) == 1
 
     def upright_labels(stem: str) -> np.ndarray:
         photo_file, labels_file = pairs[stem]
         labels = read_labels(labels_file)
-        if as_stored and labels.shape == image_shape(photo_file) and is_plain(labels_file):
-            return _turned(labels, _orientation_of(photo_file))
+        if as_stored and labels_header(labels_file)[1] == 1:
+            size, orientation = read_header(photo_file)
+            return _turned(labels, orientation) if labels.shape == size else labels
         return labels
 
     def read_example(stem: str) -> Example:
@@ -122,12 +112,6 @@ def mask_dataset(
         return Example(photo, labels)
 
     stems = sound(pairs, check)
-    return Dataset(
-        name,
-        classes,
-        stems,
-        read_example,
-        upright_labels,
-        parts or {},
-        {stem: photo_file for stem, (photo_file, _) in pairs.items()},
-    ).subset(stems)
+    photo_files = {stem: photo_file for stem, (photo_file, _) in pairs.items()}
+    whole = Dataset(name, classes, stems, read_example, upright_labels, parts or {}, photo_files)
+    return whole.subset(stems)

@@ -26,7 +26,7 @@ from facade_jax.data.datasets.polygons import (
 )
 from facade_jax.data.example import Example
 from facade_jax.errors import FacadeError
-from facade_jax.files import read_json
+from facade_jax.files import expecting, read_json
 from facade_jax.imaging.classes import checked_classes
 from facade_jax.imaging.image_files import open_image, read_photo
 from facade_jax.imaging.masks.files import check_same_size
@@ -121,7 +121,7 @@ def labelme_dataset(
 
 def _read(path: Path) -> _Annotation:
     document = read_json(path)
-    try:
+    with expecting("a LabelMe annotation", path):
         regions = [_region(shape, path) for shape in document["shapes"]]
         height, width = document.get("imageHeight"), document.get("imageWidth")
         return _Annotation(
@@ -131,9 +131,6 @@ def _read(path: Path) -> _Annotation:
             PureWindowsPath(document.get("imagePath") or ""),
             document.get("imageData"),
         )
-    except (KeyError, TypeError, ValueError, AttributeError) as error:
-        reason = f"no {error}" if isinstance(error, KeyError) else error
-        raise FacadeError(f"{path}: not a LabelMe annotation ({reason})") from error
 
 
 def _found_classes(first_use: Mapping[str, Path]) -> tuple[str, ...]:

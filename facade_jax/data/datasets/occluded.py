@@ -9,8 +9,7 @@ from facade_jax.data.datasets.dataset import Dataset
 from facade_jax.data.datasets.folders import locate, mask_dataset
 from facade_jax.data.example import HIDDEN, Example
 from facade_jax.data.occluders import presumed_occlusion
-from facade_jax.errors import FacadeError
-from facade_jax.files import read_json
+from facade_jax.files import expecting, read_json
 from facade_jax.imaging.classes import CLASSES_FILE, read_classes
 from facade_jax.imaging.masks.decoding import sample_of
 from facade_jax.imaging.masks.files import read_hidden
@@ -28,11 +27,9 @@ def open_occluded(root: Path) -> Dataset:
     """It keeps the name of its source, so a model's training photos are still recognised."""
     path = locate(root, [DESCRIPTION_FILE]) / DESCRIPTION_FILE
     description, classes = read_json(path), read_classes(root / CLASSES_FILE)
-    try:
+    with expecting("a finished description; run `data occlude` again", path):
         name = str(description["dataset"])
         parts = {part: tuple(shares) for part, shares in description["hidden_shares"].items()}
-    except (KeyError, TypeError, AttributeError) as error:
-        raise FacadeError(f"{path}: damaged or unfinished; run `data occlude` again") from error
     stems = [stem for members in parts.values() for stem in members]
     pairs = {s: (layer_file(root, PHOTOS, s), layer_file(root, MASKS, s)) for s in stems}
     reader = MaskReader(classes, sample_of([mask for _, mask in pairs.values()]))

@@ -8,10 +8,10 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from facade_jax.data.datasets.dataset import Dataset
-from facade_jax.data.datasets.folders import exif_orientation
+from facade_jax.data.datasets.folders import SIDEWAYS, read_header
 from facade_jax.data.example import HIDDEN, VISIBLE, Example
 from facade_jax.errors import FacadeError
-from facade_jax.imaging.image_files import open_image
+from facade_jax.imaging.classes import label_table
 from facade_jax.imaging.masks.files import check_same_size
 from facade_jax.vocabulary import (
     IGNORE,
@@ -54,23 +54,18 @@ Shape = Outline | Stencil
 
 
 def check_counts(shapes: list[Any], source: Path | str) -> list[Any]:
-    if len(shapes) > MAX_SHAPES:
-        raise FacadeError(
-            f"{source}: has {len(shapes)} shapes, but the limit is {MAX_SHAPES} a photo"
-        )
-    if (corners := sum(len(getattr(x, "points", ())) for x in shapes)) > MAX_CORNERS:
-        raise FacadeError(
-            f"{source}: has {corners} corners, but the limit is {MAX_CORNERS} a photo"
-        )
+    corners = sum(len(getattr(x, "points", ())) for x in shapes)
+    for n, what, most in ((len(shapes), "shapes", MAX_SHAPES), (corners, "corners", MAX_CORNERS)):
+        if n > most:
+            raise FacadeError(f"{source}: has {n} {what}, but the limit is {most} a photo")
     return shapes
 
 
 def drawn_size(photo: Path, labels: Path, stated: tuple[int, int] | None) -> tuple[int, int]:
     """The upright photo's height and width, by its header. Its labels must state no other."""
-    with open_image(photo) as image:
-        size, is_turned = (image.height, image.width), exif_orientation(image) in (5, 6, 7, 8)
-    upright = size[::-1] if is_turned else size
-    if is_turned and stated == upright[::-1] != upright:
+    size, orientation = read_header(photo)
+    upright = size[::-1] if orientation in SIDEWAYS else size
+    if stated == size != upright:
         # Tools that give this size draw on the upright photo, on the stored one, or on a stretch.
         raise FacadeError(
             f"{labels} gives {photo} its stored size of {stated[1]}x{stated[0]}, but its EXIF "
@@ -90,7 +85,7 @@ def painted_example(
     """The shapes are painted `back_to_front`, or in another `order`; the unlabelled ones last."""
     drawn, ignored = ([x for x in shapes if (x.label == IGNORE) == last] for last in (False, True))
     drawn = order(drawn) if order else back_to_front(drawn, classes, photo.shape)
-    labels = paint(drawn + ignored, photo.shape, background_index(classes))
+    labels = paint(drawn + ignored, photo.shape, list(map(class_key, classes)).index(BACKGROUND))
     return Example(photo, labels, occlusion_from_labels(labels, classes))
 
 
@@ -174,10 +169,6 @@ def with_background(names: Sequence[str]) -> tuple[str, ...]:
     return tuple(names) if BACKGROUND in map(class_key, names) else (*names, BACKGROUND)
 
 
-def background_index(classes: Sequence[str]) -> int:
-    return list(map(class_key, classes)).index(BACKGROUND)
-
-
 def occlusion_from_labels(labels: np.ndarray, classes: Sequence[str]) -> np.ndarray | None:
     """HIDDEN at trees, cars and people; None if the classes include none of them."""
     roles = list(map(role_of, classes))
@@ -185,11 +176,8 @@ def occlusion_from_labels(labels: np.ndarray, classes: Sequence[str]) -> np.ndar
         return None
     # Where trees have no label, any other pixel may show one.
     others = VISIBLE if "plant" in roles else IGNORE
-    table = np.full(256, IGNORE, np.uint8)
-    for index, role in enumerate(roles):
-        if role not in STREET_FURNITURE:
-            table[index] = HIDDEN if role in OCCLUDERS else others
-    return table.take(labels)
+    states = dict.fromkeys(OCCLUDERS, HIDDEN) | dict.fromkeys(STREET_FURNITURE, IGNORE)
+    return label_table([states.get(role, others) for role in roles]).take(labels)
 
 
 def with_occlusion(dataset: Dataset) -> Dataset:

@@ -9,14 +9,15 @@ from typing import NamedTuple
 
 from facade_jax.data.datasets.coco import is_coco
 from facade_jax.data.datasets.faults import noting_fault
-from facade_jax.data.datasets.folders import json_files
+from facade_jax.data.datasets.folders import json_files, locate, pair_files
 from facade_jax.data.datasets.labelme import is_labelme
 from facade_jax.data.datasets.names import Names
-from facade_jax.data.datasets.parts import grouped, part_named, parts_by_folder
+from facade_jax.data.datasets.parts import part_named, parts_by_folder
 from facade_jax.data.datasets.yolo import find_settings
 from facade_jax.errors import FacadeError
 from facade_jax.imaging.classes import CLASSES_FILE, class_file
 from facade_jax.imaging.image_files import images_under
+from facade_jax.imaging.masks.folder import VOC_MASKS
 from facade_jax.imaging.results import without_results
 
 _PHOTO_FOLDERS = {"images", "photos", "jpegimages"}
@@ -43,12 +44,16 @@ class UserFiles(NamedTuple):
     labelme: dict[str, Path]
     part_of: dict[str, str]
 
-    def parts(self, stems: Iterable[str]) -> dict[str, tuple[str, ...]]:
-        return grouped(self.part_of, stems)
-
 
 def find_files(root: Path) -> UserFiles | None:
     """None if it holds neither masks nor LabelMe files."""
+    if (root / VOC_MASKS).is_dir():
+        # VOC keeps the photos of its other tasks in the same folder. Its lists say which count.
+        folders = {root / VOC_MASKS: locate(root, ["JPEGImages"]) / "JPEGImages"}
+        return _exported(folders, is_listed=(root / "ImageSets/Segmentation").is_dir())
+    camvid = {x: root / x.name.removesuffix("annot") for x in sorted(root.glob("?*annot/"))}
+    if (files := _exported(camvid, is_listed=False)).masks:
+        return files
     images = [
         path
         for path in without_results(images_under(root), "mask", "painted")
@@ -92,6 +97,19 @@ def find_files(root: Path) -> UserFiles | None:
     part_of = {stem: place.part for place, stem in stems.items() if place.part}
     part_of = part_of or parts_by_folder(root, by_stem(everything))
     return UserFiles(by_stem(photos), by_stem(masks), by_stem(labelme), part_of)
+
+
+def _exported(folders: dict[Path, Path], is_listed: bool) -> UserFiles:
+    """As Pascal VOC or CamVid keeps them. `folders` gives each folder of masks its photos'."""
+    files = UserFiles({}, {}, {}, {})
+    for labels, folder in folders.items():
+        photos = _photos_by_place(folder, list(images_under(folder)))
+        masks = _by_place(labels, images_under(labels), photos)
+        for at, pair in pair_files(photos, masks, photos if is_listed else ()).items():
+            stem = f"{folder.name}/{at}" if str(at) in files.masks else str(at)
+            files.photos[stem], files.masks[stem] = pair
+            files.part_of[stem] = part_named(folder.name) or "train"
+    return files
 
 
 def _without_photos(root: Path, files: list[Path]) -> UserFiles:

@@ -11,10 +11,9 @@ from facade_jax.data.datasets.coco import is_coco, open_coco
 from facade_jax.data.datasets.dataset import Dataset
 from facade_jax.data.datasets.folders import Pairs, json_files, mask_dataset, pair_files
 from facade_jax.data.datasets.labelme import labelme_dataset
-from facade_jax.data.datasets.mask_exports import exported_masks
 from facade_jax.data.datasets.parts import grouped, with_listed_parts
 from facade_jax.data.datasets.polygons import with_background, with_occlusion
-from facade_jax.data.datasets.user_files import UserFiles, find_files
+from facade_jax.data.datasets.user_files import find_files
 from facade_jax.data.datasets.yolo import find_settings, open_yolo
 from facade_jax.errors import FacadeError, name_some
 from facade_jax.imaging.classes import CLASSES_FILE, class_file, read_classes, read_colours
@@ -32,17 +31,14 @@ def open_folder(root: Path) -> Dataset:
         dataset = open_cityscapes(root)
         if not class_file(root):
             warn(f"{root} has no {CLASSES_FILE}, so its ids are taken for Cityscapes' own classes")
-    elif export := exported_masks(root):
-        pairs, part_of = export
-        dataset = _open_masks(root, pairs)
-        dataset = dataclasses.replace(dataset, parts=grouped(part_of, dataset.stems))
-        dataset = with_listed_parts(dataset, root)
     elif files := find_files(root):
-        if files.masks:
-            dataset = _open_masks(root, pair_files(files.photos, files.masks))
+        if files.labelme:
+            names = _listed_classes(root, files.labelme.values())[0]
+            classes = with_background(names) if names else None
+            dataset = labelme_dataset(_NAME, classes, files.labelme, files.photos)
         else:
-            dataset = _open_labelme(root, files)
-        dataset = dataclasses.replace(dataset, parts=files.parts(dataset.stems))
+            dataset = _open_masks(root, pair_files(files.photos, files.masks))
+        dataset = dataclasses.replace(dataset, parts=grouped(files.part_of, dataset.stems))
         dataset = with_listed_parts(dataset, root)
     elif find_settings(root):
         dataset = open_yolo(root)
@@ -71,12 +67,6 @@ def _open_masks(root: Path, pairs: Pairs) -> Dataset:
     if role_of(classes[0]) != "other":
         reader.check_first_id(masks, root)
     return with_occlusion(dataclasses.replace(dataset, colours=colours))
-
-
-def _open_labelme(root: Path, files: UserFiles) -> Dataset:
-    names = _listed_classes(root, files.labelme.values())[0]
-    classes = with_background(names) if names else None
-    return labelme_dataset(_NAME, classes, files.labelme, files.photos)
 
 
 def _listed_classes(

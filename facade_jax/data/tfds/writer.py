@@ -1,10 +1,9 @@
 """Building any Dataset as a TFDS dataset of ArrayRecord files."""
 
-import io
 import re
 import shutil
 import tempfile
-from collections.abc import Iterator, Sequence
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -16,7 +15,7 @@ from facade_jax.data.occluders import occlusion_or_unknown
 from facade_jax.data.tfds.library import OWN_SPLIT_KEY, STEMS_KEY, import_tfds
 from facade_jax.errors import FacadeError
 from facade_jax.files import read_json
-from facade_jax.imaging.image_files import open_image
+from facade_jax.imaging.image_files import encoded, open_image
 from facade_jax.progress import progress_bar
 from facade_jax.threads import map_ahead, photo_threads
 from facade_jax.vocabulary import IGNORE
@@ -69,7 +68,7 @@ def _write(tfds: Any, dataset: Dataset, name: str, folder: Path) -> None:
     writer.initialize_splits(list(splits))
     for split, stems in splits.items():
         with progress_bar(split, len(stems), "photo") as bar:
-            for record in _records(dataset, stems, features):
+            for record in map_ahead(partial(_record, dataset, features), stems, _THREADS):
                 writer.add_examples({split: [record]})
                 bar.update()
     writer.close_all()
@@ -84,23 +83,12 @@ def _features(tfds: Any, dataset: Dataset) -> dict[str, Any]:
     return features
 
 
-def _records(
-    dataset: Dataset, stems: Sequence[str], features: dict[str, Any]
-) -> Iterator[dict[str, Any]]:
-    """Encodes on several threads, a few photos at a time so that memory stays bounded."""
-
-    def record(stem: str) -> dict[str, Any]:
-        example = dataset.example(stem)
-        image = _plain_file(dataset.photo_files.get(stem)) or _png(example.photo)
-        encoded = {"stem": stem, "image": image}
-        # Grey PNGs, because TFDS's own decoder turns a palette's indices into colours.
-        if "mask" in features:
-            encoded["mask"] = _png(example.labels)
-        if "occlusion" in features:
-            encoded["occlusion"] = _png(occlusion_or_unknown(example))
-        return encoded
-
-    return map_ahead(record, stems, _THREADS)
+def _record(dataset: Dataset, features: dict[str, Any], stem: str) -> dict[str, Any]:
+    example = dataset.example(stem)
+    image = _plain_file(dataset.photo_files.get(stem)) or _png(example.photo)
+    # Grey PNGs, because TFDS's own decoder turns a palette's indices into colours.
+    masks = {"mask": example.labels, "occlusion": occlusion_or_unknown(example)}
+    return {"stem": stem, "image": image} | {x: _png(masks[x]) for x in masks if x in features}
 
 
 def _plain_file(path: Path | None) -> bytes | None:
@@ -117,6 +105,4 @@ def _plain_file(path: Path | None) -> bytes | None:
 
 
 def _png(pixels: np.ndarray) -> bytes:
-    buffer = io.BytesIO()
-    Image.fromarray(pixels).save(buffer, "PNG", compress_level=1)
-    return buffer.getvalue()
+    return encoded(Image.fromarray(pixels), ".png", compress_level=1)

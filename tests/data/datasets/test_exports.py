@@ -322,3 +322,14 @@ def test_cvats_mask_export_names_a_listed_photo_without_a_mask(tmp_path, caplog)
     lists = {"ImageSets/Segmentation/Train.txt": "a\nc", "ImageSets/Segmentation/Test.txt": "b"}
     assert parts(opened(tmp_path, files | lists)) == {"train": "a", "test": "b"}
     assert "in Train.txt but with no sound labels: c" in caplog.text
+
+
+@pytest.mark.parametrize("folders", [("JPEGImages", "SegmentationClass"), ("Test", "Testannot")])
+def test_exported_masks_are_paired_however_they_are_spelt(tmp_path, folders):
+    files = {
+        name.replace("images", folders[0]).replace("masks", folders[1]): content
+        for name, content in labelled("masks", ["façade 1"], ["FAC\u0327ADE_1"]).items()
+    }
+    dataset = opened(tmp_path, files)
+    assert parts(dataset) == {"test" if "Test" in folders else "train": "façade 1"}
+    assert window_of(dataset, "façade 1") == (4, 2, 10, 6)

@@ -61,7 +61,7 @@ def test_a_wall_of_many_windows_is_not_left_to_geos(monkeypatch):
 
 @pytest.mark.parametrize("seed", range(24))
 def test_swept_faces_close_the_model_and_face_outward(seed, tmp_path, monkeypatch):
-    monkeypatch.setattr(mesh, "MOST_CORNERS", 8)
+    monkeypatch.setattr("facade_jax.building.meshes.MOST_CORNERS", 8)
     meshes = (model := Model("a", jumble(seed))).meshes
     for part in meshes.values():
         a, b, c = part.vertices[part.triangles.T]

@@ -156,9 +156,9 @@ def test_cvats_yolo_export(tmp_path):
     assert window_of(dataset, "a") == (4, 2, 10, 6)
 
 
-def test_a_yolo_photo_without_labels_is_background_unless_all_are(tmp_path, capsys):
+def test_a_yolo_photo_without_labels_is_background_unless_all_are(tmp_path, caplog):
     dataset = opened(tmp_path, labelled("yolo", "ab", "a"))
-    assert (dataset.labels("b") == 2).all() and "b.jpg" in capsys.readouterr().err
+    assert (dataset.labels("b") == 2).all() and "b.jpg" in caplog.text
     (tmp_path / "labels/a.txt").unlink()
     with pytest.raises(FacadeError, match="no labels for"):
         open_dataset("folder", tmp_path)

@@ -203,8 +203,8 @@ def test_the_check_lists_every_fault_and_training_stops_at_the_first(tmp_path, c
     assert "5 problems" in fails("data", "check", "--data", root, "--out", tmp_path)
 
 
-def test_training_names_a_test_photo_that_it_will_see(tmp_path, capsys):
+def test_training_names_a_test_photo_that_it_will_see(tmp_path, caplog):
     root = write(tmp_path, "labelme")
     shutil.copy(root / "train/images/é 1.JPG", root / "val/images/é 0.JPG")
     Experiment(load_config("fine_tune", {"data.root": root, "pretrained": ""}))
-    assert "Not a test score" in capsys.readouterr().err
+    assert "Not a test score" in caplog.text

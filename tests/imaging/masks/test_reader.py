@@ -62,7 +62,7 @@ def read(request, tmp_path):
         if request.param == "labels":
             labels = open_dataset("folder", tmp_path).labels
         else:
-            labels = MaskFolder(tmp_path / "masks", list(classes)).read
+            labels = MaskFolder(tmp_path / "masks", list(classes)).read_own
         return np.array([labels(str(index)) for index in range(len(masks))])
 
     return read

@@ -87,8 +87,9 @@ def kept_metadata(image: Image.Image) -> dict[str, Any]:
     kept = Image.Exif()
     kept.update({tag: x for tag, x in exif.items() if tag == Base.DateTime})
     for part in (IFD.Exif, IFD.GPSInfo):
-        fields = {tag: x for tag, x in exif.get_ifd(part).items() if tag in _KEPT[part]}
-        kept.get_ifd(part).update(fields)
+        # As a tag of its own: Pillow writes no EXIF to a PNG unless the top level has some.
+        if fields := {tag: x for tag, x in exif.get_ifd(part).items() if tag in _KEPT[part]}:
+            kept[part] = fields
     return {"exif": kept, "icc_profile": profile if profile[16:20] == b"RGB " else None}
 
 

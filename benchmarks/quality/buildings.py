@@ -78,6 +78,8 @@ def main() -> None:
     arguments = sets_parser(__doc__)
     arguments.add_argument("schema", type=Path, metavar="SCHEMA")
     args = arguments.parse_args()
+    if not model_checks.has_validator():
+        arguments.error("Khronos's validator is missing; run `npm install gltf-validator`")
     schema = jsonschema_rs.validator_for(json.loads(args.schema.read_bytes()))
     with tempfile.TemporaryDirectory() as scratch:
         columns = {

@@ -3,8 +3,8 @@
     python -m facade_jax.train --config inpainter --config.data.root=SETS
     scripts/bundle runs/inpainter
 
---config.model.guided=False trains it without the parse. docs/inpainting.md has the time and the
-scores of both, and docs/model_card.md describes SETS.
+--config.model.guided=False trains it without the parse. benchmarks/records/quality.md has the
+time and the scores of both, and docs/model_card.md describes SETS.
 """
 
 from ml_collections import ConfigDict

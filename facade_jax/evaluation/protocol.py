@@ -1,6 +1,6 @@
 """Scoring a dataset: one confusion matrix for all its photos, and a report to look at."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -54,7 +54,9 @@ def count(predict: Predict, dataset: Dataset, out: Path | None, at_once: int) ->
         check_same_size(stem, example.labels.shape, "the prediction", labels.shape)
         if out:
             with stage("write"):
-                _write_comparison(out / f"{stem}.comparison.jpg", example, labels, dataset.classes)
+                truth, own = (coloured(x, dataset.classes) for x in (example.labels, labels))
+                panels = {"photo": example.photo, "labels": truth, "prediction": own}
+                write_picture(out / f"{stem}.comparison.jpg", side_by_side(panels, dataset.classes))
         return example.labels, labels
 
     confusion = Confusion(dataset.classes)
@@ -64,14 +66,3 @@ def count(predict: Predict, dataset: Dataset, out: Path | None, at_once: int) ->
                 confusion.add(truth, labels)
             bar.update()
     return confusion
-
-
-def _write_comparison(
-    path: Path, example: Example, labels: np.ndarray, classes: Sequence[str]
-) -> None:
-    panels = {
-        "photo": example.photo,
-        "labels": coloured(example.labels, classes),
-        "prediction": coloured(labels, classes),
-    }
-    write_picture(path, side_by_side(panels, classes))

@@ -9,6 +9,7 @@ from PIL import Image, ImageDraw, ImageFont
 
 from facade_jax.imaging.classes import Colour, colour_table, palette
 from facade_jax.imaging.image_files import write_image
+from facade_jax.imaging.masks.decoding import values_in
 from facade_jax.imaging.scaling import resize, resize_mask, size_within
 
 LONGEST_SIDE = 2048
@@ -51,9 +52,8 @@ def overlay(photo: np.ndarray, labels: np.ndarray, classes: Sequence[str]) -> np
     size = size_within(photo.shape, LONGEST_SIDE)
     labels = resize_mask(labels, size)
     picture = cv2.addWeighted(resize(photo, size), 0.6, coloured(labels, classes), 0.4, 0)
-    counts = cv2.calcHist([labels], [0], None, [len(classes)], [0, len(classes)])
     colours = palette(classes).tolist()
-    present = {classes[at]: tuple(colours[at]) for at in np.flatnonzero(counts).tolist()}
+    present = {classes[at]: tuple(colours[at]) for at in values_in(labels) if at < len(classes)}
     key = _key(present, font_size=max(10, min(size) // 60))
     height, width = key.shape[:2]
     fits = height <= size[0] and width <= size[1]

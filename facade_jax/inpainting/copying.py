@@ -63,7 +63,8 @@ def copy_into(
         )
         copied, _ = _blend(photo, copies, bounds, box, rough)
         filled = cv2.addWeighted(copied, contrast, rough, 1 - contrast, 0) + tint
-        cv2.copyTo(_bytes(filled), hole[_span(box)].view(np.uint8), result[_span(box)])
+        pixels = cv2.convertScaleAbs(np.maximum(filled, 0))
+        cv2.copyTo(pixels, hole[_span(box)].view(np.uint8), result[_span(box)])
     return result
 
 
@@ -115,7 +116,3 @@ def _box(points: np.ndarray, margin: int = 0) -> np.ndarray:
 
 def _span(box: np.ndarray) -> tuple[slice, slice]:
     return np.s_[box[0, 1] : box[1, 1], box[0, 0] : box[1, 0]]
-
-
-def _bytes(colours: np.ndarray) -> np.ndarray:
-    return cv2.convertScaleAbs(np.maximum(colours, 0))

@@ -66,7 +66,8 @@ def find_files(root: Path) -> UserFiles | None:
         with noting_fault():
             is_drawn[path] = is_labelme(path)
     labelme_files = {path for path in is_drawn if is_drawn[path]}
-    has_shapes = bool(labelme_files or coco or _has_yolo_labels(root))
+    # A bare classes.txt may name masks as well as YOLO's labels.
+    has_shapes = labelme_files or coco or ((yolo := find_settings(root)) and yolo.suffix != ".txt")
     # A PNG beside a JPEG is another photo, if shapes label them and nothing names a mask's ids.
     photo_files, mask_files = _photos_and_masks(
         root, images, beside=bool(class_file(root)) or not has_shapes
@@ -122,11 +123,6 @@ def _without_photos(root: Path, files: list[Path]) -> UserFiles:
     stems = _stems(places.values())
     by_stem = {stems[place]: path for path, place in places.items()}
     return UserFiles({}, {}, by_stem, {stem: part_of[path] for stem, path in by_stem.items()})
-
-
-def _has_yolo_labels(root: Path) -> bool:
-    """A bare classes.txt may name masks as well."""
-    return bool((settings := find_settings(root)) and settings.suffix != ".txt")
 
 
 def _photos_and_masks(

@@ -53,10 +53,9 @@ def open_tfds(name: str, root: Path | str | None, with_labels: bool = True) -> D
             return unlabelled_example(photo)
         labels = labels_of(record)
         check_same_size(repr(photo_key), photo.shape, record.source, labels.shape)
-        has_occlusion = records.are_ours and "occlusion" in record.values
-        return Example(
-            photo, labels, _stored_values(record, "occlusion") if has_occlusion else None
-        )
+        if records.are_ours and "occlusion" in record.values:
+            return Example(photo, labels, _stored_values(record, "occlusion"))
+        return Example(photo, labels)
 
     read_labels = (lambda stem: labels_of(records.read(stem))) if mask_key else None
     return Dataset(records.name, classes, records.stems, read_example, read_labels, records.parts)

@@ -16,7 +16,6 @@ from facade_jax import devices, load_config, ops
 from facade_jax.inference.network import _planes
 from facade_jax.models.architectures import (
     ARCHITECTURES,
-    input_channels,
     prepared_kernels,
     variable_shapes,
 )
@@ -96,7 +95,7 @@ def inference(experiment, platforms=("cuda",)):
         variables |= prepared_kernels(model, mode, variables)
         return _planes(model, experiment.normalisation, mode, variables, photos)
 
-    shape = devices.local_count(), *experiment.tile, input_channels(model)
+    shape = devices.local_count(), *experiment.tile, model.input_channels
     return lowered(platforms, planes, variable_shapes(model), jax.ShapeDtypeStruct(shape, "uint8"))
 
 
@@ -109,7 +108,7 @@ def train_step(experiment, platforms=("cuda",)):
     start = partial(State.start, optimizer=experiment.optimizer)
     state = jax.eval_shape(start, variable_shapes(experiment.model))
     shares = experiment.device_count, experiment.config.batch_size // experiment.device_count
-    one = experiment.loader_of(experiment.split.train, batch_size=1).batch(0)
+    one = experiment.task.loader_of(experiment.split.train, batch_size=1).batch(0)
     batch = jax.tree.map(lambda x: jax.ShapeDtypeStruct((*shares, *x.shape[1:]), x.dtype), one)
     return lowered(platforms, *mapped, state, batch)
 

@@ -9,7 +9,7 @@ from facade_jax.data.datasets import cfp, cityscapes, cmp, ecp
 from facade_jax.data.datasets.polygons import occlusion_from_labels
 from facade_jax.data.example import HIDDEN, VISIBLE
 from facade_jax.facade import surfaces
-from facade_jax.training.objectives import channel_table
+from facade_jax.training.tasks.completion import channel_table
 from facade_jax.vocabulary import IGNORE, UNKNOWN, role_of
 from tests import tiny
 

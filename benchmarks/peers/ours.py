@@ -23,9 +23,10 @@ from facade_jax.inference.parser import Parser
 from facade_jax.inference.passes import Passes
 from facade_jax.models.layers import PREPARED, Mode
 from facade_jax.models.rpcnet import PatternCompletion
-from facade_jax.training.objectives import parsing_objective, reconstruction_objective
 from facade_jax.training.optimizer import make_optimizer
 from facade_jax.training.step import State, make_step
+from facade_jax.training.tasks.parsing import parsing_objective
+from facade_jax.training.tasks.pretraining import PretrainingTask
 from facade_jax.weights.saved_model import SavedModel, read_saved_model
 
 ADAM: Any = SimpleNamespace(
@@ -91,7 +92,7 @@ def inference(saved: SavedModel, photos: np.ndarray, precision: str) -> Work:
 
 
 def train_step(saved: SavedModel, batch: Batch, precision: str) -> Work:
-    objective = parsing_objective if saved.classes else reconstruction_objective
+    objective = parsing_objective if saved.classes else PretrainingTask.objective
     optimizer, dtype = make_optimizer(ADAM, steps=6000), devices.compute_dtype(precision)
     step = make_step(saved.model, objective, optimizer, saved.normalisation, dtype)
     step, sharded = sharding.parallel(step, 1), sharding.shard(batch, 1)

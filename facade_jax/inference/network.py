@@ -5,7 +5,6 @@ from collections.abc import Callable
 from functools import partial
 from typing import Any
 
-import flax.linen as nn
 import jax
 import numpy as np
 from jaxtyping import Array, Float, UInt8
@@ -14,6 +13,7 @@ from facade_jax import cache, devices, heap, ops
 from facade_jax.devices import sharding
 from facade_jax.inference.batching import Batcher
 from facade_jax.models.architectures import Variables, prepared_kernels
+from facade_jax.models.base import BaseModel
 from facade_jax.models.layers import Mode
 from facade_jax.weights.normalisation import Normalisation
 from facade_jax.weights.saved_model import SavedModel
@@ -60,7 +60,7 @@ class Network:
 
 @jax.jit(static_argnums=(0, 1, 2))
 def _probabilities(
-    model: nn.Module, normalisation: Normalisation, mode: Mode, variables: Variables, photos: Array
+    model: BaseModel, normalisation: Normalisation, mode: Mode, variables: Variables, photos: Array
 ) -> Array:
     with devices.exact_if_float32(mode.dtype):
         output: Any = model.apply(variables, normalisation(photos), mode)
@@ -69,7 +69,7 @@ def _probabilities(
 
 @jax.jit(static_argnums=(0, 1, 2))
 def _planes(
-    model: nn.Module, normalisation: Normalisation, mode: Mode, variables: Variables, photos: Array
+    model: BaseModel, normalisation: Normalisation, mode: Mode, variables: Variables, photos: Array
 ) -> Array:
     def planes(variables: Variables, photos: Array) -> Array:
         return ops.byte_planes(_probabilities(model, normalisation, mode, variables, photos))

@@ -19,7 +19,6 @@ from facade_jax.inference.parse import Parse
 from facade_jax.inference.passes import Passes, averaged
 from facade_jax.inference.zoom import zoom_for
 from facade_jax.models import fusion
-from facade_jax.models.architectures import NOT_PARSERS, architecture_of
 from facade_jax.models.layers import Mode
 from facade_jax.models.rpcnet import check_iterations
 from facade_jax.profiling import stage
@@ -42,8 +41,8 @@ class Parser:
         keep_programs: bool = False,
     ) -> None:
         check_choice("refine", refine, lafr.RULES)
-        if purpose := NOT_PARSERS.get(str(architecture_of(saved.model))):
-            raise FacadeError(f"this model {purpose}")
+        if saved.model.other_use:
+            raise FacadeError(f"this model {saved.model.other_use}")
         self._iterations = saved.plug_in.get("iterations", 0)
         self._fusion = saved.plug_in.get("fusion", fusion.DEFAULT)
         check_iterations(self._iterations, lowest=0)
@@ -65,8 +64,7 @@ class Parser:
         return f"{hardware}; {self.passes}; revision: {self.refine}"
 
     def check_finds_occluders(self) -> None:
-        has_mask = architecture_of(self.saved.model) in ("detail", "rpcnet")
-        if not (has_mask or classes_among(OCCLUDERS, self.classes)):
+        if not (self.saved.model.finds_occluders or classes_among(OCCLUDERS, self.classes)):
             raise FacadeError("the model has no occlusion mask and no class of trees; give a mask")
 
     def fingerprint(self) -> str:

@@ -4,12 +4,12 @@ import dataclasses
 from collections.abc import Mapping
 from typing import Any
 
-import flax.linen as nn
 import jax
 import jax.numpy as jnp
 
 from facade_jax.errors import FacadeError, check_choice
 from facade_jax.models import baselines
+from facade_jax.models.base import BaseModel
 from facade_jax.models.completer import PatternCompleter
 from facade_jax.models.detail import DetailParser
 from facade_jax.models.inpainter import Inpainter
@@ -18,7 +18,7 @@ from facade_jax.models.mae import MaskedAutoencoder
 from facade_jax.models.occlusion_parser import OcclusionParser
 from facade_jax.models.segmenter import Segmenter
 
-ARCHITECTURES: dict[str, type[nn.Module]] = {
+ARCHITECTURES: dict[str, type[BaseModel]] = {
     "detail": DetailParser,
     "rpcnet": OcclusionParser,
     "segmenter": Segmenter,
@@ -30,26 +30,25 @@ ARCHITECTURES: dict[str, type[nn.Module]] = {
     "pspnet": baselines.PSPNet,
     "deeplabv3plus": baselines.DeepLabV3Plus,
 }
-NOT_PARSERS = {
-    "mae": "has no classes; an MAE is for config.pretrained",
-    "completion": "completes masks; it is for `refine --completion`",
-    "inpainter": "paints; it is for `inpaint --generator`",
-}
 
 Variables = dict[str, Any]
 
 
+def model_class(architecture: str) -> type[BaseModel]:
+    check_choice("the architecture", architecture, ARCHITECTURES)
+    return ARCHITECTURES[architecture]
+
+
 def default_settings(architecture: str) -> dict[str, Any]:
     """The fields of an architecture that a config may set."""
-    check_choice("the architecture", architecture, ARCHITECTURES)
-    fields = dataclasses.fields(ARCHITECTURES[architecture])
+    fields = dataclasses.fields(model_class(architecture))
     given_elsewhere = ("classes", "tile", "repeats_as", "parent", "name")
     return {field.name: field.default for field in fields if field.name not in given_elsewhere}
 
 
 def build_model(
     settings: Mapping[str, Any], classes: tuple[str, ...], tile: tuple[int, int]
-) -> nn.Module:
+) -> BaseModel:
     """`settings` names the "architecture" and gives any of its fields. `tile` is the crop."""
     fields = {k: tuple(v) if isinstance(v, list) else v for k, v in settings.items()}
     architecture = str(fields.pop("architecture", ""))
@@ -62,39 +61,35 @@ def build_model(
     return constructor(classes=classes, **fields)
 
 
-def describe_model(model: nn.Module) -> dict[str, Any]:
+def describe_model(model: BaseModel) -> dict[str, Any]:
     """The settings that build `model` again."""
-    name = str(architecture_of(model))
+    name = architecture_of(model)
     return {"architecture": name} | {key: getattr(model, key) for key in default_settings(name)}
 
 
-def architecture_of(model: nn.Module) -> str | None:
-    return next((name for name, kind in ARCHITECTURES.items() if type(model) is kind), None)
+def architecture_of(model: BaseModel) -> str:
+    return next(name for name, kind in ARCHITECTURES.items() if type(model) is kind)
 
 
-def initial_variables(model: nn.Module, seed: int) -> Variables:
+def initial_variables(model: BaseModel, seed: int) -> Variables:
     # XLA's own generator compiles several times faster than the default one.
     return jax.jit(_initialise, static_argnums=0)(model, jax.random.key(seed, impl="rbg"))
 
 
-def variable_shapes(model: nn.Module) -> Variables:
+def variable_shapes(model: BaseModel) -> Variables:
     return jax.eval_shape(lambda: _initialise(model, jax.random.key(0)))
 
 
-def _initialise(model: nn.Module, key: jax.Array) -> Variables:
+def _initialise(model: BaseModel, key: jax.Array) -> Variables:
     return dict(model.init(key, _blank(model), Mode(), mutable=["params", "batch_stats", FROZEN]))
 
 
-def input_channels(model: nn.Module) -> int:
-    return getattr(model, "input_channels", 3)
-
-
-def _blank(model: nn.Module) -> jax.Array:
+def _blank(model: BaseModel) -> jax.Array:
     # No parameter's shape depends on the image's.
-    return jnp.zeros((1, 32, 32, input_channels(model)))
+    return jnp.zeros((1, 32, 32, model.input_channels))
 
 
 @jax.jit(static_argnums=(0, 1))
-def prepared_kernels(model: nn.Module, mode: Mode, variables: Variables) -> Variables:
+def prepared_kernels(model: BaseModel, mode: Mode, variables: Variables) -> Variables:
     """Each kernel in the form that inference multiplies by, so that it is made only once."""
     return dict(model.apply(variables, _blank(model), mode, mutable=[PREPARED])[1])

@@ -4,15 +4,18 @@ import flax.linen as nn
 import jax.numpy as jnp
 
 from facade_jax import ops
+from facade_jax.models.base import BaseModel
 from facade_jax.models.layers import Features, Mode, pad_to_multiple
 from facade_jax.models.outputs import Parsing
 from facade_jax.models.rpcnet import SIZE_MULTIPLE, PatternCompletion, check_iterations
 
 
-class PatternCompleter(nn.Module):
+class PatternCompleter(BaseModel):
     """Its images are from 0 to 1: red for windows, green for balconies and blue where hidden."""
 
-    classes: tuple[str, ...]
+    task, has_completion = "completion", True
+    other_use = "completes masks; it is for `refine --completion`"
+
     iterations: int = 5
     """RPCNet runs this many times, with the same weights."""
 

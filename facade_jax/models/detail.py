@@ -51,12 +51,13 @@ class DetailDecoder(nn.Module):
         x = norm(name="norm")(nn.relu(x + Stem(self.features, name="stem")(images, mode)), mode)
         y = activate(Conv(self.features, (3, 3), name="conv1")(x, mode), mode)
         x = activate(x + Conv(self.features, (3, 3), name="conv2")(y, mode), mode)
-        return Conv(self.class_count, name="classifier")(x, mode), Conv(2, name="occlusion")(
-            x, mode
-        )
+        logits = Conv(self.class_count, name="classifier")(x, mode)
+        return logits, Conv(2, name="occlusion")(x, mode)
 
 
 class DetailParser(OnViT):
+    finds_occluders = True
+
     encoder: str = "dinov2_small"
     """It names the ViT: `dinov2_small`, or any other of `segmenter`'s."""
     context_features: int = 192

@@ -3,6 +3,7 @@
 import flax.linen as nn
 
 from facade_jax.errors import check_choice
+from facade_jax.models.base import BaseModel
 from facade_jax.models.layers import Features, Mode
 from facade_jax.models.resnet import VARIANTS, Encoding, ResNet
 from facade_jax.models.vgg import VGG16
@@ -10,8 +11,7 @@ from facade_jax.models.vgg import VGG16
 ENCODERS = (*VARIANTS, "vgg16")
 
 
-class OnConvNet(nn.Module):
-    classes: tuple[str, ...]
+class OnConvNet(BaseModel):
     encoder: str = "resnet50"
     """It is `resnet18`, `resnet34`, `resnet50`, `resnet101` or `vgg16`."""
     encoder_width: int = 64

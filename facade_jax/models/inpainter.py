@@ -1,12 +1,11 @@
 """The generator that paints what an occluder hides, with or without the parse as its guide."""
 
-from typing import ClassVar
-
 import flax.linen as nn
 import jax.numpy as jnp
 from jaxtyping import Array
 
 from facade_jax import ops
+from facade_jax.models.base import BaseModel
 from facade_jax.models.context import add_large_kernels
 from facade_jax.models.layers import Conv, Features, Mode, activate, pad_to_multiple
 from facade_jax.models.outputs import Painting
@@ -18,18 +17,19 @@ LINE_DOUBT, CLASS_DOUBT = 6.0, 150.0
 """In pixels. A line's mean of fewer leans on its class's, and a class's on the whole image's."""
 
 
-class Inpainter(nn.Module):
+class Inpainter(BaseModel):
     """Its images hold red, green and blue from -1 to 1, an index into `classes`, and 1 if hidden.
 
     A U-Net corrects a first guess, which is each class's visible colour along a floor.
     """
 
-    classes: tuple[str, ...]
+    task, input_channels = "inpainting", 5
+    other_use = "paints; it is for `inpaint --generator`"
+
     guided: bool = True
     """If false, the network does not see the parse."""
     features: int = 32
     """The U-Net's first level has this many channels."""
-    input_channels: ClassVar[int] = 5
 
     @nn.compact
     def __call__(self, images: Features, mode: Mode) -> Painting:

@@ -40,6 +40,8 @@ class PixelDecoder(nn.Module):
 
 
 class MaskedAutoencoder(WithTransformerDecoder):
+    task, other_use = "pretraining", "has no classes; an MAE is for config.pretrained"
+
     decoder_depth: int = 8
     """The decoder has this many blocks."""
     decoder_heads: int = 16

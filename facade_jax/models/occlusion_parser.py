@@ -32,6 +32,8 @@ class OcclusionHead(nn.Module):
 
 
 class OcclusionParser(OnConvNet):
+    finds_occluders = has_completion = True
+
     rates: tuple[int, ...] = (12, 24, 36)
     """The atrous pyramid (ASPP) dilates its kernels by these rates."""
     aggregate_context: bool = True
@@ -78,11 +80,8 @@ class OcclusionParser(OnConvNet):
 
     @nn.nowrap
     def _complete(self, pattern: Pattern, occlusion: Occlusion, mode: Mode) -> Array:
-        completion, stride = (
-            PatternCompletion(self.iterations, name="completion"),
-            self.pattern_stride,
-        )
-        if stride == 1:
+        completion = PatternCompletion(self.iterations, name="completion")
+        if (stride := self.pattern_stride) == 1:
             return completion(pattern, occlusion, mode)
         batch, height, width, _ = pattern.shape
         blocks = batch, height // stride, stride, width // stride, stride, -1

@@ -10,6 +10,7 @@ from jaxtyping import Array, Float, Int
 
 from facade_jax import ops
 from facade_jax.errors import FacadeError, check_choice
+from facade_jax.models.base import BaseModel
 from facade_jax.models.layers import Features, Mode
 from facade_jax.models.transformer import Dense, LoRA, Tokens, Transformer, small_normal
 
@@ -121,10 +122,9 @@ def patch_grid(size: tuple[int, int], patch: int) -> tuple[int, int]:
     return -(-size[0] // patch), -(-size[1] // patch)
 
 
-class OnViT(nn.Module):
+class OnViT(BaseModel):
     """The settings that every model with a ViT encoder shares."""
 
-    classes: tuple[str, ...]
     tile: tuple[int, int] = (448, 448)
     encoder: str = "vit_base"
     """It is `vit_` with `tiny`, `small`, `base` or `large`, or `dinov2_` with any but `tiny`."""

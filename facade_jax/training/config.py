@@ -3,8 +3,9 @@
 from ml_collections import ConfigDict
 
 from facade_jax.errors import FacadeError, check_choice
-from facade_jax.models.architectures import default_settings
+from facade_jax.models.architectures import default_settings, model_class
 from facade_jax.training.config_files import flat_fields
+from facade_jax.training.tasks import TASKS, Task
 
 
 def base_config(architecture: str) -> ConfigDict:
@@ -15,6 +16,8 @@ def base_config(architecture: str) -> ConfigDict:
     config = ConfigDict()
     # It names the `architecture`, and holds that architecture's settings.
     config.model = ConfigDict({"architecture": architecture, **default_settings(architecture)})
+    # It names a variant of the architecture's task. By default that task itself is learnt.
+    config.task = ""
     # The encoder starts from these weights: `default`, a Hugging Face repository, a folder, a saved
     # model, `facade` for the default model, or nothing for random ones.
     config.pretrained = "default"
@@ -112,7 +115,7 @@ def base_config(architecture: str) -> ConfigDict:
     # A gradient of a larger norm is scaled down to this one; 0 sets no limit.
     optimizer.clip_norm = 0.0
 
-    if architecture in ("rpcnet", "completion"):
+    if model_class(architecture).has_completion:
         config.completion = completion = ConfigDict()
         # The completion network starts from this saved model's; `default` is the shipped one.
         completion.start = ""
@@ -124,74 +127,39 @@ def base_config(architecture: str) -> ConfigDict:
         completion.batch_size = 4
         # Their learning rate peaks at this value.
         completion.learning_rate = 1e-3
-    if architecture == "completion":
-        _set_completion_recipe(config)
-    if architecture == "inpainter":
-        config.pretrained, config.batch_size = "", 4
-        optimizer.update(name="adamw", learning_rate=1.5e-3, warmup=0.03, beta2=0.99, clip_norm=1.0)
+    TASKS[model_class(architecture).task].set_defaults(config)
     return config.lock()
 
 
-def _set_completion_recipe(config: ConfigDict) -> None:
-    config.pretrained, config.batch_size = "", config.completion.batch_size
-    config.data.dataset = "patterns"
-    config.data.occluder_probability, config.data.hidden_share = 1.0, (0.1, 0.55)
-    # RPCNet has no normalisation, and its loop makes the odd gradient huge.
-    config.optimizer.update(name="adamw", warmup=0.03, beta2=0.99, clip_norm=1.0)
+def task_class(config: ConfigDict) -> type[Task]:
+    own = model_class(config.model.architecture).task
+    variants = {name: task for name, task in TASKS.items() if issubclass(task, TASKS[own])}
+    check_choice("config.task", config.task or own, variants)
+    return variants[config.task or own]
 
 
-_LOWEST = {
-    "seed": 0,
-    "epochs": 0,
-    "batch_size": 1,
-    "accumulate": 1,
-    "overlap_loss": 0,
-    "devices": 0,
-    "log_every": 1,
-    "checkpoint_every": 1,
-    "evaluate_every": 1,
-    "completion.pattern_steps": 0,
-    "completion.label_steps": 0,
-    "completion.batch_size": 1,
-    "completion.learning_rate": 0,
-    "data.height": 0,
-    "data.opening_size": 0,
-    "model.encoder_width": 1,
-    "model.features": 4,
-    "model.context_features": 4,
-    "model.rank": 0,
-    "model.frozen_blocks": 0,
-    "model.decoder_width": 4,
-    "model.decoder_depth": 0,
-    "optimizer.learning_rate": 0,
-    "optimizer.encoder_rate_factor": 0,
-    "optimizer.weight_decay": 0,
-    "optimizer.clip_norm": 0,
-}
+_COUNTS = ("batch_size", "accumulate", "log_every", "checkpoint_every", "evaluate_every")
+_LOWEST = dict.fromkeys((*_COUNTS, "encoder_width"), 1)
+_LOWEST |= dict.fromkeys(("features", "context_features", "decoder_width"), 4)
+"""By a field's own name, in any section. No other number but a seed of the split may be below 0."""
 
 
 def check_config(config: ConfigDict) -> None:
     fields = flat_fields(config)
-    for field, lowest in _LOWEST.items():
-        if not fields.get(field, lowest) >= lowest:
-            raise FacadeError(f"config.{field} is {config[field]}, but must be at least {lowest}")
-    if config.steps < 0 or not (config.steps or config.epochs):
-        raise FacadeError(f"config.steps is {config.steps}, but must be at least 1")
+    for field, value in fields.items():
+        lowest = _LOWEST.get(field.rpartition(".")[2], 0)
+        if isinstance(value, int | float) and not value >= lowest and field != "data.split_seed":
+            raise FacadeError(f"config.{field} is {value}, but must be at least {lowest}")
+    if not (config.steps or config.epochs):
+        raise FacadeError("config.steps is 0, but must be at least 1")
     for field in ("optimizer.warmup", "optimizer.beta2"):
         if not 0 <= fields[field] < 1:
             raise FacadeError(f"config.{field} is {fields[field]}, but must be from 0 to below 1")
     stages = (fields.get(f"completion.{f}") for f in ("start", "pattern_steps", "label_steps"))
     if any(stages) and not config.model.iterations:
         raise FacadeError("config.model.iterations is 0, so config.completion has nothing to train")
-    if config.plug_in_completion and config.model.architecture != "detail":
+    model = model_class(config.model.architecture)
+    if config.plug_in_completion and (model.has_completion or not model.finds_occluders):
         raise FacadeError("config.plug_in_completion is for the detail architecture")
-    if config.model.architecture == "completion" and config.pretrained:
-        raise FacadeError(
-            "a completion network starts from config.completion.start, not pretrained"
-        )
-    if config.model.architecture == "inpainter" and config.pretrained:
-        raise FacadeError("an inpainter starts from random weights, not from config.pretrained")
-    if config.model.architecture == "inpainter" and config.data.occluder_probability:
-        raise FacadeError("an inpainter learns from clean photos: set data.occluder_probability=0")
     check_choice("config.optimizer.name", config.optimizer.name, ("adam", "adamw"))
     check_choice("config.optimizer.schedule", config.optimizer.schedule, ("poly", "cosine"))

@@ -5,22 +5,30 @@ from collections.abc import Mapping
 from pathlib import Path
 
 import numpy as np
-from PIL import Image, ImageDraw, ImageFont
 
-from facade_jax.imaging.pictures import side_by_side
 from facade_jax.training.logs import METRICS_FILE
 
-WIDTH, HEIGHT = 420, 300
-LEFT, TOP, RIGHT, BOTTOM = 44, 10, WIDTH - 26, HEIGHT - 36
 POINTS = 200
 
 
 def loss_curves(workdirs: Mapping[str, Path]) -> np.ndarray:
     """A panel for each named run, all on one scale."""
-    curves = {f"Loss: {name}": _losses(workdir) for name, workdir in workdirs.items()}
-    # The first steps would otherwise squash the rest.
-    highest = max(min(y.max(), 3 * np.median(y)) for _, y in curves.values())
-    return side_by_side({title: _panel(*curve, highest) for title, curve in curves.items()})
+    from matplotlib.backends.backend_agg import FigureCanvasAgg
+    from matplotlib.figure import Figure
+
+    figure = Figure((4.5 * len(workdirs), 3.2), dpi=100, layout="constrained")
+    panels = figure.subplots(ncols=len(workdirs), sharey=True, squeeze=False)[0]
+    highest = 0.0
+    for panel, (name, workdir) in zip(panels, workdirs.items(), strict=True):
+        steps, losses = _losses(workdir)
+        panel.plot(steps, losses, marker=".", markersize=3)
+        panel.set(title=name, xlabel="step", xlim=(0, None))
+        panel.grid(alpha=0.3)
+        # The first steps would otherwise squash the rest.
+        highest = max(highest, min(losses.max(), 3 * np.median(losses)))
+    panels[0].set(ylabel="loss", ylim=(0, 1.05 * highest or 1))
+    (canvas := FigureCanvasAgg(figure)).draw()
+    return np.asarray(canvas.buffer_rgba())[..., :3]
 
 
 def _losses(workdir: Path) -> tuple[np.ndarray, np.ndarray]:
@@ -28,19 +36,3 @@ def _losses(workdir: Path) -> tuple[np.ndarray, np.ndarray]:
     logged = np.array([(row["step"], row["loss"]) for row in rows if "loss" in row] or [(0, 0)])
     groups = np.array_split(logged, min(POINTS, len(logged)))
     return np.array([g[-1, 0] for g in groups]), np.array([g[:, 1].mean() for g in groups])
-
-
-def _panel(steps: np.ndarray, losses: np.ndarray, highest: float) -> np.ndarray:
-    panel, font = Image.new("RGB", (WIDTH, HEIGHT), "white"), ImageFont.load_default(12)
-    draw = ImageDraw.Draw(panel)
-    for share in np.linspace(0, 1, 5).tolist():
-        x, y = LEFT + share * (RIGHT - LEFT), BOTTOM - share * (BOTTOM - TOP)
-        draw.line((LEFT, y, RIGHT, y), "gainsboro")
-        draw.text((LEFT - 6, y), f"{share * highest:.2f}", "black", font, anchor="rm")
-        draw.text((x, BOTTOM + 4), f"{share * steps[-1]:,.0f}", "black", font, anchor="mt")
-    draw.text(((LEFT + RIGHT) / 2, HEIGHT - 2), "step", "black", font, anchor="mb")
-    first = np.argmax(losses <= highest)
-    across = np.interp(steps[first:], (0, steps[-1]), (LEFT, RIGHT))
-    down = np.interp(losses[first:], (0, highest), (BOTTOM, TOP))
-    draw.line(list(zip(across.tolist(), down.tolist(), strict=True)), "steelblue", 2, "curve")
-    return np.asarray(panel)

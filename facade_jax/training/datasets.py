@@ -1,9 +1,9 @@
 """The photos that a config names."""
 
 import dataclasses
+from typing import TYPE_CHECKING
 
 import numpy as np
-from ml_collections import ConfigDict
 
 from facade_jax.data.cutouts import open_cutouts
 from facade_jax.data.datasets import Dataset, join_photos, open_dataset
@@ -15,10 +15,15 @@ from facade_jax.progress import warn
 from facade_jax.threads import map_ahead, photo_threads
 from facade_jax.vocabulary import IGNORE
 
+if TYPE_CHECKING:  # The GPU benchmark imports the tasks without it.
+    from ml_collections import ConfigDict
+
+type Config = ConfigDict
+
 SAMPLE = 24
 
 
-def labelled_split(data: ConfigDict) -> Split:
+def labelled_split(data: Config) -> Split:
     if data.more_photos:
         raise FacadeError("config.data.more_photos has no labels, so only an MAE can use it")
     dataset = open_dataset(data.dataset, data.root)
@@ -29,7 +34,7 @@ def labelled_split(data: ConfigDict) -> Split:
     return _split(dataset, data)
 
 
-def unlabelled_split(data: ConfigDict) -> Split:
+def unlabelled_split(data: Config) -> Split:
     """The training photos of the dataset and of each of `more_photos`, and never a test photo."""
     split = _split(open_dataset(data.dataset, data.root, with_labels=False), data)
     parts = [split.train]
@@ -56,7 +61,7 @@ def check_cheaply(split: Split) -> None:
         warn(f"Not a test score, since it will be trained on test photos: {name_some(copies)}")
 
 
-def _split(dataset: Dataset, data: ConfigDict) -> Split:
+def _split(dataset: Dataset, data: Config) -> Split:
     return split_dataset(
         dataset, data.split_file, data.split, data.folds, data.split_seed, data.validation
     )

@@ -3,25 +3,20 @@
 import dataclasses
 import math
 from collections.abc import Callable
-from functools import partial
 from pathlib import Path
 from typing import Any
 
 from ml_collections import ConfigDict
 
 from facade_jax import devices
-from facade_jax.data.augment import Augmentation
-from facade_jax.data.loader import Loader, height_range
 from facade_jax.devices import hosts, sharding
 from facade_jax.errors import FacadeError
 from facade_jax.inference.completion import PLUG_IN
 from facade_jax.models.architectures import Variables, build_model, initial_variables
-from facade_jax.training.config import check_config
+from facade_jax.training.config import check_config, task_class
 from facade_jax.training.config_files import flat_fields
-from facade_jax.training.datasets import check_cheaply, labelled_split, unlabelled_split
 from facade_jax.training.optimizer import make_optimizer, make_schedule
 from facade_jax.training.step import State, make_step
-from facade_jax.training.tasks import task_of
 from facade_jax.vocabulary import WINDOWS, classes_among
 from facade_jax.weights.pretrained import Pretrained, load_completion, load_pretrained
 from facade_jax.weights.saved_model import SavedModel, qualified
@@ -38,28 +33,11 @@ class Experiment:
         self.dtype = devices.compute_dtype(config.precision)
         self.device_count = _device_count(config)
 
-        is_pretraining = config.model.architecture == "mae"
-        self.split = unlabelled_split(data) if is_pretraining else labelled_split(data)
-        photos = self.split.train
-        if not photos:
-            raise FacadeError(f"the split leaves no photos of {data.dataset} to train on")
-        check_cheaply(self.split)
-        augmentation = Augmentation(
-            **{f.name: data[f.name] for f in dataclasses.fields(Augmentation)}
-        )
-        heights = (data.height, data.height) if data.height else height_range(photos)
-        self.task = task = task_of(config, photos)
-        self.loader_of = partial(
-            Loader,
-            augmentation=augmentation,
-            batch_size=config.batch_size,
-            seed=config.seed,
-            heights=heights,
-            finish=task.finish,
-        )
-        self.loader = self.loader_of(photos, host=hosts.host())
+        self.task = task = task_class(config)(config)
+        self.split, self.loader = task.split, task.loader
 
-        self.steps = config.steps or math.ceil(config.epochs * len(photos) / config.batch_size)
+        crops = config.epochs * len(self.split.train)
+        self.steps = config.steps or math.ceil(crops / config.batch_size)
         self.schedule = make_schedule(config.optimizer, self.steps)
         self.optimizer = make_optimizer(config.optimizer, self.steps)
 
@@ -89,14 +67,8 @@ class Experiment:
         return State.start(variables, self.optimizer)
 
     def parallel_step(self) -> Callable[..., Any]:
-        step = make_step(
-            self.model,
-            self.task.objective,
-            self.optimizer,
-            self.normalisation,
-            self.dtype,
-            self.config.accumulate,
-        )
+        parts = self.model, self.task.objective, self.optimizer, self.normalisation
+        step = make_step(*parts, self.dtype, self.config.accumulate)
         return sharding.parallel(step, self.device_count)
 
     def saved_model(self, variables: Variables) -> SavedModel:
@@ -112,21 +84,14 @@ class Experiment:
             ),
         }
         # The scale is chosen by the size of the windows, which takes a class of that name.
-        opening_size = (
-            self.config.data.opening_size if classes_among(WINDOWS, photos.classes) else 0
-        )
+        has_windows = classes_among(WINDOWS, photos.classes)
+        opening_size = self.config.data.opening_size if has_windows else 0
         # A model that chooses its own scale takes its first look in one row of tiles.
         heights = (self.tile[0], self.tile[0]) if opening_size else self.loader.heights
         plug_in = PLUG_IN if self.config.plug_in_completion else {}
-        return SavedModel(
-            self.model,
-            variables,
-            self.normalisation,
-            self.tile,
-            heights,
-            training,
-            opening_size,
-            plug_in,
+        saved = SavedModel(self.model, variables, self.normalisation, self.tile, heights)
+        return dataclasses.replace(
+            saved, training=training, opening_size=opening_size, plug_in=plug_in
         )
 
 

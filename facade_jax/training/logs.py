@@ -14,7 +14,8 @@ import numpy as np
 
 from facade_jax.files import replacing
 from facade_jax.imaging.pictures import write_picture
-from facade_jax.progress import progress_bar
+from facade_jax.progress import progress_bar, say
+from facade_jax.training.tasks.task import Validation
 
 METRICS_FILE = "metrics.jsonl"
 
@@ -48,20 +49,25 @@ class Log:
             metrics["images_per_second"] = rate
             shown += f", {rate:.1f} images/s"
         self._bar.set_postfix_str(shown, refresh=False)
-        self.write(step, metrics | {"learning_rate": learning_rate})
+        self._write(step, metrics | {"learning_rate": learning_rate})
         self._losses.clear()
         self._since, self._timed_steps = time.perf_counter(), 0
 
-    def write(self, step: int, metrics: Mapping[str, float]) -> None:
+    def _write(self, step: int, metrics: Mapping[str, float]) -> None:
         with self._path.open("a") as file:
             file.write(json.dumps({"step": step, **metrics}) + "\n")
         if self._board:
             self._board.write(step, metrics)
 
-    def write_picture(self, step: int, name: str, picture: np.ndarray) -> None:
+    def write_validation(self, step: int, validation: Validation) -> None:
+        for name, picture in validation.pictures.items():
+            write_picture(self._path.with_name(name) / f"{step:06}.jpg", picture)
         if self._board:
-            self._board.write(step, {name: picture})
-        write_picture(self._path.with_name(name) / f"{step:06}.jpg", picture)
+            self._board.write(step, validation.pictures)
+        if validation.metrics:
+            self._write(step, validation.metrics)
+        if validation.summary:
+            say(f"Step {step}: {validation.summary}")
 
     def close(self) -> None:
         self._bar.close()

@@ -19,8 +19,7 @@ from facade_jax.training.curves import loss_curves
 from facade_jax.training.experiment import Experiment
 from facade_jax.training.logs import Log
 from facade_jax.training.stages import earlier_stages
-from facade_jax.training.stepping import Records, run_steps
-from facade_jax.training.validation import score_on_test
+from facade_jax.training.stepping import RunFiles, run_steps
 from facade_jax.training.workdir import CURVES_FILE, claim_workdir, earlier_run, locked
 
 
@@ -85,12 +84,12 @@ def _lead_stage(
     with closing(Log(workdir, start, experiment.steps, config.batch_size)) as log:
         if start < experiment.steps:
             with recording(profile):
-                state = run_steps(experiment, state, start, Records(checkpoints, log))
+                state = run_steps(experiment, state, start, RunFiles(checkpoints, log))
 
     saved = experiment.saved_model(state.variables)
     saved.write(workdir / "model")
     say(f"Saved the model in {workdir / 'model'}")
-    return Trained(workdir / "model", score_on_test(experiment, saved, workdir))
+    return Trained(workdir / "model", experiment.task.test(saved, workdir / "evaluation"))
 
 
 def _follow_stage(experiment: Experiment) -> None:

@@ -3,7 +3,6 @@
 from collections.abc import Callable
 from typing import Any, NamedTuple
 
-import flax.linen as nn
 import jax
 import jax.numpy as jnp
 import optax
@@ -14,8 +13,9 @@ from facade_jax.data.loader import Batch
 from facade_jax.devices import exact_if_float32
 from facade_jax.devices.sharding import BATCH_AXIS, mean_over_devices
 from facade_jax.models.architectures import Variables
+from facade_jax.models.base import BaseModel
 from facade_jax.models.layers import Mode
-from facade_jax.training.objectives import Losses, Objective
+from facade_jax.training.tasks.task import Losses, Objective
 from facade_jax.weights.normalisation import Normalisation
 
 STOPPING = "stopping"
@@ -38,7 +38,7 @@ class State(NamedTuple):
 
 
 def make_step(
-    model: nn.Module,
+    model: BaseModel,
     objective: Objective,
     optimizer: optax.GradientTransformation,
     normalisation: Normalisation,

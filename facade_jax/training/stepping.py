@@ -17,16 +17,15 @@ from facade_jax.training.experiment import Experiment
 from facade_jax.training.logs import Log
 from facade_jax.training.signals import stop_request
 from facade_jax.training.step import STOPPING, State
-from facade_jax.training.validation import validate
 
 
-class Records(NamedTuple):
+class RunFiles(NamedTuple):
     checkpoints: Checkpoints
     log: Log
 
 
-def run_steps(experiment: Experiment, state: State, start: int, records: Records | None) -> State:
-    """From step `start` to the last. A host without `records` only computes, and gets no state."""
+def run_steps(experiment: Experiment, state: State, start: int, files: RunFiles | None) -> State:
+    """From step `start` to the last. A host without `files` only computes, and gets no state."""
     config, count, steps = experiment.config, experiment.device_count, experiment.steps
     take_step, is_alone = experiment.parallel_step(), hosts.host()[1] == 1
     replicated = sharding.replicate(state, count)
@@ -42,31 +41,30 @@ def run_steps(experiment: Experiment, state: State, start: int, records: Records
             agreed |= losses.pop(STOPPING) > 0
             if not math.isfinite(losses["loss"]):
                 background(lambda: None)  # The advice names the checkpoint that is being written.
-                raise _diverged(step, records)
-            if records:
-                records.log.add_step(losses)
-            if records and (step % config.log_every == 0 or step == steps):
-                records.log.write_steps(step, float(experiment.schedule(step - 1)))
+                raise _diverged(step, files)
+            if files:
+                files.log.add_step(losses)
+            if files and (step % config.log_every == 0 or step == steps):
+                files.log.write_steps(step, float(experiment.schedule(step - 1)))
 
     def take_stock(step: int, snapshot: State, validating: bool, saving: bool) -> None:
         nonlocal state
-        assert records
+        assert files
         state = jax.device_get(snapshot)
         if not all(np.isfinite(x).all() for x in jax.tree.leaves(state)):
-            raise _diverged(step, records)
-        if saving and step not in records.checkpoints.steps:
+            raise _diverged(step, files)
+        if saving and step not in files.checkpoints.steps:
             with stage("checkpoint"):
-                records.checkpoints.save(step, state)
+                files.checkpoints.save(step, state)
         if validating:
             with stage("review"):
-                validate(experiment, experiment.saved_model(state.variables), step, records.log)
+                saved = experiment.saved_model(state.variables)
+                files.log.write_validation(step, experiment.task.validate(saved))
 
     def pause(validating: bool, saving: bool) -> None:
-        task = records and partial(
-            take_stock, step, sharding.snapshot(replicated), validating, saving
-        )
+        job = files and partial(take_stock, step, sharding.snapshot(replicated), validating, saving)
         read_losses(leave=0)
-        background(task)
+        background(job)
 
     say("Compiling the step")
     with stop_request() as stop, in_background() as background:
@@ -102,8 +100,8 @@ def run_steps(experiment: Experiment, state: State, start: int, records: Records
     return state
 
 
-def _diverged(step: int, records: Records | None) -> FacadeError:
-    kept = f"; {records.checkpoints.kept}" if records else ""
+def _diverged(step: int, files: RunFiles | None) -> FacadeError:
+    kept = f"; {files.checkpoints.kept}" if files else ""
     return FacadeError(
         f"training met a NaN or an infinity by step {step}{kept}. "
         "Lower config.optimizer.learning_rate, in a new --workdir if the loss had already grown"

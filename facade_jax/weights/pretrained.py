@@ -6,13 +6,13 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
-import flax.linen as nn
 import numpy as np
 from flax.traverse_util import flatten_dict, unflatten_dict
 
 from facade_jax.errors import FacadeError
 from facade_jax.files import read_json
 from facade_jax.models.architectures import Variables, variable_shapes
+from facade_jax.models.base import BaseModel
 from facade_jax.models.detail import DetailParser
 from facade_jax.models.mae import MaskedAutoencoder
 from facade_jax.models.vit import VARIANTS, OnViT
@@ -49,7 +49,7 @@ DEFAULT_SOURCES = {
 
 @dataclasses.dataclass(frozen=True)
 class Pretrained:
-    model: nn.Module
+    model: BaseModel
     """The model as these weights need it: they may bring a LayerNorm epsilon, and registers."""
     tensors: Tensors
     normalisation: Normalisation
@@ -61,7 +61,7 @@ class Pretrained:
         return unflatten_dict(flatten_dict(variables, sep="/") | self.tensors, sep="/")
 
 
-def load_pretrained(model: nn.Module, source: str = "default") -> Pretrained:
+def load_pretrained(model: BaseModel, source: str = "default") -> Pretrained:
     """The encoder of `source`, fitted to the model. An MAE takes an MAE's decoder too.
 
     `source` is "default", a hub repository, a folder of its files, a saved model, or "facade",
@@ -100,7 +100,7 @@ def load_completion(source: Path | str) -> Pretrained:
     return Pretrained(saved.model, tensors, saved.normalisation, saved.seen_photos)
 
 
-def _fitted(tensors: Tensors, model: nn.Module, source: str) -> Tensors:
+def _fitted(tensors: Tensors, model: BaseModel, source: str) -> Tensors:
     """Matched by path, so that a kernel may be frozen on one side and not on the other."""
     given = {_path(name): tensor for name, tensor in tensors.items()}
     both_mae = isinstance(model, MaskedAutoencoder) and "decoder/mask_token" in given
@@ -128,7 +128,7 @@ def _fitted(tensors: Tensors, model: nn.Module, source: str) -> Tensors:
     return fitted
 
 
-def _check_stated(stated: dict[str, Any], model: nn.Module, source: str) -> None:
+def _check_stated(stated: dict[str, Any], model: BaseModel, source: str) -> None:
     """What transformers' config may change with no sign in the tensors."""
     ours: dict[str, Any] = {"hidden_act": "relu", "downsample_in_bottleneck": False}
     if isinstance(model, OnViT):

@@ -5,7 +5,6 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
-import flax.linen as nn
 import numpy as np
 from flax.traverse_util import flatten_dict, unflatten_dict
 from safetensors.numpy import save
@@ -14,6 +13,7 @@ from facade_jax.cache import remembered_shapes
 from facade_jax.errors import FacadeError
 from facade_jax.files import read_json, replacing, write_json
 from facade_jax.models.architectures import Variables, build_model, describe_model, variable_shapes
+from facade_jax.models.base import BaseModel
 from facade_jax.models.fusion import pattern_channels
 from facade_jax.models.layers import FROZEN
 from facade_jax.models.occlusion_parser import OcclusionParser
@@ -35,7 +35,7 @@ INPAINTER_FOLDER = Path(__file__).parent / "bundled_inpainter"
 
 @dataclasses.dataclass(frozen=True)
 class SavedModel:
-    model: nn.Module
+    model: BaseModel
     variables: Variables
     normalisation: Normalisation
     tile: tuple[int, int]

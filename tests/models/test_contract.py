@@ -8,7 +8,6 @@ from facade_jax import devices
 from facade_jax.models.architectures import (
     ARCHITECTURES,
     build_model,
-    input_channels,
     prepared_kernels,
     variable_shapes,
 )
@@ -20,7 +19,7 @@ pytestmark = pytest.mark.slow(on="3.15")
 
 
 def images_for(model):
-    return np.random.default_rng(0).standard_normal((1, 37, 50, input_channels(model)), np.float32)
+    return np.random.default_rng(0).standard_normal((1, 37, 50, model.input_channels), np.float32)
 
 
 def run(model, variables):

@@ -10,7 +10,7 @@ from facade_jax.models.architectures import build_model
 from facade_jax.models.layers import Mode
 from facade_jax.models.resnet import ResNet
 from facade_jax.models.vgg import VGG16
-from facade_jax.training.objectives import masked_error
+from facade_jax.training.tasks.pretraining import masked_error
 from facade_jax.weights.hub import weights_folder
 from facade_jax.weights.normalisation import Normalisation
 from facade_jax.weights.pretrained import load_pretrained

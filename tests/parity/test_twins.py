@@ -8,7 +8,7 @@ from facade_jax.data.loader import Batch
 from facade_jax.inference.parser import Parser
 from facade_jax.models.architectures import build_model
 from facade_jax.models.layers import Mode
-from facade_jax.training.objectives import parsing_objective
+from facade_jax.training.tasks.parsing import parsing_objective
 from facade_jax.weights.normalisation import Normalisation
 from facade_jax.weights.saved_model import SavedModel
 from tests.tiny import CLASSES, assert_trees_close, random_variables

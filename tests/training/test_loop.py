@@ -121,7 +121,7 @@ def test_a_failed_validation_keeps_the_checkpoint(tmp_path, monkeypatch):
     def validate(*_):
         raise FacadeError("a damaged photo")
 
-    monkeypatch.setattr("facade_jax.training.stepping.validate", validate)
+    monkeypatch.setattr("facade_jax.training.tasks.parsing.ParsingTask.validate", validate)
     with pytest.raises(FacadeError, match="a damaged photo"):
         train(config("segmenter", steps=2), tmp_path)
     assert [path.name for path in (tmp_path / "checkpoints").iterdir()] == ["2"]

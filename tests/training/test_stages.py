@@ -7,7 +7,7 @@ from safetensors.numpy import load_file
 
 from facade_jax import FacadeError, devices
 from facade_jax.training.loop import train
-from facade_jax.training.objectives import channel_table
+from facade_jax.training.tasks.completion import channel_table
 from tests.tiny import config
 from tests.training.test_loop import change_batch, metrics
 

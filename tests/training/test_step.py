@@ -21,7 +21,7 @@ two_devices = pytest.mark.skipif(jax.local_device_count() < 2, reason="needs two
 
 def as_two_hosts_load_it(experiment, step):
     """Each half then brings its own count of labelled pixels."""
-    loaders = (experiment.loader_of(experiment.split.train, host=(i, 2)) for i in range(2))
+    loaders = (experiment.task.loader_of(experiment.split.train, host=(i, 2)) for i in range(2))
     return jax.tree.map(lambda *x: np.concatenate(x), *(loader.batch(step) for loader in loaders))
 
 

@@ -11,11 +11,11 @@ import numpy as np
 from PIL import Image
 
 from facade_jax.data.datasets import Dataset, open_dataset
-from facade_jax.data.datasets.duplicates import look_alikes, mark_of
 from facade_jax.data.datasets.faults import collecting_faults
 from facade_jax.data.example import label_counts
 from facade_jax.data.splits import split_dataset
 from facade_jax.errors import FacadeError
+from facade_jax.imaging.duplicates import look_alikes, mark_of
 from facade_jax.imaging.image_files import write_image
 from facade_jax.imaging.pictures import contact_sheet, thumbnail
 from facade_jax.jobs.runner import claim, output_folder, publishing

@@ -20,8 +20,15 @@ from facade_jax.pipeline.scene import Scene
 from facade_jax.profiling import recording, stage
 from facade_jax.progress import say, warn
 
-_OTHER_FILES = (f"photos/{pattern}" for pattern in (*PARSE_FILES, "{}.report-photo.jpg"))
-SURVEY = Job("survey", "surveying", (LAYOUT, COCO_PART, LABELME, *_OTHER_FILES), summaries.FILES)
+_OTHER_FILES = (f"photos/{pattern}" for pattern in PARSE_FILES)
+SMALL_COPY = "photos/{}.report-photo.jpg"
+SURVEY = Job(
+    "survey",
+    "surveying",
+    (LAYOUT, COCO_PART, LABELME, SMALL_COPY, *_OTHER_FILES),
+    summaries.FILES,
+    SMALL_COPY,
+)
 
 
 class Survey(NamedTuple):
@@ -103,7 +110,7 @@ def _write(scene: Scene, drafts: Drafts, way_to_photo: str) -> None:
     parse.write_files(drafts("photos/{}"))
     with stage("write"):
         scene.layout.write(drafts(LAYOUT))
-        write_picture(drafts("photos/{}.report-photo.jpg"), report.preview(parse.photo.pixels))
+        write_picture(drafts(SMALL_COPY), report.preview(parse.photo.pixels))
         for number, facade in enumerate(scene.facades, start=1):
             write_picture(drafts(f"photos/{{}}.{number}.report-view.jpg"), facade.overlay())
     with stage("export"):

@@ -7,10 +7,10 @@ import numpy as np
 
 from facade_jax.data.cutouts import open_cutouts
 from facade_jax.data.datasets import Dataset, join_photos, open_dataset
-from facade_jax.data.datasets.duplicates import same_files
 from facade_jax.data.example import label_counts
 from facade_jax.data.splits import Split, split_dataset
 from facade_jax.errors import FacadeError, name_some
+from facade_jax.imaging.duplicates import same_files
 from facade_jax.progress import warn
 from facade_jax.threads import map_ahead, photo_threads
 from facade_jax.vocabulary import IGNORE

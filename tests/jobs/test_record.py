@@ -116,7 +116,7 @@ def test_an_edit_survives(command, file, options, colour_parser):
     shoot("q/a.png", 4)
     command("q", "s", **options)
     assert Path(file).read_bytes() != edited
-    assert Path(file).with_stem(f"{Path(file).stem}.edited1").read_bytes() == edited
+    assert edited in contents("s").values()
 
 
 @pytest.mark.parametrize("name", ["a.occlusion.png", "a.overlay.jpg", "a.json"])
@@ -191,6 +191,35 @@ def test_a_correction_stays_with_its_photo():
     shop = dataset.classes.index("shop")
     found = {dataset.photo(x).shape[1]: (dataset.labels(x) == shop).any() for x in dataset.stems}
     assert found == {260: True, 320: False, 380: False} and len(dataset) == 3
+
+
+def test_another_picture_in_a_photos_place_takes_nothing_of_its():
+    shoot("card/a.png", 3)
+    facade_jax.survey("card", "s", height=9)
+    edit("s/labelme/a.json")
+    Image.open("card/a.png").point(lambda x: x + 2).save("card/a.png")
+    facade_jax.survey("card", "s")
+    assert "shop" in Path("s/labelme/a.json").read_text()
+    Path("card").rename("mon"), shoot("card/a.png", 4)
+    facade_jax.survey("card", "s")
+    assert table() == {"a.png": 4} and "shop" not in Path("s/labelme/a.json").read_text()
+    facade_jax.survey("mon", "s")
+    assert table() == {"card/a.png": 4, "mon/a.png": 3}
+    assert "shop" in Path("s/labelme/a_png.json").read_text()
+
+
+def test_rows_follow_a_folder_that_is_renamed_or_copied():
+    shoot("p/a.png", 3), shoot("p/b.png", 4)
+    facade_jax.survey("p", "s"), facade_jax.reconstruct("s", "m", height=9)
+    edit("s/labelme/a.json")
+    Path("p").rename("q"), Path("q/b.png").unlink(), Path("s").rename("t")
+    facade_jax.survey("q", "t"), facade_jax.reconstruct("t", "m", height=9)
+    assert table(out="t") == {"a.png": 3} and list(Path("m").glob("*.glb")) == [Path("m/a.glb")]
+    facade_jax.survey(shutil.copytree("q", "disk"), "t")
+    shutil.rmtree("q")
+    facade_jax.survey("disk", "t")
+    (label,) = Path("t/labelme").iterdir()
+    assert table(out="t") == {"a.png": 3} and "shop" in label.read_text()
 
 
 def test_no_photo_is_dropped_for_its_name_and_no_mask_is_measured(capsys):
@@ -284,8 +313,11 @@ def test_a_survey_of_0_3_0_keeps_its_rows_heights_and_corrections():
     facade_jax.survey("tue", "s")
     assert table("height_m") == {"p/a.png": 9, "tue/a.png": None}
     Path("p").rename("q")
+    shoot("wed/a.png", 4)
+    assert len(facade_jax.survey("wed", "s").rows) == 3
+    shutil.rmtree("wed"), shoot("wed/b.png", 4), facade_jax.survey("wed", "s")
     facade_jax.survey("q", "s")
-    assert table() == {"q/a.png": 2, "tue/a.png": 5}
+    assert table() == {"b.png": 4, "q/a.png": 2, "tue/a.png": 5}
     assert Path("s/photos/a.png").read_bytes() == mask
     label = json.loads(Path("s/labelme/a.json").read_text())
     assert label["imagePath"] == "../../q/a.png" and "shop" in str(label)
@@ -309,3 +341,21 @@ def test_other_folders_of_0_3_0_are_known_and_lose_nothing(command, out, options
         assert list(command("p", out, **options).done) == [Path("p/a.png")]
     after = contents(out)
     assert before.keys() <= after.keys() and set(before.values()) <= set(after.values())
+
+
+@pytest.mark.parametrize(("given", "stays"), [("p", True), ("tue", False)])
+def test_an_edit_in_a_folder_of_0_3_0_stays_only_for_its_own_photo(given, stays):
+    shutil.copytree(OLD, ".", dirs_exist_ok=True, copy_function=shutil.copyfile)
+    shoot("tue/a.png", 4)
+    edited = edit("p/masks/a.png")
+    facade_jax.predict(given, "p/masks")
+    assert Path("p/masks", "a.png" if stays else "a.edited1.png").read_bytes() == edited
+
+
+def test_a_survey_of_0_3_0_keeps_the_corners_that_it_was_given():
+    shutil.copytree(OLD, ".", dirs_exist_ok=True, copy_function=shutil.copyfile)
+    facade_jax.survey("p/a.png", "new", corners=(40, 10, 100, 10, 100, 150, 40, 150))
+    shutil.copy("new/photos/a.layout.json", "s/photos")
+    Path("s/photos/a.layout.json").touch(), Path("s/photos/a.png").touch()
+    facade_jax.survey("p", "s")
+    assert table() == {"a.png": 1}

@@ -14,7 +14,10 @@ from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
 
+import numpy as np
+
 from facade_jax.errors import FacadeError
+from facade_jax.facade.layout import read_layout
 from facade_jax.files import read_json
 from facade_jax.imaging import unrecorded
 from facade_jax.imaging.results import LAYOUT, Entry, real_path, results_among
@@ -69,8 +72,14 @@ def adopt_survey(record: Record, patterns: Sequence[str]) -> None:
             elements = read_json(record.path(entry, "photos/{}.json"))
             entry.within = Path(entry.name).with_name(elements["photo"]).as_posix()
             entry.photo = f"photos/{entry.within}"  # Unless its LabelMe file knows better.
-            entry.settings, entry.height = UNKNOWN, heights.get(entry.within)
             _adopt_labelme(record, entry)
+            # A namesake's row had as much of its path as the user typed.
+            parts = entry.photo_from(record.folder.resolve()).parts
+            titles = (
+                Path(*parts[at:]).as_posix() for at in range(len(parts) - entry.within.count("/"))
+            )
+            entry.height = next(filter(None, map(heights.get, titles)), None)
+            entry.settings, entry.given = UNKNOWN, {"corners": _corners(layout)}
             record.entries[entry.id] = entry
 
 
@@ -86,9 +95,24 @@ def _adopt_labelme(record: Record, entry: Entry, pattern: str = "labelme/{}.json
                 entry.files[pattern] = UNKNOWN
 
 
+def _corners(path: Path) -> list[float] | None:
+    """A wall that fills its view, but not the photo, was given by its corners."""
+    with suppress(FacadeError, ValueError):
+        layout = read_layout(path)
+        (facade,) = layout.facades
+        corners = np.array(facade.photo_polygon)
+        is_inside = (np.minimum(corners, (layout.width, layout.height) - corners) > 1).any()
+        if facade.wall == (0, 0, facade.width, facade.height) and is_inside:
+            return corners.ravel().tolist()
+    return None
+
+
 def _heights(table: Path) -> dict[str, float]:
     """That of each photo's largest facade, which is the one that the user gave."""
     with suppress(OSError, ValueError, KeyError), table.open(encoding="utf-8", newline="") as file:
         rows = [row for row in csv.DictReader(file) if row["facade"] == "1" and row["height_m"]]
-        return {row["photo"].removeprefix("'"): float(row["height_m"]) for row in rows}
+        return {
+            row["photo"].removeprefix("'").replace("../", ""): float(row["height_m"])
+            for row in rows
+        }
     return {}

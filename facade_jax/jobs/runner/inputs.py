@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Collection, Iterable
 from pathlib import Path
-from typing import NamedTuple
+from typing import NamedTuple, Self
 
 from facade_jax.errors import FacadeError, name_some
 from facade_jax.imaging.image_files import find_photos
@@ -18,17 +18,24 @@ Photos = Path | str | Iterable[Path | str]
 class Inputs(NamedTuple):
     within: dict[Path, str]
     """Each file, with its path within the folder that was given."""
-    folders: list[Path]
+    folders: frozenset[Path]
 
     @classmethod
-    def of(cls, files: Iterable[Path], given: list[Path]) -> "Inputs":
-        folders = [path for path in given if path.is_dir()]
+    def of(cls, files: Iterable[Path], given: list[Path]) -> Self:
+        inputs = cls({}, frozenset(path for path in given if path.is_dir()))
+        for file in files:
+            inputs.within[file] = file.relative_to(
+                [file.parent, *inputs.holding(file)][-1]
+            ).as_posix()
+        return inputs
 
-        def within(file: Path) -> str:
-            folder = next((x for x in folders if file.is_relative_to(x)), file.parent)
-            return file.relative_to(folder).as_posix()
+    def holding(self, file: Path) -> list[Path]:
+        """The given folders that it lies in, from the innermost."""
+        found = (folder for folder in file.parents if folder in self.folders)
+        return [x for x in found if ".." not in file.parts[len(x.parts) :]]
 
-        return cls({file: within(file) for file in files}, folders)
+    def is_from_folder(self, file: Path) -> bool:
+        return bool(self.holding(file))
 
 
 def as_paths(photos: Photos) -> list[Path]:
@@ -46,8 +53,7 @@ def photos_in(photos: Photos, masks: Collection[Path] = ()) -> Inputs:
         """An inpainted photo is a photo, unless its original lies in the same input folder."""
         if result.kind != "painted" or result.photo is None:
             return True
-        holders = [x for x in inputs.folders if path.is_relative_to(x)]
-        return all(result.photo.is_relative_to(x.resolve()) for x in holders)
+        return all(result.photo.is_relative_to(x.resolve()) for x in inputs.holding(path))
 
     found = [x for x in found if x in named or x not in results or not is_repeat(x, results[x])]
     found = [x for x in found if x in named or not known or x.resolve() not in known]

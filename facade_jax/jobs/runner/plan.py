@@ -1,7 +1,8 @@
 """Giving each photo of a run its entry in the output folder's record."""
 
 import os
-from collections.abc import Mapping, Sequence
+from collections import Counter
+from collections.abc import Collection, Mapping
 from pathlib import Path
 from typing import NamedTuple
 
@@ -9,7 +10,7 @@ from facade_jax.errors import name_some
 from facade_jax.imaging.classes import CLASSES_FILE
 from facade_jax.imaging.results import Entry, real_path
 from facade_jax.jobs.runner.adoption import adopt, adopt_survey, new_entry
-from facade_jax.jobs.runner.identity import entries_of
+from facade_jax.jobs.runner.identity import entries_of, state_of
 from facade_jax.jobs.runner.inputs import Inputs
 from facade_jax.jobs.runner.names import result_names
 from facade_jax.jobs.runner.output import claim
@@ -25,13 +26,15 @@ class Job(NamedTuple):
     """Each photo's, with {} for its name. The first is the one that is returned."""
     summaries: tuple[str, ...] = ()
     """The files that cover all the photos."""
+    likeness: str = ""
+    """The one of `files` that is a small copy of the photo, if any is."""
 
     @property
     def classes_file(self) -> str:
         return self.files[0].partition("{}")[0] + CLASSES_FILE
 
 
-def plan(record: Record, job: Job, inputs: Inputs, followed: Sequence[Path]) -> dict[Path, Entry]:
+def plan(record: Record, job: Job, inputs: Inputs, followed: Collection[Path]) -> dict[Path, Entry]:
     """Refuses a folder in which a file of someone else's is in the way, before any change.
 
     The results of a photo that has left one of the `followed` folders go to EARLIER.
@@ -42,8 +45,7 @@ def plan(record: Record, job: Job, inputs: Inputs, followed: Sequence[Path]) -> 
     folder, places = record.folder.resolve(), {x: real_path(x) for x in inputs.within}
     _forget_deleted(record, set(places.values()))
     earlier = [x for x in record.entries.values() if x.job == job.name and x.id != job.name]
-    entries = entries_of(places, earlier, folder)
-    entries |= _by_name(inputs, entries, earlier, folder)
+    entries = entries_of(places, earlier, record, job.likeness)
 
     within = {x: _within(entries.get(x), places[x], own) for x, own in inputs.within.items()}
     renamed = {
@@ -51,13 +53,10 @@ def plan(record: Record, job: Job, inputs: Inputs, followed: Sequence[Path]) -> 
         for photo, entry in entries.items()
         if entry.shelf or not places[photo].as_posix().endswith(f"/{entry.within}")
     }
-    roots, matched = [x.resolve() for x in followed], {x.id for x in entries.values()}
-    gone = [
-        entry
-        for entry in earlier
-        if entry.id not in matched and entry.photo and not entry.shelf
-        if any(map(entry.photo_from(folder).is_relative_to, roots))
-    ]
+    matched, given = {x.id for x in entries.values()}, set(places.values())
+    others = [x for x in earlier if x.id not in matched and not x.shelf]
+    displaced = [x for x in others if x.photo_from(folder) in given]
+    gone = list({x.id: x for x in (*displaced, *_gone(others, entries, followed, folder))}.values())
 
     leaving = {x.id for x in (*renamed.values(), *gone)}
     taken = [x.file(file) for x in earlier if x.id not in leaving for file in job.files]
@@ -80,11 +79,13 @@ def plan(record: Record, job: Job, inputs: Inputs, followed: Sequence[Path]) -> 
     for photo, entry in entries.items():
         entry.photo, entry.within = way_to(places[photo], folder), within[photo]
         record.entries[entry.id] = entry
+        if not entry.digest:  # The next shard need not look at it again.
+            entry.size, entry.modified = state_of(photo)
         if photo in renamed:
             record.move(entry, "", names[photo])
     record.rewrite()
     if gone:
-        warn(f"No longer among the inputs, and so left out: {name_some([x.within for x in gone])}")
+        warn(f"Left out, since gone or replaced: {name_some([x.within for x in gone])}")
         record.has_shelved |= any(x.files for x in gone)
     return {photo: entries[photo] for photo in places}
 
@@ -110,19 +111,25 @@ def _forget_deleted(record: Record, places: set[Path]) -> None:
             del record.entries[entry.id]
 
 
-def _by_name(
-    inputs: Inputs, known: Mapping[Path, Entry], earlier: Sequence[Entry], folder: Path
-) -> dict[Path, Entry]:
-    """Entries from before there were records have no digest, to know a moved photo by."""
-    matched = {x.id for x in known.values()}
-    lost = {
-        entry.within: entry
-        for entry in earlier
-        if entry.files and not (entry.digest or entry.shelf or entry.id in matched)
-        if not entry.photo_from(folder).is_file()
-    }
-    unknown = ((x, path) for x, path in inputs.within.items() if x not in known)
-    return {photo: lost.pop(path) for photo, path in unknown if path in lost}
+def _gone(
+    others: list[Entry], entries: Mapping[Path, Entry], followed: Collection[Path], folder: Path
+) -> list[Entry]:
+    """Those of the `others` whose photo has left a followed folder, or is there as a copy."""
+
+    def root_of(entry: Entry) -> Path:
+        return Path(*entry.photo_from(folder).parts[: -len(Path(entry.within).parts)])
+
+    # A folder that half its photos have left for a followed one has itself been renamed.
+    moved, left = Counter(map(root_of, entries.values())), Counter(map(root_of, others))
+    renamed = {x for x in left if followed and moved[x] >= left[x] and not x.exists()}
+    roots = {x.resolve() for x in followed} | renamed
+    digests = {x.digest for x in entries.values() if followed and x.digest}
+    return [
+        entry
+        for entry in others
+        if not roots.isdisjoint((place := entry.photo_from(folder)).parents)
+        or (entry.digest in digests and not place.exists())
+    ]
 
 
 def _within(entry: Entry | None, place: Path, given: str) -> str:

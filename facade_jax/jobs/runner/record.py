@@ -7,7 +7,7 @@ import os
 import shutil
 import tempfile
 import threading
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import NamedTuple
@@ -80,6 +80,10 @@ class Record:
     def path(self, entry: Entry, pattern: str) -> Path:
         return self.folder / entry.file(pattern)
 
+    def has_edits(self, entry: Entry) -> bool:
+        files = ((self.path(entry, x), own) for x, own in entry.files.items() if own != UNKNOWN)
+        return any(path.exists() and digest_of(path) != own for path, own in files)
+
     def check_free(self, entry: Entry, pattern: str) -> None:
         if pattern not in entry.files and os.path.lexists(path := self.path(entry, pattern)):
             raise FacadeError(
@@ -96,13 +100,13 @@ class Record:
         self,
         entry: Entry,
         drafts: Mapping[str, Path],
-        edit_stays: Callable[[str, bool], bool],
+        edit_stays: Callable[[str, Collection[str]], bool],
         whole: bool,
     ) -> None:
         """Puts the drafts in place, and leaves the entry unfinished for the caller to save.
 
-        An edited file stays if `edit_stays(pattern, whether our version is unchanged)`, and is
-        otherwise set aside. If the drafts are the `whole` result, its other files go.
+        An edited file stays if `edit_stays(pattern, the files that come out as before)`,
+        and is otherwise set aside. If the drafts are the `whole` result, its other files go.
         """
         new = {pattern: digest_of(path) for pattern, path in drafts.items()}
         with self.locked():
@@ -110,15 +114,17 @@ class Record:
                 self.check_free(entry, pattern)
             stale = [pattern for pattern in entry.files if whole and pattern not in new]
             ours, staying = {}, set()
-            for pattern in (x for x in (*new, *stale) if self.path(entry, x).exists()):
-                path, recorded = self.path(entry, pattern), entry.files[pattern]
-                found = digest_of(path)
+            paths = {x: self.path(entry, x) for x in (*new, *stale)}
+            present = {x: digest_of(path) for x, path in paths.items() if path.exists()}
+            as_before = {x for x in new if new[x] in (entry.files.get(x), present.get(x))}
+            for pattern, found in present.items():
+                path, recorded = paths[pattern], entry.files[pattern]
                 if found in (recorded, entry.replaced.get(pattern), new.get(pattern)):
                     ours[pattern] = found
                 elif recorded == UNKNOWN:
                     self._set_aside(entry, path, f"{EARLIER}/{entry.id}/{entry.file(pattern)}")
                     self.has_shelved = True
-                elif pattern in new and edit_stays(pattern, recorded == new[pattern]):
+                elif pattern in new and edit_stays(pattern, as_before):
                     staying.add(pattern)
                     warn(f"Kept your edited {path}; delete it to get a new one")
                 else:

@@ -2,7 +2,7 @@
 
 import errno
 import json
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from contextlib import closing, contextmanager
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -26,6 +26,8 @@ from facade_jax.progress import progress_bar, say, warn
 from facade_jax.threads import map_ahead, photo_threads
 
 LABELME = "labelme/{}.json"
+_TELLING = (".json", ".overlay.jpg")
+"""The endings of results that come out the same only for the same photo."""
 
 
 class Outcome(NamedTuple):
@@ -43,14 +45,14 @@ def running(
     inputs: Inputs,
     out: Path | str,
     shard: tuple[int, int] | None = None,
-    followed: Sequence[Path] = (),
+    followed: Collection[Path] = (),
 ) -> Iterator["Run"]:
     """`followed` are the input folders in which a deleted photo takes its results with it."""
     share = Shard.checked(shard)
     with output_folder(out, share, (job.name, list(inputs.within.values()))) as record:
         with record.locked():
             entries = plan(record, job, inputs, followed)
-        yield Run(job, record, entries, share, inputs.folders)
+        yield Run(job, record, entries, share, inputs)
 
 
 class Run:
@@ -60,23 +62,20 @@ class Run:
         record: Record,
         entries: dict[Path, Entry],
         shard: Shard,
-        folders: list[Path],
+        inputs: Inputs,
     ) -> None:
         self.job, self.record, self.entries, self.shard = job, record, entries, shard
-        self.own, self._folders = shard.share_of(list(entries)), folders
+        self.own, self._inputs = shard.share_of(list(entries)), inputs
 
     def current(self) -> list[Entry]:
         """The folder's photos: this run's, and those of earlier runs."""
         entries = self.record.entries.values()
         return [x for x in entries if x.job == self.job.name and x.within and not x.shelf]
 
-    def is_from_folder(self, photo: Path) -> bool:
-        return any(map(photo.is_relative_to, self._folders))
-
     def photo(self, path: Path) -> Photo:
         """A picture of flat colours is taken for a mask, unless it was given by name."""
         with stage("decode"):
-            return open_photo(path, refuse_mask=self.is_from_folder(path))
+            return open_photo(path, refuse_mask=self._inputs.is_from_folder(path))
 
     def is_unchanged(self, photo: Path) -> bool:
         entry = self.entries[photo]
@@ -119,7 +118,7 @@ class Run:
                 return ""
             except FacadeError as error:
                 fault = str(error)
-                if isinstance(error, IsMaskError) and self.is_from_folder(photo):
+                if isinstance(error, IsMaskError) and self._inputs.is_from_folder(photo):
                     masks[photo] = error
                     if entry.files:
                         self.record.move(entry, f"{EARLIER}/{entry.id}/", entry.name)
@@ -172,12 +171,14 @@ class Run:
             # As the record will give them back. Some results hold the photo's name.
             plain = json.dumps([{**settings, "photo": photo.name}, given], default=input_digest)
             settings, given = json.loads(plain)
-        is_same_subject = (entry.digest, entry.given) == (digest, given) or not entry.digest
+        is_same_subject = (entry.digest, entry.given) == (digest, given)
         is_whole = all(self.record.path(entry, pattern).exists() for pattern in entry.files)
         is_done = is_same_subject and is_whole and entry.settings == settings
 
-        def edit_stays(pattern: str, is_ours_unchanged: bool) -> bool:
-            return is_same_subject or is_ours_unchanged or pattern == LABELME
+        def edit_stays(pattern: str, as_before: Collection[str]) -> bool:
+            if not entry.digest:  # From before there were records, so only its files can tell.
+                return bool(self.job.likeness) or any(x.endswith(_TELLING) for x in as_before)
+            return is_same_subject or pattern in as_before or pattern == LABELME
 
         if not is_done:
             with self.record.drafting(entry.name) as drafts:

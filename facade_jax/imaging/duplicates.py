@@ -1,4 +1,4 @@
-"""Finding photos that stand in two parts of a split."""
+"""Knowing one photo in two files, also after it was resized or compressed."""
 
 import filecmp
 from collections import defaultdict
@@ -20,20 +20,21 @@ def mark_of(photo: np.ndarray) -> bytes:
     return np.packbits(cv2.dct(grey.astype(np.float32))[:16, :16] > 0).tobytes()
 
 
-def look_alikes(
-    first: Mapping[str, bytes], second: Mapping[str, bytes]
-) -> Iterator[tuple[str, str]]:
+def bits_apart(first: bytes, second: bytes) -> int:
+    return (int.from_bytes(first) ^ int.from_bytes(second)).bit_count()
+
+
+def look_alikes[First, Second](
+    first: Mapping[First, bytes], second: Mapping[Second, bytes]
+) -> Iterator[tuple[First, Second]]:
     """Each name of the second with one of the first whose mark is nearly the same."""
     by_band = defaultdict(list)
-    for name, mark in first.items():
+    for known, mark in first.items():
         for band in range(BANDS):
-            by_band[band, mark[band::BANDS]].append(name)
+            by_band[band, mark[band::BANDS]].append(known)
     for name, mark in second.items():
         near = (x for band in range(BANDS) for x in by_band.get((band, mark[band::BANDS]), ()))
-        own = int.from_bytes(mark)
-        if twin := next(
-            (x for x in near if (own ^ int.from_bytes(first[x])).bit_count() < BANDS), None
-        ):
+        if twin := next((x for x in near if bits_apart(mark, first[x]) < BANDS), None):
             yield twin, name
 
 

@@ -82,9 +82,7 @@ class ResNet(nn.Module):
                 before = dilation
                 if self.dilated and stage >= 2:
                     stride, dilation = 1, dilation * stride
-                name = f"stage{stage + 1}_block{block + 1}"
-                x = ResidualBlock(features, bottleneck, stride, (before, dilation), name=name)(
-                    x, mode
-                )
+                name, dilations = f"stage{stage + 1}_block{block + 1}", (before, dilation)
+                x = ResidualBlock(features, bottleneck, stride, dilations, name=name)(x, mode)
             stages.append(x)
         return Encoding(tuple(stages))

@@ -48,9 +48,8 @@ def product_over_rows(a: Array, b: Array) -> Array:
 
 def merged(kernel: Array, update: LowRank | None, dtype: DTypeLike) -> Array:
     """The kernel with its update added, rounded to `dtype`."""
-    return (kernel + product(*(x.astype(dtype) for x in update)) if update else kernel).astype(
-        dtype
-    )
+    whole = kernel + product(*(x.astype(dtype) for x in update)) if update else kernel
+    return whole.astype(dtype)
 
 
 def matmul(

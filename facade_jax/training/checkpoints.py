@@ -42,11 +42,8 @@ class Checkpoints:
 
     @property
     def kept(self) -> str:
-        return (
-            f"the checkpoint of step {self.steps[-1]} is kept"
-            if self.steps
-            else "nothing was saved"
-        )
+        steps = self.steps
+        return f"the checkpoint of step {steps[-1]} is kept" if steps else "nothing was saved"
 
     def save(self, step: int, state: State) -> None:
         tensors = {_name(path): x for path, x in jax.tree.leaves_with_path(state)}

@@ -142,10 +142,7 @@ def read_saved_model(
             known = (x.casefold() if x.casefold() in CHANNELS else CHANNELS[0] for _, x in names)
             model = model.clone(repeats_as=tuple(known))
         training = dict(description["training"])
-        opening_size, stated_base = (
-            float(description.get("opening_size", 0)),
-            description.get("base"),
-        )
+        opening_size = float(description.get("opening_size", 0))
     except (KeyError, TypeError, ValueError, AttributeError) as error:
         raise FacadeError(f"{path}: damaged ({type(error).__name__}: {error})") from error
 
@@ -156,7 +153,7 @@ def read_saved_model(
         raise FacadeError(
             f"{path}: describes no model that can be built ({type(error).__name__})"
         ) from error
-    if stated_base:
+    if stated_base := description.get("base"):
         frozen = {name: shape for name, shape in shapes.items() if _is_frozen(name)}
         tensors |= read_base(str(stated_base), base, frozen)
     check_shapes(tensors, shapes, found)

@@ -99,9 +99,8 @@ def fit_to_shape(
         old, new = math.isqrt(len(tensor) // 3), math.isqrt(shape[0] // 3)
         inverse = np.linalg.pinv(_bilinear_matrix(old, new)).astype(np.float32)
         kernel = tensor.reshape(old, old, -1)
-        return np.einsum("ir,jc,rcd->ijd", inverse, inverse, kernel, optimize=True).reshape(
-            shape[0], -1
-        )
+        resized = np.einsum("ir,jc,rcd->ijd", inverse, inverse, kernel, optimize=True)
+        return resized.reshape(shape[0], -1)
     return tensor
 
 

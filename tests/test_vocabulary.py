@@ -62,7 +62,7 @@ def test_synonyms_train_the_completion():
 
 def test_a_model_completes_the_classes_that_it_was_trained_to(tmp_path):
     saved = tiny.saved_model("rpcnet")
-    tiles = np.random.default_rng(0).integers(0, 256, (1, *tiny.WINDOW, 3), np.uint8)
+    tiles = np.random.default_rng(0).integers(0, 256, (1, *tiny.TILE, 3), np.uint8)
 
     def planes(window, is_recorded=True):
         classes = tuple(window if name == "window" else name for name in saved.classes)

@@ -138,8 +138,10 @@ def read_saved_model(
         model = build_model(description["model"] | settings, classes, (height, width))
         if isinstance(model, OcclusionParser):
             # One without this record was trained when RPCNet knew no synonyms.
-            names = zip(classes, description.get("repeats_as", classes), strict=True)
-            known = (x.casefold() if x.casefold() in CHANNELS else CHANNELS[0] for _, x in names)
+            names = [name.casefold() for name in description.get("repeats_as", classes)]
+            if len(names) != len(classes):
+                raise FacadeError(f"{path}: repeats_as does not fit the model's classes")
+            known = (name if name in CHANNELS else CHANNELS[0] for name in names)
             model = model.clone(repeats_as=tuple(known))
         training = dict(description["training"])
         opening_size = float(description.get("opening_size", 0))

@@ -8,6 +8,7 @@ from facade_jax import devices
 from facade_jax.models.architectures import (
     ARCHITECTURES,
     build_model,
+    describe_model,
     prepared_kernels,
     variable_shapes,
 )
@@ -48,7 +49,8 @@ def test_saves_and_loads(architecture, tmp_path):
     saved = saved_model(architecture)
     saved.write(tmp_path)
     loaded = read_saved_model(tmp_path)
-    assert (loaded.model, loaded.tile, loaded.heights) == (saved.model, (64, 64), (64, 96))
+    assert describe_model(loaded.model) == describe_model(saved.model)
+    assert (loaded.classes, loaded.tile, loaded.heights) == (saved.classes, (64, 64), (64, 96))
     assert_trees_close(loaded.variables, saved.variables, 0)
 
 

@@ -53,9 +53,7 @@ def test_the_exports_can_be_trained_on(seed, tmp_path):
         Image.fromarray(photograph(labels)).save(tmp_path / name / "a.png")
     coco.write_part(tmp_path / "part.json", revision, CLASSES)
     coco.write_coco(tmp_path / "coco/coco.json", {"a.png": tmp_path / "part.json"}, CLASSES)
-    labelme.write_labelme(
-        tmp_path / "labelme/a.json", tmp_path / "labelme/a.png", revision, CLASSES
-    )
+    labelme.write_labelme(tmp_path / "labelme/a.json", "a.png", revision, CLASSES)
     for name, share in [("coco", 0.99), ("labelme", 0.97)]:
         dataset = open_dataset("folder", tmp_path / name)
         names = np.take(dataset.classes, dataset.labels("a"))

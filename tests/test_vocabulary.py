@@ -37,12 +37,12 @@ def test_every_published_class_is_known(dataset):
     assert UNKNOWN not in map(role_of, dataset.CLASSES)
 
 
-def test_only_what_is_known_as_wall_counts_as_wall(capsys):
+def test_only_what_is_known_as_wall_counts_as_wall(caplog):
     classes = ("Windows", "wall", "cornice", "sidewalk", "bus", "zorb")
     for _ in range(2):
         table = surfaces.surface_table(classes)
     assert table[:6].tolist() == [surfaces.WINDOW, *[surfaces.WALL] * 2, *[surfaces.ELSEWHERE] * 3]
-    (line,) = capsys.readouterr().err.splitlines()
+    (line,) = caplog.messages
     assert line.endswith("do not count as wall: zorb")
 
 

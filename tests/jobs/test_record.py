@@ -238,7 +238,7 @@ class Killed(BaseException):
     pass
 
 
-def test_a_kill_at_any_move_leaves_a_clean_rerun(monkeypatch, capsys):
+def test_a_kill_at_any_move_leaves_a_clean_rerun(monkeypatch, caplog):
     shoot("p/a.png", 3)
     facade_jax.survey("p", "start")
     Path("p/a.png").rename("p/b.png")
@@ -264,7 +264,7 @@ def test_a_kill_at_any_move_leaves_a_clean_rerun(monkeypatch, capsys):
             file.write('\n{"format_version": 1, "id": "cut sh')
         facade_jax.survey("p", "s", height=9)
         assert contents("s") == contents("whole")
-    assert last > 20 and "edited" not in capsys.readouterr().err
+    assert last > 20 and "edited" not in caplog.text
 
 
 @pytest.mark.parametrize("command", [facade_jax.predict, facade_jax.survey, facade_jax.inpaint])

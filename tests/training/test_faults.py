@@ -100,14 +100,14 @@ except module.FacadeError as error:
 
 
 @pytest.mark.parametrize("damage", ["cut", "flipped"])
-def test_a_damaged_checkpoint_gives_way_to_the_one_before(tmp_path, unbroken, capsys, damage):
+def test_a_damaged_checkpoint_gives_way_to_the_one_before(tmp_path, unbroken, caplog, damage):
     workdir = shutil.copytree(unbroken, tmp_path / "run", ignore=shutil.ignore_patterns("model"))
     for file in (x for x in (workdir / "checkpoints/6").rglob("*") if x.stat().st_size > 50_000):
         data = bytearray(file.read_bytes())
         data[len(data) // 2] ^= 1
         file.write_bytes(data[:99] if damage == "cut" else data)
     assert_it_resumes(workdir, unbroken)
-    assert "6 is damaged, and is set aside as 6.damaged1" in capsys.readouterr().err
+    assert "6 is damaged, and is set aside as 6.damaged1" in caplog.text
 
 
 def test_a_second_run_and_another_model_are_refused(unbroken):

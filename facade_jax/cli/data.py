@@ -7,6 +7,8 @@ import re
 import statistics
 from pathlib import Path
 
+import facade_jax
+from facade_jax.cli import options
 from facade_jax.errors import FacadeError
 
 
@@ -39,9 +41,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     about = "trees (the default), a folder of RGBA files, or DATASET=DIR as in cityscapes=DIR"
     add("--cutouts", default="trees", metavar="SOURCE", help=about)
     add("--seed", type=int, default=0, help="the seed of the random pasting (default: 0)")
-    add(
-        "--split-file", metavar="FILE", help="lists of test photos, which get cut-outs of their own"
-    )
+    about = "lists of test photos, which get cut-outs of their own"
+    add("--split-file", metavar="FILE", help=about)
     add("--split", metavar="N", help="the list or part to test on")
     add("--only-test", action="store_true", help="leave the other photos out")
 
@@ -63,20 +64,14 @@ def run(args: argparse.Namespace) -> None:
 
 
 def _check(args: argparse.Namespace) -> None:
-    from facade_jax.jobs.check import check_dataset
-
-    split = {"split_file": args.split_file, "split": args.split}
-    report = check_dataset(args.dataset, args.data, args.out, **split)
+    report = facade_jax.check_dataset(**options.keywords(args))
     print(json.dumps(dataclasses.asdict(report), indent=2) if args.json else report)
     if count := len(report.faults) + len(report.duplicates):
         raise FacadeError(f"the dataset has {count} problem{'s' * (count > 1)}")
 
 
 def _occlude(args: argparse.Namespace) -> None:
-    from facade_jax.jobs.occlude import occlude
-
-    names = ("share", "cutouts", "seed", "split_file", "split", "only_test")
-    shares = occlude(args.dataset, args.data, args.out, **{n: getattr(args, n) for n in names})
+    shares = facade_jax.occlude(**options.keywords(args))
     mean = statistics.fmean(shares.values())
     print(f"Wrote {len(shares)} photos to {args.out}, with {mean:.1f}% hidden on average")
     print(f"Read them with --dataset occluded --data {args.out}")

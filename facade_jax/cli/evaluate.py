@@ -4,6 +4,7 @@ import argparse
 import json
 from pathlib import Path
 
+import facade_jax
 from facade_jax.cli import options
 
 
@@ -11,13 +12,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
     add("--dataset", required=True, metavar="NAME", help="such as ecp, artdeco or synthetic")
     add("--data", type=Path, metavar="DIR", help="the dataset's folder")
-    source = parser.add_mutually_exclusive_group(required=True)
-    source.add_argument(
-        "--model", type=Path, metavar="DIR", help="a saved model, or `facade`, the default one"
-    )
-    source.add_argument(
-        "--predictions", type=Path, metavar="DIR", help="masks, named after the photos"
-    )
+    either = parser.add_mutually_exclusive_group(required=True).add_argument
+    either("--model", type=Path, metavar="DIR", help="a saved model, or `facade`, the default one")
+    either("--predictions", type=Path, metavar="DIR", help="masks, named after the photos")
     add("--split-file", metavar="FILE", help="lists of test photos, or a name such as ecp_pflnet")
     add("--split", metavar="N", help="the list, fold or part to test on")
     add("--folds", type=int, default=0, metavar="K", help="use a seeded k-fold partition")
@@ -29,19 +26,5 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
-    from facade_jax.jobs.evaluate import evaluate
-
-    scores = evaluate(
-        args.dataset,
-        args.data,
-        predictions=args.predictions,
-        split_file=args.split_file,
-        split=args.split,
-        folds=args.folds,
-        split_seed=args.split_seed,
-        only_hidden=args.only_hidden,
-        out=args.out,
-        **options.model_run(args),
-    )
-    if scores:
+    if scores := facade_jax.evaluate(**options.keywords(args)):
         print(json.dumps(scores.as_dict(), indent=2) if args.json else scores.table())

@@ -3,6 +3,7 @@
 import argparse
 from pathlib import Path
 
+import facade_jax
 from facade_jax.cli import options
 
 
@@ -16,7 +17,4 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
-    from facade_jax.jobs.inpaint import inpaint
-
-    given = {"mask": args.mask, "generator": args.generator}
-    options.finish(inpaint(args.photos, args.out, **given, **options.model_run(args)), args.out)
+    options.finish(facade_jax.inpaint(**options.keywords(args)), args.out)

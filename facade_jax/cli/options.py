@@ -10,15 +10,29 @@ from typing import TYPE_CHECKING, Any
 from facade_jax.cli import numbers
 
 if TYPE_CHECKING:
-    from facade_jax.jobs.runner.jobs import Outcome
+    from facade_jax.jobs.runner import Outcome
     from facade_jax.jobs.survey import Survey
 
 RULES = ("default", "paper", "none")
+_NOT_KEYWORDS = ("command", "action", "overrides", "example", "json", "hosts")
 
 
-def add_photos(parser: argparse.ArgumentParser, required: bool = True) -> None:
-    count = "+" if required else "*"
-    parser.add_argument("photos", nargs=count, type=Path, metavar="PHOTOS", help="files or folders")
+def keywords(args: argparse.Namespace) -> dict[str, Any]:
+    """For the command's function, whose parameters have the names of its options."""
+    from facade_jax.inference.passes import MULTI_SCALE, Passes
+
+    given = {name: x for name, x in vars(args).items() if name not in _NOT_KEYWORDS}
+    if shard := join_hosts(args):
+        given["shard"] = shard
+    changes = {name: given.pop(name) for name in ("scales", "flip", "stride") if name in given}
+    if (is_multi_scale := given.pop("multi_scale", False)) or changes:
+        start = MULTI_SCALE if is_multi_scale else Passes()
+        given["passes"] = dataclasses.replace(start, **changes)
+    return given
+
+
+def add_photos(parser: argparse.ArgumentParser, name: str = "photos", count: str = "+") -> None:
+    parser.add_argument(name, nargs=count, type=Path, metavar="PHOTOS", help="files or folders")
     parser.add_argument("--out", required=True, type=Path, metavar="DIR", help="the output folder")
 
 
@@ -35,12 +49,6 @@ def add_run(parser: argparse.ArgumentParser) -> None:
     sharing.add_argument("--shard", type=_shard, metavar="I/N", help=about)
     add_hosts(sharing)
     _add_inference(parser)
-
-
-def model_run(args: argparse.Namespace) -> dict[str, Any]:
-    """The keywords for the options of `add_model_run`."""
-    shard = join_hosts(args) or args.shard
-    return {"model": args.model, "shard": shard, "profile": args.profile} | _inference(args)
 
 
 def add_hosts(parser: Any) -> None:
@@ -81,7 +89,9 @@ def add_profile(parser: argparse.ArgumentParser) -> None:
 
 
 def _add_inference(parser: argparse.ArgumentParser) -> None:
-    add = parser.add_argument_group("inference and test-time augmentation").add_argument
+    """The keywords of `facade_jax.load`. Only those that the user sets are passed on."""
+    title = "inference and test-time augmentation"
+    add = parser.add_argument_group(title, argument_default=argparse.SUPPRESS).add_argument
     add("--multi-scale", action="store_true", help="use the RPCNet paper's 7 scales and a flip")
     add("--scales", nargs="+", type=float, metavar="SCALE", help="scales to average (default: 1)")
     add("--flip", action="store_true", help="average with the mirrored photo")
@@ -91,24 +101,6 @@ def _add_inference(parser: argparse.ArgumentParser) -> None:
     add("--fusion", choices=("blend", "hidden", "paper"), help="how the completion joins the parse")
     about = "the number format (default: auto, which is bfloat16 where the hardware has it)"
     add("--precision", choices=("auto", "float32", "bfloat16"), help=about)
-
-
-def _inference(args: argparse.Namespace) -> dict[str, Any]:
-    """The keywords of `facade_jax.load` that the user set."""
-    from facade_jax.inference.passes import MULTI_SCALE, Passes
-
-    def given(*names: str) -> dict[str, Any]:
-        values = {name: getattr(args, name) for name in names}
-        return {name: x for name, x in values.items() if x is not None and x is not False}
-
-    options, changes = (
-        given("refine", "iterations", "fusion", "precision"),
-        given("scales", "flip", "stride"),
-    )
-    if changes or args.multi_scale:
-        start = MULTI_SCALE if args.multi_scale else Passes()
-        options["passes"] = dataclasses.replace(start, **changes)
-    return options
 
 
 def finish(outcome: "Outcome | Survey", out: Path) -> None:

@@ -6,13 +6,12 @@ Each length, and each list of corners, may also be a CSV file with a line for ea
 import argparse
 from pathlib import Path
 
+import facade_jax
 from facade_jax.cli import numbers, options
-
-_PASSED = ("height", "floor_height", "depth", "ground", "crs", "elevation", "corners", "classes")
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    options.add_photos(parser)
+    options.add_photos(parser, "inputs")
     add = parser.add_argument
     metres: dict = {"type": numbers.length, "metavar": "METRES"}
     add("--height", **metres, help="the height from the ground to the eaves")
@@ -27,12 +26,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     about = "the classes of masks that have no classes.json beside them"
     add("--classes", metavar="DATASET_OR_JSON", help=about)
     about = "the photos of the masks or layouts, for textures"
-    add("--photos", dest="textures", type=Path, metavar="DIR", help=about)
+    add("--photos", type=Path, metavar="DIR", help=about)
     options.add_model_run(parser)
 
 
 def run(args: argparse.Namespace) -> None:
-    from facade_jax.jobs.reconstruct import reconstruct
-
-    given = {name: getattr(args, name) for name in (*_PASSED, "facade")} | {"photos": args.textures}
-    options.finish(reconstruct(args.photos, args.out, **given, **options.model_run(args)), args.out)
+    options.finish(facade_jax.reconstruct(**options.keywords(args)), args.out)

@@ -3,6 +3,7 @@
 import argparse
 from pathlib import Path
 
+import facade_jax
 from facade_jax.cli import options
 
 
@@ -21,18 +22,4 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
-    from facade_jax.jobs.refine import refine
-
-    outcome = refine(
-        args.photos,
-        args.masks,
-        args.out,
-        args.classes,
-        occlusion=args.occlusion,
-        iterations=args.iterations,
-        completion=args.completion,
-        rule=args.rule,
-        targets=args.targets,
-        stages=args.stages,
-    )
-    options.finish(outcome, args.out)
+    options.finish(facade_jax.refine(**options.keywords(args)), args.out)

@@ -2,6 +2,7 @@
 
 import argparse
 
+import facade_jax
 from facade_jax.cli import numbers, options
 
 
@@ -15,10 +16,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> None:
     from facade_jax.jobs.summaries import CSV, REPORT
-    from facade_jax.jobs.survey import survey
 
-    given = {"height": args.height, "corners": args.corners}
-    result = survey(args.photos, args.out, **given, **options.model_run(args))
+    result = facade_jax.survey(**options.keywords(args))
     if result.rows is not None:
         count = sum(row["facade"] is not None for row in result.rows)
         files = f"{args.out / CSV} and {args.out / REPORT}"

@@ -13,11 +13,8 @@ from facade_jax.errors import FacadeError
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--config", required=True, help="a config file, or a shipped one's name")
-    parser.add_argument(
-        "--workdir",
-        type=Path,
-        help="the folder for checkpoints, logs and the model (default: runs/CONFIG)",
-    )
+    about = "the folder for checkpoints, logs and the model (default: runs/CONFIG)"
+    parser.add_argument("--workdir", type=Path, help=about)
     options.add_profile(parser)
     options.add_hosts(parser)
 

@@ -14,8 +14,6 @@ from facade_jax import devices
 from facade_jax.devices.choices import chosen
 from facade_jax.ops.products import materialise, product, product_over_columns, product_over_rows
 
-Saved = tuple[Array, Array, Array]
-
 CUDNN_DEPTH = 128
 """The largest head that cuDNN takes on every card."""
 
@@ -68,7 +66,7 @@ def _for_each_head(function: Callable[..., Any], *arrays: Array) -> Any:
     return jax.tree.map(lambda *pieces: jnp.concatenate(pieces), *results)
 
 
-def _forward(qkv: Array) -> tuple[Array, Saved]:
+def _forward(qkv: Array) -> tuple[Array, tuple[Array, ...]]:
     y, log_total = _for_each_head(_attend, qkv)
     return y, (qkv, y, log_total)
 
@@ -83,7 +81,7 @@ def _attend(qkv: Array) -> tuple[Array, Array]:
     return product(weights, value) / total, highest * scale + jnp.log(total)
 
 
-def _backward(saved: Saved, dy: Array) -> tuple[Array]:
+def _backward(saved: tuple[Array, ...], dy: Array) -> tuple[Array]:
     qkv, y, log_total = saved
     expected = (dy * y).sum(axis=-1)
     heads = qkv, materialise(dy.astype(qkv.dtype)), log_total[..., 0], expected
@@ -91,7 +89,7 @@ def _backward(saved: Saved, dy: Array) -> tuple[Array]:
     return (jnp.stack(gradients, axis=1).astype(qkv.dtype),)
 
 
-def _attend_backward(qkv: Array, dy: Array, log_total: Array, expected: Array) -> Saved:
+def _attend_backward(qkv: Array, dy: Array, log_total: Array, expected: Array) -> tuple[Array, ...]:
     """A row here is a key, which spares two of the three gradients a transposition."""
     query, key, value = qkv
     scale = query.shape[-1] ** -0.5

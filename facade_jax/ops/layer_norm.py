@@ -10,8 +10,6 @@ from jaxtyping import Array
 
 from facade_jax.ops.products import materialise
 
-Saved = tuple[Array, Array, Array, Array]
-
 
 @partial(jax.custom_vjp, nondiff_argnums=(3, 4))
 def layer_norm(x: Array, scale: Array, bias: Array, epsilon: float, dtype: DTypeLike) -> Array:
@@ -21,7 +19,7 @@ def layer_norm(x: Array, scale: Array, bias: Array, epsilon: float, dtype: DType
 
 def _forward(
     x: Array, scale: Array, bias: Array, epsilon: float, dtype: DTypeLike
-) -> tuple[Array, Saved]:
+) -> tuple[Array, tuple[Array, ...]]:
     x = materialise(x)
     mean = x.mean(axis=-1, keepdims=True)
     variance = jnp.maximum(jnp.square(x).mean(axis=-1, keepdims=True) - jnp.square(mean), 0)
@@ -30,7 +28,9 @@ def _forward(
     return materialise(y.astype(dtype)), (x, mean, factor, scale)
 
 
-def _backward(epsilon: float, dtype: DTypeLike, saved: Saved, dy: Array) -> tuple[Array, ...]:
+def _backward(
+    epsilon: float, dtype: DTypeLike, saved: tuple[Array, ...], dy: Array
+) -> tuple[Array, ...]:
     x, mean, factor, scale = saved
     tokens = tuple(range(x.ndim - 1))
     unit, dy = (x - mean) * factor, dy.astype(jnp.float32)

@@ -9,8 +9,6 @@ from jaxtyping import Array
 
 from facade_jax.devices.sharding import mean_over_devices
 
-Saved = tuple[Array, Array, Array, Array]
-
 
 def batch_norm(
     x: Array, scale: Array, bias: Array, epsilon: float, axis_name: str | None
@@ -30,11 +28,13 @@ def _normalise(x: Array, mean: Array, factor: Array, scale: Array, axis_name: st
 
 def _forward(
     x: Array, mean: Array, factor: Array, scale: Array, axis_name: str | None
-) -> tuple[Array, Saved]:
+) -> tuple[Array, tuple[Array, ...]]:
     return _normalise(x, mean, factor, scale, axis_name), (x, mean, factor, scale)
 
 
-def _backward(axis_name: str | None, saved: Saved, dy: Array) -> tuple[Array, None, None, Array]:
+def _backward(
+    axis_name: str | None, saved: tuple[Array, ...], dy: Array
+) -> tuple[Array, None, None, Array]:
     x, mean, factor, scale = saved
     shape = x.shape
     x, dy = x.reshape(-1, shape[-1]), dy.reshape(-1, shape[-1])

@@ -24,7 +24,7 @@ FORMAT_VERSION = 1
 KEPT = 2
 _ITEM, _DRAFT = "default", ".draft"
 
-Tensors = dict[tuple[str, ...], np.ndarray]
+FlatState = dict[tuple[str, ...], np.ndarray]
 
 
 class Checkpoints:
@@ -68,7 +68,7 @@ class Checkpoints:
         for old in self.steps[:-KEPT]:
             shutil.rmtree((self.folder / str(old)).rename(draft))
 
-    def newest(self) -> tuple[int, Tensors]:
+    def newest(self) -> tuple[int, FlatState]:
         """The newest sound one, or step 0 if there is none at all. Later ones are set aside."""
         steps = self.steps
         for step in reversed(steps):
@@ -84,7 +84,7 @@ class Checkpoints:
             )
         return 0, {}
 
-    def _read(self, step: int) -> Tensors | None:
+    def _read(self, step: int) -> FlatState | None:
         where = self.folder / str(step)
         try:
             with _quietly():
@@ -100,7 +100,7 @@ class Checkpoints:
         return tensors if tree.get("checksum") in (None, checksum(tensors)) else None
 
 
-def restored(tensors: Tensors, like: State) -> State:
+def restored(tensors: FlatState, like: State) -> State:
     return jax.tree.map_with_path(lambda path, _: tensors[_name(path)], like)
 
 

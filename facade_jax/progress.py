@@ -3,6 +3,7 @@
 import functools
 import logging
 import sys
+from collections.abc import Collection, Iterator
 
 from tqdm import tqdm
 
@@ -22,6 +23,14 @@ def warn(message: str) -> None:
 @functools.cache
 def warn_once(message: str) -> None:
     warn(message)
+
+
+def tracked[Item](task: str, items: Collection[Item], unit: str = "photo") -> Iterator[Item]:
+    """The items, under a progress bar."""
+    with progress_bar(task, len(items), unit) as bar:
+        for item in items:
+            yield item
+            bar.update()
 
 
 def progress_bar(task: str, total: int, unit: str, initial: int = 0) -> tqdm:

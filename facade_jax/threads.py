@@ -2,9 +2,11 @@
 
 import os
 from collections import deque
-from collections.abc import Callable, Generator, Iterable, Iterator
+from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
+
+from facade_jax.progress import tracked
 
 
 def core_count() -> int:
@@ -33,6 +35,14 @@ def map_ahead[Item, Result](
             yield pending.popleft().result()
     finally:
         pool.shutdown(cancel_futures=True)
+
+
+def map_photos[Item, Result](
+    task: str, function: Callable[[Item], Result], photos: Sequence[Item], at_least: int = 2
+) -> Generator[tuple[Item, Result]]:
+    """Each photo with its result, from `at_least` so many threads and under a progress bar."""
+    with closing(map_ahead(function, photos, photo_threads(at_least))) as results:
+        yield from zip(tracked(task, photos), results, strict=True)
 
 
 @contextmanager

@@ -15,8 +15,7 @@ from facade_jax.files import write_json
 from facade_jax.imaging.masks.files import check_same_size
 from facade_jax.imaging.pictures import coloured, side_by_side, write_picture
 from facade_jax.profiling import stage
-from facade_jax.progress import progress_bar
-from facade_jax.threads import map_ahead, photo_threads
+from facade_jax.threads import map_photos
 
 if TYPE_CHECKING:  # Scoring saved masks does not need JAX.
     from facade_jax.inference.parser import Parser
@@ -60,9 +59,7 @@ def count(predict: Predict, dataset: Dataset, out: Path | None, at_once: int) ->
         return example.labels, labels
 
     confusion = Confusion(dataset.classes)
-    with progress_bar("scoring", len(dataset), "photo") as bar:
-        for truth, labels in map_ahead(predicted, dataset.stems, photo_threads(at_once)):
-            with stage("score"):
-                confusion.add(truth, labels)
-            bar.update()
+    for _, (truth, labels) in map_photos("scoring", predicted, dataset.stems, at_once):
+        with stage("score"):
+            confusion.add(truth, labels)
     return confusion

@@ -88,9 +88,8 @@ class Completer:
         pattern = self._pattern(channels, hidden, Passes())
         if pattern is not None:
             where = np.flatnonzero(hidden) if rule != "paper" else np.s_[:]
-            completed: Any = np.stack(
-                [resize(plane, size).ravel()[where] for plane in pattern], axis=-1
-            )
+            resized = [resize(plane, size).ravel()[where] for plane in pattern]
+            completed: Any = np.stack(resized, axis=-1)
             flat = planes.reshape(len(planes), -1)
             given: Any = flat[:, where].T
             flat[:-1, where] = fuse(given[:, :-1], completed, given[:, -1:], classes, rule).T
@@ -111,13 +110,10 @@ class Completer:
         else:
             scale = self.saved.heights[1] / len(channels)
         size = scaled_size(channels.shape, min(scale, most))
-        picture = pattern_picture(
-            resize_mask(channels, size), resize_mask(hidden.view(np.uint8), size).view(bool)
-        )
+        unseen = resize_mask(hidden.view(np.uint8), size).view(bool)
+        picture = pattern_picture(resize_mask(channels, size), unseen)
         # Blank, as in training: a mirror image would be a false clue.
-        below, beside = (
-            max(0, side - own) for side, own in zip(self.saved.tile, size, strict=True)
-        )
+        below, beside = np.subtract(self.saved.tile, size).clip(0)
         picture = np.pad(picture, ((0, below), (0, beside), (0, 0)))
         padded = picture.shape[0], picture.shape[1]
         planes = averaged(self._network.map, picture, padded, self.saved.tile, passes)

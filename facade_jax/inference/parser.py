@@ -57,7 +57,15 @@ class Parser:
 
     def __call__(self, photo: PhotoLike) -> Parse:
         photo = open_photo(photo)
-        return self.finish(photo, self.predict(photo.pixels))
+        predicted, size = self.predict(photo.pixels), (photo.pixels.shape[0], photo.pixels.shape[1])
+        probabilities, planes = predicted[..., :-1], np.moveaxis(predicted, -1, 0)
+        with stage("enlarge"):
+            labels = most_probable(planes[:-1], size)
+            occlusion = likelier_than_not(planes[-1], size)
+        with stage("revise"):
+            clues: dict[str, Any] = {"probabilities": probabilities, "occlusion": occlusion}
+            revision = lafr.revise(photo.pixels, labels, self.classes, rule=self.refine, **clues)
+        return Parse(photo, revision.labels, self.classes, occlusion, probabilities, revision)
 
     def __str__(self) -> str:
         hardware = devices.describe(self.mode.dtype, devices.local_count())
@@ -93,25 +101,6 @@ class Parser:
                 completer = shipped_completer(self._iterations, self.precision)
                 completer.fuse_into(planes, self.classes, self._fusion)
         return np.moveaxis(planes, 0, -1)
-
-    def finish(self, photo: PhotoLike, predicted: np.ndarray) -> Parse:
-        """The host's half, which any thread may run."""
-        photo = open_photo(photo)
-        size = photo.pixels.shape[0], photo.pixels.shape[1]
-        probabilities, planes = predicted[..., :-1], np.moveaxis(predicted, -1, 0)
-        with stage("enlarge"):
-            labels = most_probable(planes[:-1], size)
-            occlusion = likelier_than_not(planes[-1], size)
-        with stage("revise"):
-            revision = lafr.revise(
-                photo.pixels,
-                labels,
-                self.classes,
-                probabilities=probabilities,
-                occlusion=occlusion,
-                rule=self.refine,
-            )
-        return Parse(photo, revision.labels, self.classes, occlusion, probabilities, revision)
 
 
 def load_parser(

@@ -19,8 +19,7 @@ from facade_jax.imaging.duplicates import look_alikes, mark_of
 from facade_jax.imaging.image_files import write_image
 from facade_jax.imaging.pictures import contact_sheet, thumbnail
 from facade_jax.jobs.runner import claim, output_folder, publishing
-from facade_jax.progress import progress_bar
-from facade_jax.threads import map_ahead, photo_threads
+from facade_jax.threads import map_photos
 
 SHEET, SHOWN, LISTED = "contact_sheet.jpg", 30, 20
 
@@ -50,21 +49,18 @@ class Report:
         if by_area := sorted(self.sizes, key=lambda x: np.prod(list(map(int, x.split("x"))))):
             ends = " to ".join(dict.fromkeys([by_area[0], by_area[-1]]))
             lines.append(f"Sizes: {ends}" + f", {len(by_area)} different" * (len(by_area) > 1))
-        width = max(map(len, self.class_shares), default=0)
-        lines += [f"\n{'':{width}}  Pixels  Photos"] if self.class_shares else []
-        lines += [
-            f"{name:{width}} {share:6.2f}% {self.class_photos[name]:7}"
-            for name, share in self.class_shares.items()
-        ]
-        for title, found in {
-            "Faults": self.faults,
-            "Duplicates across parts": self.duplicates,
-        }.items():
+        if self.class_shares:
+            width = max(map(len, self.class_shares))
+            lines.append(f"\n{'':{width}}  Pixels  Photos")
+            for name, share in self.class_shares.items():
+                lines.append(f"{name:{width}} {share:6.2f}% {self.class_photos[name]:7}")
+        for title, found in ("Faults", self.faults), ("Duplicates across parts", self.duplicates):
             lines += [f"\n{title}: {len(found) or 'none'}", *(f"  {x}" for x in found[:LISTED])]
-            lines += [f"  and {len(found) - LISTED} more, which --json lists"] * (
-                len(found) > LISTED
-            )
-        return "\n".join(lines + [f"\nContact sheet: {self.sheet}"] * bool(self.sheet))
+            if len(found) > LISTED:
+                lines.append(f"  and {len(found) - LISTED} more, which --json lists")
+        if self.sheet:
+            lines.append(f"\nContact sheet: {self.sheet}")
+        return "\n".join(lines)
 
 
 class _Seen(NamedTuple):
@@ -147,12 +143,8 @@ def _read_all(dataset: Dataset, faults: list[str]) -> Iterator[tuple[str, _Seen]
         picture = thumbnail(photo, labels, dataset.classes) if stem in shown else None
         return _Seen(f"{photo.shape[1]}x{photo.shape[0]}", counts, mark_of(photo), picture)
 
-    with progress_bar("checking", len(dataset), "photo") as bar:
-        for stem, seen in zip(
-            dataset.stems, map_ahead(read, dataset.stems, photo_threads(2)), strict=True
-        ):
-            if isinstance(seen, FacadeError):
-                faults.append(str(seen))
-            else:
-                yield stem, seen
-            bar.update()
+    for stem, seen in map_photos("checking", read, dataset.stems):
+        if isinstance(seen, FacadeError):
+            faults.append(str(seen))
+        else:
+            yield stem, seen

@@ -111,11 +111,7 @@ def _of_model(
 
 
 def _of_masks(
-    path: Path,
-    whole: Dataset,
-    test: Dataset | None,
-    refine: str = "none",
-    **model_options: Any,
+    path: Path, whole: Dataset, test: Dataset | None, refine: str = "none", **model_options: Any
 ) -> _Trial:
     if model_options:
         raise FacadeError(
@@ -148,6 +144,5 @@ def _of_masks(
 def _name_missing_classes(predicted: Sequence[str], dataset: Dataset) -> None:
     known = set(map(class_key, predicted))
     if missing := [name for name in dataset.classes if class_key(name) not in known]:
-        warn(
-            f"No predicted class has the name of {name_some(missing, limit=8)}, which will score 0"
-        )
+        names = name_some(missing, limit=8)
+        warn(f"No predicted class has the name of {names}, which will score 0")

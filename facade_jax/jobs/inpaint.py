@@ -10,17 +10,9 @@ from facade_jax.facade.surfaces import surface_table
 from facade_jax.imaging.image_files import write_image
 from facade_jax.imaging.masks.files import write_hidden
 from facade_jax.jobs.loading import ModelOrPipeline, pipeline_of
-from facade_jax.jobs.runner import (
-    Drafts,
-    Job,
-    Outcome,
-    Photos,
-    as_paths,
-    photos_in,
-    running,
-)
+from facade_jax.jobs.runner import Drafts, Job, Outcome, Photos, as_paths, photos_in, running
 from facade_jax.jobs.runner.matching import hidden_masks, hidden_masks_of
-from facade_jax.profiling import recording, stage
+from facade_jax.profiling import stage
 
 INPAINT = Job("inpaint", "inpainting", ("{}.png", "{}.painted.png"))
 
@@ -45,10 +37,11 @@ def inpaint(
         profile: A folder for a JAX trace of the job's start.
         options: The options of `load`.
     """
-    given = hidden_masks(as_paths(mask)[0], as_paths(photos)) if mask else {}
+    mask = Path(mask).expanduser() if mask else None
+    given = hidden_masks(mask, as_paths(photos)) if mask else {}
     inputs = photos_in(photos, given.values())
-    masks = hidden_masks_of(inputs.within, given, as_paths(mask)[0]) if mask else {}
-    with running(INPAINT, inputs, out, shard) as run, recording(profile):
+    masks = hidden_masks_of(inputs.within, given, mask) if mask else {}
+    with running(INPAINT, inputs, out, shard, profile) as run:
         pipeline = pipeline_of(model, generator=generator, **options)
         surface_table(pipeline.classes)  # Refuses an unsuitable model once.
         if not mask:
@@ -61,9 +54,8 @@ def inpaint(
             painted, hole = pipeline.inpaint_with_hole(photo, masks.get(path))
             with stage("write"):
                 write_hidden(drafts("{}.painted.png"), hole)
-                write_image(
-                    drafts("{}.png"), Image.fromarray(painted), compress_level=1, **photo.kept
-                )
+                picture = Image.fromarray(painted)
+                write_image(drafts("{}.png"), picture, compress_level=1, **photo.kept)
 
         settings = {"generator": pipeline.painter.saved.fingerprint()}
         return run.each(make, pipeline, settings, lambda path: {"mask": masks.get(path)})

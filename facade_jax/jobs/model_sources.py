@@ -26,14 +26,14 @@ class Sources:
         self._classes, self._folder = classes, functools.cache(self._open_folder)
         self.masks: dict[Path, MaskFolder] = {}
         self.inputs = Inputs.of(sorted({x for path in given for x in self._find(path)}), given)
-        self.photos = {x: x for x in self.inputs.within if not (x in self.masks or is_layout(x))}
-        """The photo of each input that has one, or that is one."""
-        self.are_photos = len(self.photos) == len(self.inputs.within)
+        self.photos = {x for x in self.inputs.within if not (x in self.masks or is_layout(x))}
+        self.textures: dict[Path, Path] = {}
+        """The photo of each mask or layout that has one."""
         if photos:
             names = result_names(self.inputs.within).items()
             files = {name.removesuffix("_mask"): x for x, name in names if x not in self.photos}
             pairs = masks_of_photos(photos_in(photos, self.masks).within, files)
-            self.photos |= {files[name]: photo for photo, name in pairs.items()}
+            self.textures = {files[name]: photo for photo, name in pairs.items()}
 
     def _find(self, given: Path) -> list[Path]:
         if is_layout(given):

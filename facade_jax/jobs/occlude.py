@@ -16,8 +16,7 @@ from facade_jax.files import read_json, write_json
 from facade_jax.imaging.classes import CLASSES_FILE
 from facade_jax.imaging.image_files import is_clutter, write_image
 from facade_jax.imaging.masks.files import write_hidden, write_mask
-from facade_jax.progress import progress_bar
-from facade_jax.threads import map_ahead, photo_threads
+from facade_jax.threads import map_photos
 
 MOST = 90
 
@@ -50,14 +49,11 @@ def occlude(
     stems = [stem for stem in whole.stems if stem in tested or not only_test]
     if not stems:
         raise FacadeError(f"no photo of {whole.name} is a test photo; name a split")
-    sources = {
-        is_test: open_cutouts(str(cutouts), is_test) for is_test in {s in tested for s in stems}
-    }
+    roles = [(stem, stem in tested) for stem in stems]
+    sources = {is_test: open_cutouts(str(cutouts), is_test) for is_test in {x for _, x in roles}}
     source_name = str(cutouts).partition("=")[0] if "=" in str(cutouts) else Path(cutouts).name
     recipe = {"dataset": whole.name, "share": list(share), "cutouts": source_name, "seed": seed}
-    _claim(
-        folder, recipe | {"photos": zlib.crc32(repr([(s, s in tested) for s in stems]).encode())}
-    )
+    _claim(folder, recipe | {"photos": zlib.crc32(repr(roles).encode())})
 
     def copy(stem: str) -> float:
         clean, rng = whole.example(stem), np.random.default_rng([seed, zlib.crc32(stem.encode())])
@@ -73,13 +69,10 @@ def occlude(
         write_hidden(occluded.layer_file(folder, occluded.OCCLUSION, stem), hidden)
         return round(100 * reached, 2)
 
-    shares: dict[str, float] = {}
+    shares = dict(map_photos("occluding", copy, stems))
     parts: dict[str, dict[str, float]] = {}
-    with progress_bar("occluding", len(stems), "photo") as bar:
-        for stem, reached in zip(stems, map_ahead(copy, stems, photo_threads(2)), strict=True):
-            shares[stem] = reached
-            parts.setdefault("test" if stem in tested else "train", {})[stem] = reached
-            bar.update()
+    for stem, reached in shares.items():
+        parts.setdefault("test" if stem in tested else "train", {})[stem] = reached
     write_json(folder / CLASSES_FILE, list(whole.classes), indent=None)
     description = folder / occluded.DESCRIPTION_FILE
     write_json(description, read_json(description) | {"hidden_shares": parts})

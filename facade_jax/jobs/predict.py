@@ -6,7 +6,6 @@ from typing import Any
 from facade_jax.inference.parse import PARSE_FILES
 from facade_jax.jobs.loading import ModelOrPipeline, pipeline_of
 from facade_jax.jobs.runner import Drafts, Job, Outcome, Photos, photos_in, running
-from facade_jax.profiling import recording
 
 PREDICT = Job("predict", "parsing", PARSE_FILES)
 
@@ -25,7 +24,7 @@ def predict(
     `shard` is this process's number from 0, and how many share the photos. `profile` is a folder
     for a JAX trace of the job's start.
     """
-    with running(PREDICT, photos_in(photos), out, shard) as run, recording(profile):
+    with running(PREDICT, photos_in(photos), out, shard, profile) as run:
         pipeline = pipeline_of(model, **options)
         run.list_classes(pipeline.classes)
 

@@ -24,7 +24,7 @@ from facade_jax.jobs.summaries import is_survey
 from facade_jax.pipeline.building import FORMATS, Building, building_of, chosen_facade
 from facade_jax.pipeline.pipeline import Pipeline
 from facade_jax.pipeline.scene import scene_of
-from facade_jax.profiling import recording, stage
+from facade_jax.profiling import stage
 from facade_jax.progress import warn
 
 
@@ -73,41 +73,31 @@ def reconstruct(
     sources = Sources([surveys.get(x, x) for x in as_paths(inputs)], classes, photos)
     tag = f".facade{facade}" * (facade > 1)
     files = tuple("{}" + tag + ending for ending in (*FORMATS, *OBJ_COMPANIONS))
-    job, by_photo = Job(f"reconstruct{tag}", "modelling", files), not sources.are_photos
-    with (
-        running(job, sources.inputs, out, shard, list(surveys.values())) as run,
-        recording(profile),
-    ):
+    job = Job(f"reconstruct{tag}", "modelling", files)
+    by_photo = len(sources.photos) < len(sources.inputs.within)
+    with running(job, sources.inputs, out, shard, profile, surveys.values()) as run:
         lengths = {"height": height, "floor_height": floor_height, "depth": depth}
         sizes = _sizes(run, lengths | {"elevation": elevation}, ground, crs, by_photo)
         outlines = per_photo.points(corners, 4, "corners", run, by_photo)
         if outlines and any(map(is_layout, run.entries)):
             raise FacadeError("a layout is already rectified, so it takes no corners")
-        pipeline = pipeline_of(model, **options) if sources.photos else None
+        pipeline = pipeline_of(model, **options) if sources.photos or sources.textures else None
         if pipeline:
             surface_table(pipeline.classes)  # Refuses an unsuitable model once.
 
         def given(path: Path) -> dict[str, Any]:
-            if photos and path not in sources.photos:
+            if photos and not (path in sources.photos or path in sources.textures):
                 raise FacadeError(f"{path}: none of the photos has its name")
             if path not in sizes:
                 raise FacadeError(f"{path}: lacks its height, ground or elevation in the CSV file")
             return sizes[path] | {
                 "corners": outlines.get(path),
-                "photo": sources.photos.get(path) if sources.photos.get(path) != path else None,
+                "photo": sources.textures.get(path),
                 "classes": path in sources.masks and sources.masks[path].own_classes,
             }
 
         def make(path: Path, drafts: Drafts) -> None:
-            own, outline = sizes[path], outlines.get(path)
-            if pipeline and sources.photos.get(path) == path:
-                advice = "to model it, name its classes with --classes"
-                try:
-                    building = pipeline.reconstruct(path, **own, corners=outline, facade=facade)
-                except IsMaskError as error:
-                    raise IsMaskError(f"{error}; {advice}") from error
-            else:
-                building = _of_mask_or_layout(path, sources, pipeline, own, outline, facade)
+            building = _building(path, sources, pipeline, sizes[path], outlines.get(path), facade)
             building = dataclasses.replace(building, name=drafts.name)
             for ending in FORMATS:
                 building.save(drafts("{}" + tag + ending))
@@ -120,9 +110,7 @@ def _sizes(
     run: Run, lengths: dict[str, Length], ground: Points, crs: str | int | None, by_photo: bool
 ) -> dict[Path, dict[str, Any]]:
     """The keywords of `Dimensions.checked`, for each input that has enough of them."""
-    tables: dict[str, Any] = {
-        name: per_photo.lengths(x, name, run, by_photo) for name, x in lengths.items()
-    }
+    tables: dict[str, Any] = {x: per_photo.lengths(lengths[x], x, run, by_photo) for x in lengths}
     tables["ground"] = per_photo.points(ground, 2, "ground corners", run, by_photo)
     if tables["depth"] and (lacking := [x for x in run.entries if x not in tables["depth"]]):
         warn(f"No depth, and so {USUAL_DEPTH:g} metres, for {name_some(lacking)}")
@@ -137,7 +125,7 @@ def _sizes(
     return sizes
 
 
-def _of_mask_or_layout(
+def _building(
     path: Path,
     sources: Sources,
     pipeline: Pipeline | None,
@@ -145,9 +133,14 @@ def _of_mask_or_layout(
     corners: Sequence[float] | None,
     number: int,
 ) -> Building:
-    """Its geometry is the file's. Its photo, if it has one, gives only the texture."""
+    """A mask or a layout gives the geometry. Its photo, if it has one, gives only the texture."""
+    if pipeline and path in sources.photos:
+        try:
+            return pipeline.reconstruct(path, **sizes, corners=corners, facade=number)
+        except IsMaskError as error:
+            raise IsMaskError(f"{error}; to model it, name its classes with --classes") from error
     with stage("decode"):
-        photo = open_photo(sources.photos[path]) if path in sources.photos else None
+        photo = open_photo(sources.textures[path]) if path in sources.textures else None
     if is_layout(path):
         layout = read_layout(path)
         if photo:

@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Any
 
 from facade_jax import lafr
 from facade_jax.data.datasets import open_masks
@@ -11,15 +10,7 @@ from facade_jax.imaging.masks.files import hold_ids, read_hidden
 from facade_jax.imaging.photo import open_photo
 from facade_jax.imaging.pictures import write_picture
 from facade_jax.inference.parse import Parse
-from facade_jax.jobs.runner import (
-    Drafts,
-    Job,
-    Outcome,
-    Photos,
-    as_paths,
-    photos_in,
-    running,
-)
+from facade_jax.jobs.runner import Drafts, Job, Outcome, Photos, photos_in, running
 from facade_jax.jobs.runner.matching import hidden_masks, hidden_masks_of, masks_of_photos
 from facade_jax.lafr.roles import named_targets
 from facade_jax.vocabulary import WINDOWS, classes_among
@@ -54,7 +45,7 @@ def refine(
     given = hidden_masks(occlusion) if occlusion else {}
     mask_files = {stem: folder.path(stem) for stem in folder.stems}
     inputs = photos_in(photos, [*mask_files.values(), *given.values()])
-    if as_paths(out)[0].resolve() == masks.resolve():
+    if Path(out).expanduser().resolve() == masks.resolve():
         raise FacadeError(f"{out}: holds the masks to refine; choose another output folder")
     names, stems = folder.own_classes, masks_of_photos(inputs.within, mask_files)
     named_targets(targets or (), names)  # Refuses a wrong name once.
@@ -65,7 +56,7 @@ def refine(
         from facade_jax.inference.completion import Completer  # The revision alone needs no JAX.
 
         completer = Completer(completion, iterations)
-    among_ids = hold_ids(hidden.values())
+    among_ids, revision = hold_ids(hidden.values()), {"rule": rule, "targets": targets}
 
     def sources(path: Path) -> dict[str, Path | None]:
         if path not in stems:
@@ -82,23 +73,14 @@ def refine(
         with naming(path):
             if completer and behind is not None:
                 labels = completer.labels(labels, names, behind)
-            parse = Parse.of_mask(
-                photo, labels, names, occlusion=behind, rule=rule, targets=targets
-            )
+            parse = Parse.of_mask(photo, labels, names, occlusion=behind, **revision)
         if stages:
-            write_picture(
-                drafts("{}.stages.jpg"),
-                lafr.draw_stages(photo.pixels, labels, parse.revision, names),
-            )
+            picture = lafr.draw_stages(photo.pixels, labels, parse.revision, names)
+            write_picture(drafts("{}.stages.jpg"), picture)
         parse.write_labels(drafts("{}"))
 
-    settings: dict[str, Any] = {
-        "classes": names,
-        "rule": rule,
-        "targets": targets,
-        "stages": stages,
-    }
-    settings["completion"] = completer and (completer.saved.fingerprint(), iterations)
+    network = completer and (completer.saved.fingerprint(), iterations)
+    settings = {"classes": names, **revision, "stages": stages, "completion": network}
     with running(REFINE, inputs, out) as run:
         run.list_classes(names)
         return run.each(make, None, settings, sources)

@@ -29,10 +29,8 @@ def is_survey(folder: Path) -> bool:
 def summarise(run: Run, classes: Sequence[str]) -> list[measures.Row]:
     """From the saved layouts of all the folder's photos, whichever run or shard wrote them."""
     record, rows, shown, parts, faults = run.record, [], [], {}, []
-    with record.locked():
-        record.read()
-    folder = record.folder.resolve()
-    known = {x.photo_from(folder): x for x in run.current() if x.fault or x.settings}
+    record.read()
+    known = {record.place(x): x for x in run.current() if x.fault or x.settings}
     names = titles({photo: entry.within for photo, entry in known.items()})
     for photo in sorted(known, key=lambda photo: names[photo].split("/")):
         entry, title = known[photo], names[photo]

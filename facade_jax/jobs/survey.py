@@ -14,10 +14,10 @@ from facade_jax.jobs.loading import ModelOrPipeline, pipeline_of
 from facade_jax.jobs.runner import Drafts, Job, Photos, Run, per_photo, photos_in, running
 from facade_jax.jobs.runner.per_photo import ByPhoto, Length, Points
 from facade_jax.jobs.runner.plan import way_to
-from facade_jax.jobs.runner.run import LABELME
+from facade_jax.jobs.runner.record import LABELME
 from facade_jax.jobs.summaries import COCO_PART, LAYOUT
 from facade_jax.pipeline.scene import Scene
-from facade_jax.profiling import recording, stage
+from facade_jax.profiling import stage
 from facade_jax.progress import say, warn
 
 _OTHER_FILES = (f"photos/{pattern}" for pattern in PARSE_FILES)
@@ -63,7 +63,7 @@ def survey(
         options: The options of `load`.
     """
     inputs = photos_in(photos)
-    with running(SURVEY, inputs, out, shard, followed=inputs.folders) as run, recording(profile):
+    with running(SURVEY, inputs, out, shard, profile, followed=inputs.folders) as run:
         heights, outlines = _heights_and_corners(run, height, corners)
         pipeline = pipeline_of(model, **options)
         surface_table(pipeline.classes)  # Refuses an unsuitable model once.
@@ -76,10 +76,8 @@ def survey(
         outcome = run.each(make, pipeline, given=lambda path: {"corners": outlines.get(path)})
         for path in outcome.done:
             _bring_up_to_date(run, path, heights.get(path))
-        job = (
-            pipeline.parser.fingerprint(),
-            [(x.id, outlines.get(path)) for path, x in run.entries.items()],
-        )
+        outlined = [(entry.id, outlines.get(path)) for path, entry in run.entries.items()]
+        job = pipeline.parser.fingerprint(), outlined
         with stage("summarise"), run.shard.gathered(run.record.folder, job, None) as parts:
             rows = summaries.summarise(run, pipeline.classes) if parts else None
     return Survey(rows, *outcome)
@@ -89,10 +87,8 @@ def _heights_and_corners(
     run: Run, height: Length, corners: Points
 ) -> tuple[dict[Path, float], ByPhoto]:
     """Without its option, a photo keeps what it was given in an earlier run."""
-    heights, outlines = (
-        per_photo.lengths(height, "height", run),
-        per_photo.points(corners, 4, "corners", run),
-    )
+    heights = per_photo.lengths(height, "height", run)
+    outlines = per_photo.points(corners, 4, "corners", run)
     entries = run.entries.items()
     if height is None:
         heights = {x: entry.height for x, entry in entries if entry.height and run.is_unchanged(x)}

@@ -118,14 +118,12 @@ def read_saved_model(
 
     `base` is a folder to take the frozen kernels from, for a model that was saved without them.
     """
-    found = find_saved_model(model_folder(folder))
-    if found is None:
-        raise FacadeError(
-            f"{folder}: not a saved model, since there is no {DESCRIPTION_FILE} in it"
-        )
-    for file in (found / DESCRIPTION_FILE, found / WEIGHTS_FILE):
-        check_inside(file, model_folder(folder))
-    path = found / DESCRIPTION_FILE
+    root = model_folder(folder)
+    if (found := find_saved_model(root)) is None:
+        fault = f"not a saved model, since there is no {DESCRIPTION_FILE} in it"
+        raise FacadeError(f"{folder}: {fault}")
+    check_inside(path := found / DESCRIPTION_FILE, root)
+    check_inside(found / WEIGHTS_FILE, root)
     description = read_json(path)
     try:
         if (version := description["format_version"]) > FORMAT_VERSION:

@@ -1,10 +1,12 @@
 import dataclasses
+import gc
 import json
 import os
 import shutil
 import subprocess
 import sys
 import tracemalloc
+import weakref
 
 import numpy as np
 import pytest
@@ -12,6 +14,8 @@ from PIL import Image
 
 import facade_jax
 from facade_jax.data.synthesis import render_facade
+from facade_jax.imaging import photo as photo_module
+from tests.facade.streets import building
 from tests.test_profiling import traced_names
 from tests.tiny import random_variables, saved_model
 
@@ -81,7 +85,8 @@ def test_a_finished_photo_leaves_no_arrays_behind(model_folder, tmp_path, monkey
     assert peak < 6e6
 
 
-def test_a_profile_names_the_stages(photos, model_folder, tmp_path):
+def test_a_profile_names_the_stages(photos, model_folder, tmp_path, monkeypatch):
+    monkeypatch.setattr("facade_jax.jobs.loading._last", {})  # An earlier test has loaded it.
     facade_jax.predict(photos / "0.jpg", tmp_path / "out", model_folder, profile=tmp_path / "trace")
     assert traced_names(tmp_path / "trace") >= {"load", "decode", "model", "revise", "write"}
 
@@ -99,3 +104,23 @@ def test_a_rerun_keeps_results_until_the_weights_or_a_setting_change(
     dataclasses.replace(saved, variables=random_variables(saved.model, 1)).write(tmp_path / "other")
     first, again = written(model_folder), written(model_folder)
     assert first == again < written(tmp_path / "other") < written(tmp_path / "other", refine="none")
+
+
+def test_masks_that_are_left_out_do_not_stay_in_memory(tmp_path, colour_parser, monkeypatch):
+    Image.fromarray(render_facade(0, (91, 75)).photo).save(tmp_path / "photo.png")
+    for name in "abc":
+        Image.fromarray(building()).save(tmp_path / f"{name}.png")
+    decoded, seen, alive = photo_module.decoded, [], []
+
+    def watched(*arguments):
+        seen.append(weakref.ref(pixels := decoded(*arguments)))
+        return pixels
+
+    def at_the_end(masks):
+        gc.collect()
+        alive.append((len(masks), sum(pixels() is not None for pixels in seen)))
+
+    monkeypatch.setattr(photo_module, "decoded", watched)
+    monkeypatch.setattr("facade_jax.jobs.runner.run.say_left_out", at_the_end)
+    facade_jax.predict(tmp_path, tmp_path / "out")
+    assert len(seen) == 4 and alive == [(3, 0)]

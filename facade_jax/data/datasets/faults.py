@@ -7,7 +7,7 @@ from contextvars import ContextVar
 from pathlib import Path
 
 from facade_jax.errors import FacadeError, name_some
-from facade_jax.progress import progress_bar
+from facade_jax.progress import tracked
 
 _collected: ContextVar[list[str] | None] = ContextVar("faults", default=None)
 
@@ -50,10 +50,8 @@ def leave_out(reason: str, photos: Collection[Path | str]) -> None:
 def sound(stems: Collection[str], check: Callable[[str], object]) -> tuple[str, ...]:
     """The stems, sorted, for which `check` raises no error."""
     passed = []
-    with progress_bar("opening", len(stems), "photo") as bar:
-        for stem in sorted(stems):
-            with noting_fault():
-                check(stem)
-                passed.append(stem)
-            bar.update()
+    for stem in tracked("opening", sorted(stems)):
+        with noting_fault():
+            check(stem)
+            passed.append(stem)
     return tuple(passed)

@@ -20,7 +20,7 @@ from facade_jax.imaging.image_files import open_image, pixels_of, read_photo
 from facade_jax.imaging.masks.decoding import Mask, decode_mask, narrowed
 from facade_jax.imaging.masks.files import check_same_size
 from facade_jax.imaging.masks.reader import MaskReader
-from facade_jax.progress import progress_bar
+from facade_jax.progress import tracked
 from facade_jax.vocabulary import IGNORE
 
 _PHOTO_KEYS = ("image", "image_left", "photo")
@@ -115,14 +115,12 @@ def _classes(records: RawDataset, mask_key: str) -> tuple[str, ...]:
         return checked_classes(list(feature.names), records.folder)
 
     last_id, has_white = 0, False
-    with progress_bar("counting classes", len(records.stems), "mask") as bar:
-        for stem in records.stems:
-            mask = _mask(records.read(stem), mask_key)
-            ids = mask.shown() if mask.palette is None else mask.pixels
-            if ids.ndim == 3:
-                remedy = f"add a {CLASSES_FILE} of their classes"
-                raise FacadeError(f"{records.folder}: its masks hold colours; {remedy}")
-            last_id = max(last_id, int(ids.max(initial=0, where=ids < IGNORE)))
-            has_white |= bool((ids == IGNORE).any())
-            bar.update()
+    for stem in tracked("counting classes", records.stems, "mask"):
+        mask = _mask(records.read(stem), mask_key)
+        ids = mask.shown() if mask.palette is None else mask.pixels
+        if ids.ndim == 3:
+            remedy = f"add a {CLASSES_FILE} of their classes"
+            raise FacadeError(f"{records.folder}: its masks hold colours; {remedy}")
+        last_id = max(last_id, int(ids.max(initial=0, where=ids < IGNORE)))
+        has_white |= bool((ids == IGNORE).any())
     return tuple(str(index) for index in range(max(last_id, has_white) + 1))

@@ -16,13 +16,11 @@ from facade_jax.data.tfds.library import OWN_SPLIT_KEY, STEMS_KEY, import_tfds
 from facade_jax.errors import FacadeError
 from facade_jax.files import read_json
 from facade_jax.imaging.image_files import encoded, open_image
-from facade_jax.progress import progress_bar
-from facade_jax.threads import map_ahead, photo_threads
+from facade_jax.threads import map_photos
 from facade_jax.vocabulary import IGNORE
 
 VERSION = "1.0.0"
 _EXAMPLES_PER_SHARD = 1024
-_THREADS = photo_threads(1)
 
 
 def build_tfds(dataset: Dataset, out: Path, name: str | None = None) -> Path:
@@ -67,10 +65,8 @@ def _write(tfds: Any, dataset: Dataset, name: str, folder: Path) -> None:
     writer = tfds.core.SequentialWriter(info, _EXAMPLES_PER_SHARD, file_format="array_record")
     writer.initialize_splits(list(splits))
     for split, stems in splits.items():
-        with progress_bar(split, len(stems), "photo") as bar:
-            for record in map_ahead(partial(_record, dataset, features), stems, _THREADS):
-                writer.add_examples({split: [record]})
-                bar.update()
+        for _, record in map_photos(split, partial(_record, dataset, features), stems, 1):
+            writer.add_examples({split: [record]})
     writer.close_all()
 
 

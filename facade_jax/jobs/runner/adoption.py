@@ -21,7 +21,7 @@ from facade_jax.facade.layout import read_layout
 from facade_jax.files import read_json
 from facade_jax.imaging import unrecorded
 from facade_jax.imaging.results import LAYOUT, Entry, real_path, results_among
-from facade_jax.jobs.runner.record import EDITED, UNKNOWN, Record
+from facade_jax.jobs.runner.record import EDITED, LABELME, UNKNOWN, Record
 
 SURVEY_CHECKSUMS = ".survey.json"
 _STAMPED = ("{}.png", ".preview.png")
@@ -74,25 +74,23 @@ def adopt_survey(record: Record, patterns: Sequence[str]) -> None:
             entry.photo = f"photos/{entry.within}"  # Unless its LabelMe file knows better.
             _adopt_labelme(record, entry)
             # A namesake's row had as much of its path as the user typed.
-            parts = entry.photo_from(record.folder.resolve()).parts
-            titles = (
-                Path(*parts[at:]).as_posix() for at in range(len(parts) - entry.within.count("/"))
-            )
+            parts, depth = record.place(entry).parts, entry.within.count("/")
+            titles = (Path(*parts[at:]).as_posix() for at in range(len(parts) - depth))
             entry.height = next(filter(None, map(heights.get, titles)), None)
             entry.settings, entry.given = UNKNOWN, {"corners": _corners(layout)}
             record.entries[entry.id] = entry
 
 
-def _adopt_labelme(record: Record, entry: Entry, pattern: str = "labelme/{}.json") -> None:
-    if (path := record.path(entry, pattern)).exists():
-        entry.files[pattern] = EDITED
+def _adopt_labelme(record: Record, entry: Entry) -> None:
+    if (path := record.path(entry, LABELME)).exists():
+        entry.files[LABELME] = EDITED
         with suppress(FacadeError, KeyError, TypeError, AttributeError):
             document = read_json(path)
             photo = real_path(path.parent / document["imagePath"].replace("\\", "/"))
-            entry.photo = Path(os.path.relpath(photo, record.folder.resolve())).as_posix()
+            entry.photo = Path(os.path.relpath(photo, record.real_folder)).as_posix()
             checksum = zlib.crc32(json.dumps(document["shapes"]).encode())
             if document["facade_jax_checksum"] == checksum:
-                entry.files[pattern] = UNKNOWN
+                entry.files[LABELME] = UNKNOWN
 
 
 def _corners(path: Path) -> list[float] | None:

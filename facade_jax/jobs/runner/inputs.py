@@ -24,9 +24,8 @@ class Inputs(NamedTuple):
     def of(cls, files: Iterable[Path], given: list[Path]) -> Self:
         inputs = cls({}, frozenset(path for path in given if path.is_dir()))
         for file in files:
-            inputs.within[file] = file.relative_to(
-                [file.parent, *inputs.holding(file)][-1]
-            ).as_posix()
+            outermost = [file.parent, *inputs.holding(file)][-1]
+            inputs.within[file] = file.relative_to(outermost).as_posix()
         return inputs
 
     def holding(self, file: Path) -> list[Path]:

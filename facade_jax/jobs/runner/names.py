@@ -9,10 +9,6 @@ from pathlib import Path
 from facade_jax.imaging.results import without_extension
 
 
-def plain_name(within: str) -> str:
-    return without_extension(Path(within)).as_posix()
-
-
 def result_names(
     within: Mapping[Path, str], patterns: Sequence[str] = ("{}",), taken: Iterable[str] = ()
 ) -> dict[Path, str]:
@@ -30,7 +26,7 @@ def result_names(
             names[photo] = name
         return is_free
 
-    plain = {photo: plain_name(path) for photo, path in within.items()}
+    plain = {photo: without_extension(Path(path)).as_posix() for photo, path in within.items()}
     claims = Counter(map(_key, plain.values()))
     for photo in sorted(plain, key=lambda photo: len(plain[photo])):
         if claims[_key(plain[photo])] == 1:

@@ -1,6 +1,5 @@
 """An output folder while one command, or the shards of one, have it to themselves."""
 
-import hashlib
 import shutil
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
@@ -23,8 +22,7 @@ def output_folder(out: Path | str, shard: Shard = ALONE, job: object = None) -> 
     if folder.exists() and not folder.is_dir():
         raise FacadeError(f"{folder}: is a file; {ELSEWHERE}")
     is_new, record = not folder.exists(), Record(folder)
-    team = hashlib.sha256(ascii((job, shard.total)).encode()).hexdigest()[:16]
-    with _turn(record, team, shard.number):
+    with _turn(record, shard.team(job)[:16], shard.number):
         try:
             yield record
         finally:
@@ -72,8 +70,7 @@ def claim(record: Record, job: str, files: Sequence[str]) -> Entry:
         record.read()
         entry = record.entries.get(job) or Entry(job, job)
         adopt_shared(record, entry, files)
-        for file in files:
-            record.check_free(entry, file)
+        record.check_free(entry, files)
     return entry
 
 

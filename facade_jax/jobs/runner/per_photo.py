@@ -23,11 +23,8 @@ def lengths(given: Length, name: str, run: Run, any_extension: bool = False) -> 
             with naming(photo):
                 checked_length(name, length)
         return found
-    return (
-        {}
-        if (metres := checked_length(name, given)) is None
-        else dict.fromkeys(run.entries, metres)
-    )
+    metres = checked_length(name, given)
+    return {} if metres is None else dict.fromkeys(run.entries, metres)
 
 
 def points(given: Points, count: int, what: str, run: Run, any_extension: bool = False) -> ByPhoto:
@@ -45,12 +42,11 @@ def _table(file: Path | str, columns: Sequence[str], run: Run, any_extension: bo
     """A mask or a layout of ours goes by the name of the photo that it was made from."""
     results = results_among(run.entries) if any_extension else {}
     made = {x: found for x, found in results.items() if found.photo and found.kind != "painted"}
-    folder = run.record.folder.resolve()
     photos = {x: (x in made and made[x].photo) or x for x in run.entries}
     within = {photos[x]: made[x].within if x in made else e.within for x, e in run.entries.items()}
     # A line for a namesake from an earlier run is that photo's, and not this one's.
     own = {entry.id for entry in run.entries.values()}
-    others = {x.photo_from(folder): x.within for x in run.current() if x.id not in own}
-    known = (others if not any_extension else {}) | within
+    others = {run.record.place(x): x.within for x in run.current() if x.id not in own}
+    known = within if any_extension else others | within
     table = read_photo_table(Path(file).expanduser(), columns, titles(known), any_extension)
     return {x: table[photo] for x, photo in photos.items() if photo in table}

@@ -135,9 +135,8 @@ def _check_whole(cells: list[str], keys: list[str], last: int) -> None:
 
 def _endings(name: str) -> list[str]:
     """The path, and then ever shorter endings of it."""
-    name = re.sub(
-        r"(^|(?<=[;\t\r\n]))'", "", name
-    )  # As our own table keeps it from being a formula.
+    # Our own table puts an apostrophe before a name that would be taken for a formula.
+    name = re.sub(r"(^|(?<=[;\t\r\n]))'", "", name)
     key = unicodedata.normalize("NFC", name).casefold().replace("\\", "/").removeprefix("./")
     parts = key.split("/")
     return ["/".join(parts[first:]) for first in range(len(parts))]

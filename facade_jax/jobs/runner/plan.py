@@ -14,7 +14,7 @@ from facade_jax.jobs.runner.identity import entries_of, state_of
 from facade_jax.jobs.runner.inputs import Inputs
 from facade_jax.jobs.runner.names import result_names
 from facade_jax.jobs.runner.output import claim
-from facade_jax.jobs.runner.record import EARLIER, Record
+from facade_jax.jobs.runner.record import Record
 from facade_jax.progress import warn
 
 
@@ -42,42 +42,34 @@ def plan(record: Record, job: Job, inputs: Inputs, followed: Collection[Path]) -
     claim(record, job.name, job.summaries)
     if job.name == "survey":
         adopt_survey(record, job.files)
-    folder, places = record.folder.resolve(), {x: real_path(x) for x in inputs.within}
-    _forget_deleted(record, set(places.values()))
+    places = {photo: real_path(photo) for photo in inputs.within}
+    given = set(places.values())
+    _forget_deleted(record, given)
     earlier = [x for x in record.entries.values() if x.job == job.name and x.id != job.name]
-    entries = entries_of(places, earlier, record, job.likeness)
+    known = entries_of(places, earlier, record, job.likeness)
+    gone = _gone(record, earlier, known.values(), given, followed)
 
-    within = {x: _within(entries.get(x), places[x], own) for x, own in inputs.within.items()}
-    renamed = {
-        photo: entry
-        for photo, entry in entries.items()
-        if entry.shelf or not places[photo].as_posix().endswith(f"/{entry.within}")
-    }
-    matched, given = {x.id for x in entries.values()}, set(places.values())
-    others = [x for x in earlier if x.id not in matched and not x.shelf]
-    displaced = [x for x in others if x.photo_from(folder) in given]
-    gone = list({x.id: x for x in (*displaced, *_gone(others, entries, followed, folder))}.values())
-
-    leaving = {x.id for x in (*renamed.values(), *gone)}
+    within, renamed = dict(inputs.within), {}
+    for photo, entry in known.items():
+        has_same_name = places[photo].as_posix().endswith(f"/{entry.within}")
+        if has_same_name:  # Given again by itself, it keeps the subfolders by which it was known.
+            within[photo] = max(entry.within, within[photo], key=len)
+        if entry.shelf or not has_same_name:
+            renamed[photo] = entry
+    leaving = {x.id: x for x in (*gone, *renamed.values())}
+    unnamed = {x: path for x, path in within.items() if x not in known or x in renamed}
     taken = [x.file(file) for x in earlier if x.id not in leaving for file in job.files]
-    taken += [os.path.relpath(x, folder) for x in places.values() if x.is_relative_to(folder)]
-    unnamed = {x: path for x, path in within.items() if x not in entries or x in renamed}
+    folder = record.real_folder
+    taken += [os.path.relpath(x, folder) for x in given if x.is_relative_to(folder)]
     names = result_names(unnamed, job.files, [*taken, job.classes_file])
-    recorded = {x.file(pattern): x.id for x in record.entries.values() for pattern in x.files}
-    for photo, name in names.items():
-        entry = new_entry(job.name, name)
-        if recorded.keys().isdisjoint(map(entry.file, job.files)):
-            adopt(record, entry, job.files)
-        for pattern in (x for x in job.files if recorded.get(entry.file(x)) not in leaving):
-            record.check_free(entry, pattern)
-        entries.setdefault(photo, entry)
+    entries = _new_entries(record, job, names, leaving) | known
 
     record.rewrite()
     # Renamed photos go by way of EARLIER too, since two may have swapped their names.
-    for entry in (x for x in (*gone, *renamed.values()) if not x.shelf):
-        record.move(entry, f"{EARLIER}/{entry.id}/", entry.name)
+    for entry in (x for x in leaving.values() if not x.shelf):
+        record.shelve(entry)
     for photo, entry in entries.items():
-        entry.photo, entry.within = way_to(places[photo], folder), within[photo]
+        entry.photo, entry.within = way_to(photo, folder), within[photo]
         record.entries[entry.id] = entry
         if not entry.digest:  # The next shard need not look at it again.
             entry.size, entry.modified = state_of(photo)
@@ -99,41 +91,53 @@ def way_to(photo: Path, folder: Path) -> str:
 
 def _forget_deleted(record: Record, places: set[Path]) -> None:
     """An entry without files matters only for this run, or as the fault of a photo."""
-    folder = record.folder.resolve()
     for entry in list(record.entries.values()):
         if entry.files or entry.set_aside:
             files = (*map(entry.file, entry.files), *entry.set_aside)
             matters = any(os.path.lexists(record.folder / file) for file in files)
         else:
-            place = entry.photo_from(folder)
+            place = record.place(entry)
             matters = place in places or bool(entry.fault and place.exists())
         if not matters:
             del record.entries[entry.id]
 
 
 def _gone(
-    others: list[Entry], entries: Mapping[Path, Entry], followed: Collection[Path], folder: Path
+    record: Record,
+    earlier: list[Entry],
+    known: Collection[Entry],
+    given: set[Path],
+    followed: Collection[Path],
 ) -> list[Entry]:
-    """Those of the `others` whose photo has left a followed folder, or is there as a copy."""
+    """Those whose photo was replaced, has left a followed folder, or is there as a copy."""
 
     def root_of(entry: Entry) -> Path:
-        return Path(*entry.photo_from(folder).parts[: -len(Path(entry.within).parts)])
+        return Path(*record.place(entry).parts[: -len(Path(entry.within).parts)])
 
+    ids = {x.id for x in known}
+    others = [x for x in earlier if x.id not in ids and not x.shelf]
     # A folder that half its photos have left for a followed one has itself been renamed.
-    moved, left = Counter(map(root_of, entries.values())), Counter(map(root_of, others))
+    moved, left = Counter(map(root_of, known)), Counter(map(root_of, others))
     renamed = {x for x in left if followed and moved[x] >= left[x] and not x.exists()}
     roots = {x.resolve() for x in followed} | renamed
-    digests = {x.digest for x in entries.values() if followed and x.digest}
+    digests = {x.digest for x in known if followed and x.digest}
     return [
         entry
         for entry in others
-        if not roots.isdisjoint((place := entry.photo_from(folder)).parents)
+        if (place := record.place(entry)) in given
+        or not roots.isdisjoint(place.parents)
         or (entry.digest in digests and not place.exists())
     ]
 
 
-def _within(entry: Entry | None, place: Path, given: str) -> str:
-    """A photo that is given again by itself keeps the subfolders by which it was known."""
-    if entry and place.as_posix().endswith(f"/{entry.within}"):
-        return max(entry.within, given, key=len)
-    return given
+def _new_entries(
+    record: Record, job: Job, names: Mapping[Path, str], leaving: Collection[str]
+) -> dict[Path, Entry]:
+    """Refuses a file in their way, unless its entry is `leaving` or it is from before records."""
+    owners = {x.file(pattern): x.id for x in record.entries.values() for pattern in x.files}
+    entries = {photo: new_entry(job.name, name) for photo, name in names.items()}
+    for entry in entries.values():
+        if owners.keys().isdisjoint(map(entry.file, job.files)):
+            adopt(record, entry, job.files)
+        record.check_free(entry, (x for x in job.files if owners.get(entry.file(x)) not in leaving))
+    return entries

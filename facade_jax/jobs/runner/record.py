@@ -7,7 +7,7 @@ import os
 import shutil
 import tempfile
 import threading
-from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import NamedTuple
@@ -23,6 +23,7 @@ EARLIER = "earlier"
 """The subfolder for results that are no longer current, and that could not be made again."""
 UNKNOWN, EDITED = "unknown", "edited"
 """In place of the digest of a file from before there were records."""
+LABELME = "labelme/{}.json"
 ELSEWHERE = "choose another output folder"
 
 
@@ -54,7 +55,7 @@ class Record:
 
     def __init__(self, folder: Path) -> None:
         self.folder, self.entries = folder, dict[str, Entry]()
-        self.private = folder / RECORD.parent
+        self.real_folder, self.private = folder.resolve(), folder / RECORD.parent
         self.has_shelved = False
         self._threads, self._processes = threading.RLock(), FileLock(self.private / "lock")
 
@@ -64,9 +65,10 @@ class Record:
             yield
 
     def read(self) -> None:
-        self.entries = read_record(self.folder)
-        for entry in [x for x in self.entries.values() if x.moving_from]:
-            self._finish_moving(entry)
+        with self.locked():
+            self.entries = read_record(self.folder)
+            for entry in [x for x in self.entries.values() if x.moving_from]:
+                self._finish_moving(entry)
 
     def rewrite(self) -> None:
         """Leaves a line for each entry. Call it under the lock under which they were read."""
@@ -80,15 +82,19 @@ class Record:
     def path(self, entry: Entry, pattern: str) -> Path:
         return self.folder / entry.file(pattern)
 
+    def place(self, entry: Entry) -> Path:
+        """The real path at which its photo was last seen."""
+        return entry.photo_from(self.real_folder)
+
     def has_edits(self, entry: Entry) -> bool:
         files = ((self.path(entry, x), own) for x, own in entry.files.items() if own != UNKNOWN)
         return any(path.exists() and digest_of(path) != own for path, own in files)
 
-    def check_free(self, entry: Entry, pattern: str) -> None:
-        if pattern not in entry.files and os.path.lexists(path := self.path(entry, pattern)):
-            raise FacadeError(
-                f"{path}: exists, and is not an earlier result of {entry.job}; {ELSEWHERE}"
-            )
+    def check_free(self, entry: Entry, patterns: Iterable[str]) -> None:
+        for path in (self.path(entry, x) for x in patterns if x not in entry.files):
+            if os.path.lexists(path):
+                fault = f"exists, and is not an earlier result of {entry.job}"
+                raise FacadeError(f"{path}: {fault}; {ELSEWHERE}")
 
     @contextmanager
     def drafting(self, name: str) -> Iterator[Drafts]:
@@ -110,33 +116,28 @@ class Record:
         """
         new = {pattern: digest_of(path) for pattern, path in drafts.items()}
         with self.locked():
-            for pattern in new:
-                self.check_free(entry, pattern)
+            self.check_free(entry, new)
             stale = [pattern for pattern in entry.files if whole and pattern not in new]
-            ours, staying = {}, set()
             paths = {x: self.path(entry, x) for x in (*new, *stale)}
             present = {x: digest_of(path) for x, path in paths.items() if path.exists()}
             as_before = {x for x in new if new[x] in (entry.files.get(x), present.get(x))}
+            ours, staying = {}, set()
             for pattern, found in present.items():
-                path, recorded = paths[pattern], entry.files[pattern]
+                recorded = entry.files[pattern]
                 if found in (recorded, entry.replaced.get(pattern), new.get(pattern)):
                     ours[pattern] = found
-                elif recorded == UNKNOWN:
-                    self._set_aside(entry, path, f"{EARLIER}/{entry.id}/{entry.file(pattern)}")
-                    self.has_shelved = True
-                elif pattern in new and edit_stays(pattern, as_before):
+                elif recorded != UNKNOWN and pattern in new and edit_stays(pattern, as_before):
                     staying.add(pattern)
-                    warn(f"Kept your edited {path}; delete it to get a new one")
+                    warn(f"Kept your edited {paths[pattern]}; delete it to get a new one")
                 else:
-                    kept = self._set_aside(entry, path, entry.file(pattern), ".edited1")
-                    warn(f"{path} had been edited, and is kept as {kept.name}")
+                    self._set_aside(entry, pattern)
             # Recorded first, so that a kill leaves each file known for ours, old or new.
             entry.settings, entry.files, entry.replaced = None, entry.files | new, ours
             self.save(entry)
             for pattern in new.keys() - staying:
-                _move(drafts[pattern], self.path(entry, pattern))
+                _move(drafts[pattern], paths[pattern])
             for pattern in stale:
-                self.path(entry, pattern).unlink(missing_ok=True)
+                paths[pattern].unlink(missing_ok=True)
                 del entry.files[pattern]
             entry.replaced = {}
 
@@ -149,14 +150,23 @@ class Record:
             self.save(entry)
         write_bytes(path, content)
 
-    def _set_aside(self, entry: Entry, path: Path, place: str, mark: str = "") -> Path:
-        marks = itertools.chain([mark], (f".edited{number}" for number in itertools.count(2)))
-        options = (Path(place).with_stem(path.stem + mark) for mark in marks)
+    def _set_aside(self, entry: Entry, pattern: str) -> None:
+        """An edited file is renamed where it is. One that may hold an edit goes to EARLIER."""
+        path, is_edited = self.path(entry, pattern), entry.files[pattern] != UNKNOWN
+        place = Path("" if is_edited else _shelf_of(entry), entry.file(pattern))
+        marks = (f".edited{n}" if is_edited or n > 1 else "" for n in itertools.count(1))
+        options = (place.with_stem(path.stem + mark) for mark in marks)
         free = next(x for x in options if not os.path.lexists(self.folder / x))
         entry.set_aside.append(free.as_posix())
         self.save(entry)
         _move(path, self.folder / free)
-        return free
+        if is_edited:
+            warn(f"{path} had been edited, and is kept as {free.name}")
+        else:
+            self.has_shelved = True
+
+    def shelve(self, entry: Entry) -> None:
+        self.move(entry, _shelf_of(entry), entry.name)
 
     def move(self, entry: Entry, shelf: str, name: str) -> None:
         entry.moving_from, entry.shelf, entry.name = [entry.shelf, entry.name], shelf, name
@@ -179,6 +189,10 @@ class Record:
 def digest_of(path: Path) -> str:
     with path.open("rb") as file:
         return hashlib.file_digest(file, "sha256").hexdigest()
+
+
+def _shelf_of(entry: Entry) -> str:
+    return f"{EARLIER}/{entry.id}/"
 
 
 def _move(source: Path, target: Path) -> None:

@@ -1,5 +1,6 @@
 """Doing one job for each photo: on threads, past any bad photo, and only where it is not done."""
 
+import dataclasses
 import errno
 import json
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
@@ -18,14 +19,13 @@ from facade_jax.jobs.runner.identity import state_of
 from facade_jax.jobs.runner.inputs import Inputs, say_left_out
 from facade_jax.jobs.runner.output import output_folder, publishing
 from facade_jax.jobs.runner.plan import Job, plan
-from facade_jax.jobs.runner.record import EARLIER, Drafts, Record, digest_of
+from facade_jax.jobs.runner.record import LABELME, Drafts, Record, digest_of
 from facade_jax.jobs.runner.shards import Shard
 from facade_jax.pipeline.pipeline import Pipeline
-from facade_jax.profiling import stage
-from facade_jax.progress import progress_bar, say, warn
-from facade_jax.threads import map_ahead, photo_threads
+from facade_jax.profiling import recording, stage
+from facade_jax.progress import say, warn
+from facade_jax.threads import map_photos
 
-LABELME = "labelme/{}.json"
 _TELLING = (".json", ".overlay.jpg")
 """The endings of results that come out the same only for the same photo."""
 
@@ -45,6 +45,7 @@ def running(
     inputs: Inputs,
     out: Path | str,
     shard: tuple[int, int] | None = None,
+    profile: Path | str | None = None,
     followed: Collection[Path] = (),
 ) -> Iterator["Run"]:
     """`followed` are the input folders in which a deleted photo takes its results with it."""
@@ -52,20 +53,17 @@ def running(
     with output_folder(out, share, (job.name, list(inputs.within.values()))) as record:
         with record.locked():
             entries = plan(record, job, inputs, followed)
-        yield Run(job, record, entries, share, inputs)
+        with recording(profile):
+            yield Run(job, record, entries, share, inputs)
 
 
+@dataclasses.dataclass
 class Run:
-    def __init__(
-        self,
-        job: Job,
-        record: Record,
-        entries: dict[Path, Entry],
-        shard: Shard,
-        inputs: Inputs,
-    ) -> None:
-        self.job, self.record, self.entries, self.shard = job, record, entries, shard
-        self.own, self._inputs = shard.share_of(list(entries)), inputs
+    job: Job
+    record: Record
+    entries: dict[Path, Entry]
+    shard: Shard
+    inputs: Inputs
 
     def current(self) -> list[Entry]:
         """The folder's photos: this run's, and those of earlier runs."""
@@ -75,16 +73,13 @@ class Run:
     def photo(self, path: Path) -> Photo:
         """A picture of flat colours is taken for a mask, unless it was given by name."""
         with stage("decode"):
-            return open_photo(path, refuse_mask=self._inputs.is_from_folder(path))
+            return open_photo(path, refuse_mask=self.inputs.is_from_folder(path))
 
     def is_unchanged(self, photo: Path) -> bool:
         entry = self.entries[photo]
-        is_untouched = (entry.size, entry.modified) == state_of(photo)
-        return (
-            is_untouched
-            or not entry.digest
-            or (photo.is_file() and digest_of(photo) == entry.digest)
-        )
+        if not entry.digest or (entry.size, entry.modified) == state_of(photo):
+            return True
+        return photo.is_file() and digest_of(photo) == entry.digest
 
     def list_classes(self, classes: Sequence[str]) -> None:
         within = Path(self.job.classes_file).parent
@@ -105,57 +100,57 @@ class Run:
         They follow from the photo, the pipeline, any other `settings` that all share, and what is
         `given` for that photo, in which a path stands for that file's contents.
         """
-        shared, unchanged, masks = {"version": __version__, **(settings or {})}, [], {}
+        shared, at_once = {"version": __version__, **(settings or {})}, 2
         if pipeline:
             say(f"{self.job.doing.capitalize()} on {pipeline.parser}")
-            shared["model"] = pipeline.parser.fingerprint()
+            shared["model"], at_once = pipeline.parser.fingerprint(), pipeline.parser.photos_at_once
+        own = self.shard.share_of(list(self.entries))
+        outcome, unchanged, masks = Outcome({}, {}), [], {}
 
         def attempt(photo: Path) -> str:
-            entry, reason = self.entries[photo], ""
             try:
                 if not self._renew(photo, make, shared, given(photo)):
                     unchanged.append(photo)
-                return ""
-            except FacadeError as error:
-                fault = str(error)
-                if isinstance(error, IsMaskError) and self._inputs.is_from_folder(photo):
-                    masks[photo] = error
-                    if entry.files:
-                        self.record.move(entry, f"{EARLIER}/{entry.id}/", entry.name)
-                    return ""
-            except OSError as error:
-                if error.errno in (errno.ENOSPC, errno.EDQUOT):
-                    advice = "make room, and the same command goes on from there"
-                    raise FacadeError(
-                        f"{self.record.folder}: {error.strerror}; {advice}"
-                    ) from error
-                fault = f"{photo}: its results cannot be written ({error.strerror})"
             except Exception as error:  # One odd photo must not cost the thousands after it.
-                fault, reason = f"{photo}: {unexpected(error)}", "an unexpected error"
-            # The record's copy goes into reports, so it names no place on this machine.
-            reason = reason or fault.removeprefix(f"{photo}: ").replace(str(photo), photo.name)
-            entry.fault = reason.removeprefix(f"{self.record.folder}/")
-            self.record.save(entry)
-            return fault
+                if not (isinstance(error, IsMaskError) and self.inputs.is_from_folder(photo)):
+                    return self._record_fault(photo, error)
+                masks[photo] = str(error)  # The error itself would keep the pixels in memory.
+                if self.entries[photo].files:
+                    self.record.shelve(self.entries[photo])
+            return ""
 
-        outcome = Outcome({}, {})
-        faults = map_ahead(
-            attempt, self.own, photo_threads(pipeline.parser.photos_at_once if pipeline else 2)
-        )
-        with progress_bar(self.job.doing, len(self.own), "photo") as bar, closing(faults):
-            for photo, fault in zip(self.own, faults, strict=True):
+        with closing(map_photos(self.job.doing, attempt, own, at_once)) as faults:
+            for photo, fault in faults:
                 if fault:
                     outcome.failed[photo] = fault
                     warn(f"Skipped {fault}")
                 elif photo not in masks:
                     outcome.done[photo] = self.record.path(self.entries[photo], self.job.files[0])
-                bar.update()
         if len(masks) == len(self.entries):
-            raise masks[self.own[0]]
+            raise IsMaskError(masks[own[0]])
         say_left_out(masks)
         if unchanged:
-            say(f"Already finished, and unchanged: {len(unchanged)} of {len(self.own)}")
+            say(f"Already finished, and unchanged: {len(unchanged)} of {len(own)}")
         return outcome
+
+    def _record_fault(self, photo: Path, error: Exception) -> str:
+        """Returns the line for the user. A full disk is no photo's fault, and stops the run."""
+        entry, reason = self.entries[photo], ""
+        match error:
+            case FacadeError():
+                fault = str(error)
+            case OSError(errno=errno.ENOSPC | errno.EDQUOT):
+                advice = "make room, and the same command goes on from there"
+                raise FacadeError(f"{self.record.folder}: {error.strerror}; {advice}") from error
+            case OSError():
+                fault = f"{photo}: its results cannot be written ({error.strerror})"
+            case _:
+                fault, reason = f"{photo}: {unexpected(error)}", "an unexpected error"
+        # The record's copy goes into reports, so it names no place on this machine.
+        reason = reason or fault.removeprefix(f"{photo}: ").replace(str(photo), photo.name)
+        entry.fault = reason.removeprefix(f"{self.record.folder}/")
+        self.record.save(entry)
+        return fault
 
     def _renew(
         self,
@@ -183,10 +178,9 @@ class Run:
         if not is_done:
             with self.record.drafting(entry.name) as drafts:
                 make(photo, drafts)
+                written = drafts.written(self.job.files)
                 with stage("write"):
-                    self.record.commit(
-                        entry, drafts.written(self.job.files), edit_stays, whole=True
-                    )
+                    self.record.commit(entry, written, edit_stays, whole=True)
         if not is_done or entry.fault or (entry.size, entry.modified) != state:
             entry.settings, entry.given, entry.fault = settings, dict(given), ""
             entry.digest, (entry.size, entry.modified) = digest, state

@@ -21,35 +21,34 @@ class Shard(NamedTuple):
 
     @classmethod
     def checked(cls, given: tuple[int, int] | None) -> Self:
-        shard = cls(*given or ())
-        if not 0 <= shard.number < shard.total:
-            raise FacadeError(
-                f"there is no shard {shard.number} of {shard.total}: they count from 0"
-            )
-        return shard
+        number, total = given or ALONE
+        if not 0 <= number < total:
+            raise FacadeError(f"there is no shard {number} of {total}: they count from 0")
+        return cls(number, total)
+
+    def team(self, job: object) -> str:
+        """Shards belong together if the `repr` of their `job` is the same."""
+        return hashlib.sha256(ascii((job, self.total)).encode()).hexdigest()
 
     def share_of[Item](self, items: Sequence[Item]) -> Sequence[Item]:
         return items[self.number :: self.total]
 
     @contextmanager
-    def gathered(self, folder: Path | None, job: object, part: Any) -> Iterator[list[Any] | None]:
+    def gathered(self, folder: Path, job: object, part: Any) -> Iterator[list[Any] | None]:
         """Every shard's `part` once all have come, or else None. One shard at a time is inside.
 
-        Shards belong together if the `repr` of their `job` is the same. A part is kept as JSON.
+        A part is kept as JSON.
         """
-        if self.total == 1 or folder is None:
+        if self.total == 1:
             yield [part]
             return
-        records = (
-            folder / RECORD.parent / hashlib.sha256(ascii((job, self.total)).encode()).hexdigest()
-        )
+        records = folder / RECORD.parent / self.team(job)
         files = [records / f"{number}.json" for number in range(self.total)]
         write_json(files[self.number], part, indent=None)
         with FileLock(records / "lock"):
             if waiting := sum(not file.exists() for file in files):
-                say(
-                    f"{waiting} of {self.total} shards are not done; the last joins all the results"
-                )
+                count = f"{waiting} of {self.total}"
+                say(f"{count} shards are not done; the last joins all the results")
             yield None if waiting else list(map(read_json, files))
 
 

@@ -2,7 +2,7 @@
 
 import shutil
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager, suppress
+from contextlib import AbstractContextManager, contextmanager, suppress
 from pathlib import Path
 
 from filelock import FileLock, Timeout
@@ -32,9 +32,8 @@ def output_folder(out: Path | str, shard: Shard = ALONE, job: object = None) -> 
                 shutil.rmtree(folder, ignore_errors=True)
 
 
-@contextmanager
-def _turn(record: Record, team: str, number: int) -> Iterator[None]:
-    """Each run holds a lock of its own, which ends with its process."""
+def _turn(record: Record, team: str, number: int) -> AbstractContextManager[object]:
+    """Each run holds a lock of its own, which ends with its block or with its process."""
     own = FileLock(record.private / "runs" / f"{team}.{number}")
     while True:
         with record.locked():
@@ -44,15 +43,10 @@ def _turn(record: Record, team: str, number: int) -> Iterator[None]:
                 if not running:
                     for leftovers in ("drafts", "runs"):
                         shutil.rmtree(record.private / leftovers, ignore_errors=True)
-                own.acquire()
-                break
+                return own.acquire()
         say(f"Waiting for another run to finish in {record.folder}")
         with FileLock(rival):
             pass
-    try:
-        yield
-    finally:
-        own.release()
 
 
 def _is_held(path: Path) -> bool:

@@ -58,10 +58,8 @@ def plan(record: Record, job: Job, inputs: Inputs, followed: Collection[Path]) -
             renamed[photo] = entry
     leaving = {x.id: x for x in (*gone, *renamed.values())}
     unnamed = {x: path for x, path in within.items() if x not in known or x in renamed}
-    taken = [x.file(file) for x in earlier if x.id not in leaving for file in job.files]
-    folder = record.real_folder
-    taken += [os.path.relpath(x, folder) for x in given if x.is_relative_to(folder)]
-    names = result_names(unnamed, job.files, [*taken, job.classes_file])
+    staying = [x for x in earlier if x.id not in leaving]
+    names = result_names(unnamed, job.files, _taken(record, job, staying, given))
     entries = _new_entries(record, job, names, leaving) | known
 
     record.rewrite()
@@ -69,7 +67,7 @@ def plan(record: Record, job: Job, inputs: Inputs, followed: Collection[Path]) -
     for entry in (x for x in leaving.values() if not x.shelf):
         record.shelve(entry)
     for photo, entry in entries.items():
-        entry.photo, entry.within = way_to(photo, folder), within[photo]
+        entry.photo, entry.within = way_to(photo, record.folder), within[photo]
         record.entries[entry.id] = entry
         if not entry.digest:  # The next shard need not look at it again.
             entry.size, entry.modified = state_of(photo)
@@ -128,6 +126,13 @@ def _gone(
         or not roots.isdisjoint(place.parents)
         or (entry.digest in digests and not place.exists())
     ]
+
+
+def _taken(record: Record, job: Job, staying: list[Entry], given: set[Path]) -> list[str]:
+    """The files that no new result may be named as: other photos' results, and the photos."""
+    folder = record.real_folder
+    photos = [os.path.relpath(x, folder) for x in given if x.is_relative_to(folder)]
+    return [job.classes_file, *photos, *(x.file(file) for x in staying for file in job.files)]
 
 
 def _new_entries(

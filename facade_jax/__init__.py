@@ -18,7 +18,7 @@ if TYPE_CHECKING:
     from facade_jax.inference.parser import Parser as Parser
     from facade_jax.inference.passes import MULTI_SCALE as MULTI_SCALE
     from facade_jax.inference.passes import Passes as Passes
-    from facade_jax.inpainting.inpainter import Painter as Painter
+    from facade_jax.inpainting.painter import Painter as Painter
     from facade_jax.jobs.check import check_dataset as check_dataset
     from facade_jax.jobs.evaluate import evaluate as evaluate
     from facade_jax.jobs.example import predict_example as predict_example
@@ -48,7 +48,7 @@ _MODULES = {
     "Parser": "inference.parser",
     "Passes": "inference.passes",
     "MULTI_SCALE": "inference.passes",
-    "Painter": "inpainting.inpainter",
+    "Painter": "inpainting.painter",
     "complete": "inference.completion",
     "read_layout": "facade.layout",
     "predict": "jobs.predict",

@@ -95,6 +95,9 @@ def test_results_draw_tabulate_and_save_themselves(pipeline, photo, tmp_path):
     with pytest.raises(FacadeError, match="is the photo itself"):
         pipeline(tmp_path / "mine.png").save(tmp_path, replace=True)
     assert json.loads(model.save(tmp_path / "b.json").read_text())["type"] == "CityJSON"
+    with pytest.raises(FacadeError, match=r"photo\.png: exists"):
+        model.save(tmp_path / "photo.png")
+    assert pipeline.measure(scene, corners=(40, 220, 340, 220, 340, 570, 40, 570)).height == 17.5
 
 
 @pytest.mark.parametrize(
@@ -112,6 +115,12 @@ def test_results_draw_tabulate_and_save_themselves(pipeline, photo, tmp_path):
             "one of .glb",
         ),
         (lambda pipeline, _: pipeline("no such.jpg"), "No such file"),
+        (lambda pipeline, photo: pipeline.inpaint(photo, photo[..., 0] / 999), "holds fractions"),
+        (lambda pipeline, photo: pipeline.reconstruct(photo, 9, facade="1"), "count from 1"),
+        (lambda pipeline, photo: pipeline(photo).save("a.png"), "give a folder"),
+        (lambda _, photo: facade_jax.predict(photo, "out"), "call the pipeline"),
+        (lambda *_: facade_jax.Passes(scales=2), "must be a list"),
+        (lambda *_: facade_jax.load(flip=True), r"passes=Passes\(flip"),
     ],
 )
 def test_bad_input_is_named(pipeline, photo, step, message):

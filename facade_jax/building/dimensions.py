@@ -77,7 +77,9 @@ def checked_length(name: str, metres: Any) -> float | None:
     lowest, highest = LIMITS[name]
     if metres is not None and not (isinstance(metres, Real) and lowest <= float(metres) <= highest):
         what = name.replace("_", " ")
-        raise FacadeError(f"the {what} is {metres!r}, but must be {lowest} to {highest} metres")
+        raise FacadeError(
+            f"the {what} is {metres!r}, but must be a number of {lowest} to {highest} metres"
+        )
     return None if metres is None else float(metres)
 
 

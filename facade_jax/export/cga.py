@@ -5,8 +5,8 @@ from collections import Counter
 from collections.abc import Iterator
 from pathlib import Path
 
+from facade_jax.building.geometry import Geometry
 from facade_jax.building.massing import METRE, Massing, Part
-from facade_jax.building.model import Model
 from facade_jax.building.shell import BALCONY_DEPTH, RECESS
 from facade_jax.building.textures import COLOURS
 from facade_jax.export.splits import ACROSS, UP, Branch, Tree, split
@@ -40,8 +40,8 @@ Balcony --> color(balcony_colour) extrude(balcony_depth)
 """
 
 
-def write_cga(path: Path, model: Model) -> None:
-    write_bytes(path, rules_of(model.massing).encode())
+def write_cga(path: Path, building: Geometry) -> None:
+    write_bytes(path, rules_of(building.massing).encode())
 
 
 def rules_of(massing: Massing) -> str:

@@ -6,8 +6,8 @@ from typing import Any
 
 import numpy as np
 
+from facade_jax.building.geometry import Geometry
 from facade_jax.building.massing import METRE
-from facade_jax.building.model import Model
 from facade_jax.building.shell import Face, Point
 from facade_jax.files import write_json
 from facade_jax.imaging.results import GENERATOR
@@ -20,8 +20,8 @@ _OPENINGS = {
 }
 
 
-def write_cityjson(path: Path, model: Model) -> None:
-    name, massing, site, body = model.name, model.massing, model.site, model.shell.body
+def write_cityjson(path: Path, building: Geometry) -> None:
+    name, massing, site, body = building.name, building.massing, building.site, building.shell.body
     numbers: dict[Point, int] = {}
 
     def solid(faces: Sequence[Face]) -> dict[str, Any]:
@@ -38,7 +38,7 @@ def write_cityjson(path: Path, model: Model) -> None:
             "parents": [name],
             "geometry": [solid(faces)],
         }
-        for number, faces in enumerate(model.shell.balconies, start=1)
+        for number, faces in enumerate(building.shell.balconies, start=1)
     }
     main = {
         "type": "Building",

@@ -30,9 +30,8 @@ def write_labelme(path: Path, way: str, revision: lafr.Revision, classes: Sequen
         if len(points) >= 3
     ]
     height, width = revision.labels.shape
-    document = {"version": "5.5.0", "flags": {}, "shapes": shapes, "imageData": None}
-    photo = {"imagePath": way, "imageHeight": height, "imageWidth": width}
-    write_json(path, document | photo, indent=None)
+    photo = {"imagePath": way, "imageData": None, "imageHeight": height, "imageWidth": width}
+    write_json(path, {"version": "5.5.0", "flags": {}, "shapes": shapes, **photo}, indent=None)
 
 
 def _surfaces(labels: np.ndarray, classes: Sequence[str]) -> list[tuple[str, np.ndarray]]:

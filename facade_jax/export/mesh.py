@@ -11,8 +11,8 @@ from typing import Any
 import numpy as np
 from PIL import Image
 
+from facade_jax.building.geometry import Geometry
 from facade_jax.building.meshes import Mesh
-from facade_jax.building.model import Model
 from facade_jax.building.textures import COLOURS
 from facade_jax.files import write_bytes
 from facade_jax.imaging.results import GENERATOR
@@ -20,7 +20,7 @@ from facade_jax.imaging.results import GENERATOR
 OBJ_COMPANIONS = (".mtl", ".texture.jpg")
 
 
-def write_glb(path: Path, model: Model) -> None:
+def write_glb(path: Path, building: Geometry) -> None:
     import trimesh
     from trimesh.visual.material import PBRMaterial
 
@@ -32,10 +32,10 @@ def write_glb(path: Path, model: Model) -> None:
         del rest["asset"]
         tree.update(asset={"generator": GENERATOR, "version": "2.0"}, **rest)
 
-    picture = model.texture and Image.open(io.BytesIO(model.texture.jpeg))
+    picture = building.texture and Image.open(io.BytesIO(building.texture.jpeg))
     photo = picture and material("facade", baseColorTexture=picture)
     scene = trimesh.Scene()
-    for kind, mesh in model.meshes.items():
+    for kind, mesh in building.meshes.items():
         # glTF's colour factors are linear.
         own = photo or material(kind, baseColorFactor=[*np.divide(COLOURS[kind], 255) ** 2.2, 1.0])
         visual = trimesh.visual.TextureVisuals(mesh.places, own)
@@ -58,10 +58,10 @@ def obj_companions(path: Path) -> list[Path]:
     return [path.with_name(stem + ending) for ending in OBJ_COMPANIONS]
 
 
-def write_obj(path: Path, model: Model) -> None:
+def write_obj(path: Path, building: Geometry) -> None:
     """With its `obj_companions`. trimesh would lose the normals, and name all textures alike."""
     (library, picture), materials = obj_companions(path), []
-    meshes, jpeg = model.meshes, model.texture and model.texture.jpeg
+    meshes, jpeg = building.meshes, building.texture and building.texture.jpeg
     if jpeg:
         write_bytes(picture, jpeg)
     for kind in meshes:

@@ -8,7 +8,7 @@ import cv2
 import numpy as np
 from PIL import Image
 
-from facade_jax.building.model import Model
+from facade_jax.building.geometry import Geometry
 from facade_jax.building.shell import Face, Shell
 from facade_jax.building.textures import COLOURS, Texture
 from facade_jax.imaging.image_files import write_image
@@ -25,13 +25,13 @@ _FRACTION = 4
 """Bits of a pixel, in OpenCV's drawing."""
 
 
-def write_preview(path: Path, model: Model) -> None:
-    write_image(path, Image.fromarray(preview(model)), compress_level=1)
+def write_preview(path: Path, building: Geometry) -> None:
+    write_image(path, Image.fromarray(preview(building)), compress_level=1)
 
 
-def preview(model: Model) -> np.ndarray:
+def preview(building: Geometry) -> np.ndarray:
     with stage("preview"):
-        return side_by_side(views(model.shell, model.texture))
+        return side_by_side(views(building.shell, building.texture))
 
 
 def views(shell: Shell, texture: Texture | None) -> dict[str, np.ndarray]:

@@ -50,6 +50,8 @@ def open_photo(source: PhotoLike, refuse_mask: bool = False) -> Photo:
     if isinstance(source, Photo):
         return source
     if isinstance(source, Image.Image):
+        if refuse_mask and source.format and shows_mask(source, pixels_of(source)):
+            raise IsMaskError("the PIL image is a mask, not a photo")
         return Photo(pixels_of(source), None, metadata_of(source))
     if not isinstance(source, str | os.PathLike):
         return Photo(pixels_of(source))

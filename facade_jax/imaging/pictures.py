@@ -37,9 +37,17 @@ def draw_outlines(
 
 
 def outlined(picture: np.ndarray, polygons: Sequence[np.ndarray]) -> np.ndarray:
-    """Draws on it in white. The polygons' x and y run from 0 to 1."""
-    points = (polygon * picture.shape[1::-1] for polygon in polygons)
-    return draw_outlines(picture, points, (255, 255, 255), max(2, max(picture.shape) // 300))
+    """Draws them in white, each with its number. The polygons' x and y run from 0 to 1."""
+    points = [polygon * picture.shape[1::-1] for polygon in polygons]
+    width = max(2, max(picture.shape) // 300)
+    image = Image.fromarray(draw_outlines(picture, points, (255, 255, 255), width))
+    font = ImageFont.load_default(16 * width)
+    for number, corners in enumerate(points, start=1):
+        middle = tuple(corners.mean(axis=0))
+        ImageDraw.Draw(image).text(
+            middle, str(number), "white", font, "mm", stroke_width=width, stroke_fill="black"
+        )
+    return np.asarray(image)
 
 
 def coloured(labels: np.ndarray, classes: Sequence[str]) -> np.ndarray:

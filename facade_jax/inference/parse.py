@@ -13,6 +13,7 @@ from facade_jax.errors import FacadeError
 from facade_jax.files import write_json
 from facade_jax.imaging import pictures
 from facade_jax.imaging.classes import check_same_classes, write_classes
+from facade_jax.imaging.image_files import PHOTO_SUFFIXES
 from facade_jax.imaging.masks.files import write_hidden, write_mask
 from facade_jax.imaging.photo import Photo
 from facade_jax.imaging.results import GENERATOR
@@ -75,7 +76,9 @@ class Parse:
     def free_stem(
         self, folder: Path | str, name: str | None, replace: bool, patterns: Sequence[str]
     ) -> Path:
-        stem = Path(folder).expanduser() / (name or self.photo.stem)
+        stem = (folder := Path(folder).expanduser()) / (name or self.photo.stem)
+        if folder.is_file() or folder.suffix.lower() in {*PHOTO_SUFFIXES, ".json", ".csv"}:
+            raise FacadeError(f"{folder}: several files are written, so give a folder")
         for path in (Path(pattern.format(stem)) for pattern in patterns):
             if path.exists() and self.photo.path and path.resolve() == self.photo.path.resolve():
                 raise FacadeError(f"{path}: is the photo itself; give another folder or name")

@@ -41,8 +41,10 @@ class Parser:
         keep_programs: bool = False,
     ) -> None:
         check_choice("refine", refine, lafr.RULES)
-        if saved.model.other_use:
-            raise FacadeError(f"this model {saved.model.other_use}")
+        if not isinstance(passes, Passes | None):
+            raise FacadeError(f"passes is {passes!r}; give Passes(...) or MULTI_SCALE")
+        if saved.model.task != "parsing":
+            raise FacadeError(f"this model {saved.model.other_use or 'does not parse photos'}")
         self._iterations = saved.plug_in.get("iterations", 0)
         self._fusion = saved.plug_in.get("fusion", fusion.DEFAULT)
         check_iterations(self._iterations, lowest=0)

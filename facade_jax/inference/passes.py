@@ -24,8 +24,14 @@ class Passes:
     """The step between tiles, as a share of the tile."""
 
     def __post_init__(self) -> None:
-        if not self.scales or not all(0 < scale <= 4 for scale in self.scales):
-            raise FacadeError(f"scales must be above 0 and at most 4, not {self.scales}")
+        if (
+            not np.ndim(self.scales)
+            or not len(self.scales)
+            or not all(0 < scale <= 4 for scale in self.scales)
+        ):
+            raise FacadeError(
+                f"scales must be a list, each above 0 and at most 4, not {self.scales}"
+            )
         if not 0.1 <= self.stride <= 1:
             raise FacadeError(f"stride is a share of the tile, from 0.1 to 1, not {self.stride}")
 

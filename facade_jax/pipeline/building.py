@@ -1,13 +1,14 @@
 """One facade as a 3-D building, and the formats in which that is saved."""
 
 from collections.abc import Callable
+from numbers import Integral
 from pathlib import Path
 
 import numpy as np
 
 from facade_jax.building.dimensions import Dimensions
+from facade_jax.building.geometry import Geometry
 from facade_jax.building.massing import METRE, massing_of
-from facade_jax.building.model import Model
 from facade_jax.building.textures import Texture
 from facade_jax.errors import FacadeError
 from facade_jax.export import cga, cityjson, mesh, preview
@@ -17,27 +18,32 @@ from facade_jax.imaging.pictures import as_jpeg
 from facade_jax.profiling import stage
 from facade_jax.progress import say, warn
 
-FORMATS: dict[str, Callable[[Path, Model], None]] = {
+FORMATS: dict[str, Callable[[Path, Geometry], None]] = {
     ".glb": mesh.write_glb,
     ".obj": mesh.write_obj,
     ".city.json": cityjson.write_cityjson,
     ".cga": cga.write_cga,
     ".preview.png": preview.write_preview,
 }
-"""By the ending under which `reconstruct` writes each. `save` goes by its last suffix."""
+"""By the ending under which `reconstruct` writes each."""
 
 
-class Building(Model):
+class Building(Geometry):
     """A 3-D model of one facade, with a roof and blank sides."""
 
     def save(self, path: Path | str) -> Path:
-        """Writes it as .glb, .obj, .json (CityJSON), .cga or .png (its preview), by the suffix."""
-        path = Path(path).expanduser()
-        writers = {ending[ending.rindex(".") :]: write for ending, write in FORMATS.items()}
-        if path.suffix.lower() not in writers:
-            raise FacadeError(f"{path}: the name must end in one of {', '.join(writers)}")
+        """Writes it as .glb, .obj, .city.json, .cga or .preview.png, by the name's ending.
+
+        A plain .json or .png will do too, but replaces no file, which might be a mask or a layout.
+        """
+        name = (path := Path(path).expanduser()).name.lower()
+        full = [ending for ending in FORMATS if name.endswith(ending)]
+        short = [ending for ending in FORMATS if Path(f"a{ending}").suffix == Path(name).suffix]
+        if not short or (not full and path.exists()):
+            reason = "exists" if short else "has no known format"
+            raise FacadeError(f"{path}: {reason}; end the name in one of {', '.join(FORMATS)}")
         with stage("export"):
-            writers[path.suffix.lower()](path, self)
+            FORMATS[max(full, key=len) if full else short[0]](path, self)
         return path
 
     def preview(self) -> np.ndarray:
@@ -61,8 +67,8 @@ class Building(Model):
 def chosen_facade(layout: Layout, number: int, source: object) -> Facade:
     """`number` counts from 1 for the largest. `source` is for the messages."""
     count = len(layout.facades)
-    if number < 1:
-        raise FacadeError(f"facades count from 1, so there is no facade {number}")
+    if not (isinstance(number, Integral) and number >= 1):
+        raise FacadeError(f"facades count from 1, so there is no facade {number!r}")
     if count < number:
         found = f"only {count}" if count else "no"
         raise FacadeError(f"{source}: shows {found} facade{'s' * (count > 1)} with windows")

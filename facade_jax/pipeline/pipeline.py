@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from facade_jax.building.dimensions import Dimensions
-from facade_jax.errors import naming
+from facade_jax.errors import FacadeError, naming
 from facade_jax.imaging.masks.drawn import read_drawn_mask
 from facade_jax.imaging.metadata import check_perspective
 from facade_jax.imaging.photo import Photo, PhotoLike, open_photo
@@ -19,7 +19,7 @@ from facade_jax.profiling import stage
 
 if TYPE_CHECKING:  # JAX starts only when a network is loaded, so bad arguments are refused at once.
     from facade_jax.inference.parser import Parser
-    from facade_jax.inpainting.inpainter import Inpainted, Painter
+    from facade_jax.inpainting.painter import Inpainted, Painter
 
 type Source = PhotoLike | Parse | Scene
 
@@ -43,7 +43,7 @@ class Pipeline:
 
     @property
     def painter(self) -> "Painter":
-        from facade_jax.inpainting.inpainter import Painter
+        from facade_jax.inpainting.painter import Painter
 
         with self._loading:
             self._painter = self._painter or Painter(self._generator, self.parser.precision)
@@ -62,8 +62,10 @@ class Pipeline:
             height: The metres from the ground to the eaves, which add lengths and areas.
             corners: x and y of a facade's four corners in the upright photo, to skip the search.
         """
-        if isinstance(photo, Scene) and corners is None:
-            return photo if height is None else photo.with_height(height)
+        if isinstance(photo, Scene):
+            height = photo.height if height is None else height
+            if corners is None:
+                return photo.with_height(height)
         own = _photo_of(photo, refuse_mask=True)
         with naming(own):
             check_perspective(own.pixels, own.metadata)
@@ -86,14 +88,14 @@ class Pipeline:
             mask = read_drawn_mask(Path(mask).expanduser(), parse.labels.shape)
         elif mask is None:
             self.parser.check_finds_occluders()
-        views = photo.views if isinstance(photo, Scene) else None
+        views = photo.rectifications if isinstance(photo, Scene) else None
         return self.painter(parse.photo, parse, mask, views=views)
 
     def reconstruct(
         self,
         photo: Source,
-        *,
         height: float | None = None,
+        *,
         floor_height: float | None = None,
         depth: float | None = None,
         ground: Sequence[float] | None = None,
@@ -119,7 +121,7 @@ class Pipeline:
         scene = self.measure(photo, corners=corners)
         own = scene.parse.photo
         chosen = chosen_facade(scene.layout, facade, own)
-        clear = self.painter(own, scene.parse, views=scene.views).photo
+        clear = self.painter(own, scene.parse, views=scene.rectifications).photo
         with naming(own):
             return building_of(own.stem, chosen, dimensions, clear)
 
@@ -143,6 +145,8 @@ def load(
     """
     from facade_jax.inference.parser import load_parser
 
+    if misplaced := options.keys() & {"scales", "flip", "stride"}:
+        raise FacadeError(f"give {min(misplaced)} as passes=Passes({min(misplaced)}=...)")
     return Pipeline(load_parser(model, **options), generator)
 
 

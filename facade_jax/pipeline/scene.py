@@ -3,7 +3,7 @@
 import dataclasses
 from collections.abc import Callable, Sequence
 from pathlib import Path
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 
@@ -44,6 +44,10 @@ class MeasuredFacade:
         """Its windows, doors, balconies and shops."""
         return self.layout.elements
 
+    def rows(self) -> list[dict[str, Any]]:
+        """One for each element, as they stand in the layout."""
+        return list(map(dataclasses.asdict, self.elements))
+
     def overlay(self) -> np.ndarray:
         """The view with each element's outline, as an RGB array."""
         return report.drawn_view(self.view, self.layout)
@@ -63,7 +67,7 @@ class Scene:
     """The parse in which they were found."""
     layout: Layout
     """Their geometry, as it stands in `STEM.layout.json`."""
-    views: list[View]
+    rectifications: list[View]
     rectified: list[np.ndarray]
     height: float | None = None
     """The largest facade's height, in metres from the ground to the eaves."""
@@ -79,7 +83,7 @@ class Scene:
         return measures.rows_of(self.layout, self.layout.photo, self.height)
 
     def overlay(self) -> np.ndarray:
-        """The parse over the photo, with each facade's wall outlined, as an RGB array."""
+        """The parse over the photo, with each wall outlined and numbered, as an RGB array."""
         size = self.layout.width, self.layout.height
         walls = [np.divide(facade.photo_polygon, size) for facade in self.layout.facades]
         return outlined(self.parse.overlay(), walls)

@@ -134,7 +134,11 @@ def base_config(architecture: str) -> ConfigDict:
 def task_class(config: ConfigDict) -> type[Task]:
     own = model_class(config.model.architecture).task
     variants = {name: task for name, task in TASKS.items() if issubclass(task, TASKS[own])}
-    check_choice("config.task", config.task or own, variants)
+    if (config.task or own) not in variants:
+        raise FacadeError(
+            f"config.task is {config.task!r}, but this model needs {TASKS[own].__name__} or a "
+            f"subclass of it: {', '.join(variants)}"
+        )
     return variants[config.task or own]
 
 

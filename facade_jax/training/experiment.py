@@ -46,7 +46,7 @@ class Experiment:
             raise FacadeError(f"the tile must have a positive height and width, not {self.tile}")
         model = build_model(config.model.to_dict(), task.classes, self.tile)
         self._start = Pretrained(model, {}, task.normalisation)
-        if config.pretrained:
+        if config.pretrained and (config.pretrained != "default" or hasattr(model, "encoder")):
             self._start = load_pretrained(model, config.pretrained)
         self.model, self.normalisation = self._start.model, self._start.normalisation
         if "completion" in config and config.completion.start:

@@ -15,6 +15,7 @@ from facade_jax.imaging.pictures import write_picture
 from facade_jax.profiling import recording
 from facade_jax.progress import say
 from facade_jax.training.checkpoints import Checkpoints, restored
+from facade_jax.training.config_files import load_config
 from facade_jax.training.curves import loss_curves
 from facade_jax.training.experiment import Experiment
 from facade_jax.training.logs import Log
@@ -30,12 +31,16 @@ class Trained(NamedTuple):
 
 
 @cache.keeping_programs()
-def train(config: ConfigDict, workdir: Path | str, profile: Path | str | None = None) -> Trained:
+def train(
+    config: ConfigDict | Path | str, workdir: Path | str, profile: Path | str | None = None
+) -> Trained:
     """Trains, or resumes, in `workdir`; saves the model there and scores it on the test photos.
 
+    `config` may also be a file, or a shipped one's name.
     A JAX trace of the first steps is written to the folder `profile`, if there is one.
     """
     workdir = Path(workdir).expanduser()
+    config = load_config(str(config)) if isinstance(config, Path | str) else config
     experiment = Experiment(config)
     stages = {name: Experiment(own) for name, own in earlier_stages(config).items()}
     hosts.check_hosts_agree(experiment.identity(), "configs or training photos")

@@ -57,7 +57,7 @@ def run_steps(experiment: Experiment, state: State, start: int, files: RunFiles 
             with stage("checkpoint"):
                 files.checkpoints.save(step, state)
         if validating:
-            with stage("review"):
+            with stage("validate"):
                 saved = experiment.saved_model(state.variables)
                 files.log.write_validation(step, experiment.task.validate(saved))
 

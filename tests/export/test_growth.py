@@ -7,8 +7,8 @@ import pytest
 import shapely
 
 from benchmarks.quality import model_checks
+from facade_jax.building.geometry import Geometry
 from facade_jax.building.massing import massing_of
-from facade_jax.building.model import Model
 from facade_jax.export import cga, mesh, splits
 from facade_jax.facade.layout import Box, Element, Facade
 from facade_jax.facade.structure import arranged
@@ -56,13 +56,13 @@ def test_a_wall_of_many_windows_is_not_left_to_geos(monkeypatch):
     monkeypatch.setattr(shapely, "constrained_delaunay_triangles", None)
     building = massing_of(facade_of(18, 18, False), 50, 10)
     building.balconies.clear()
-    assert len(Model("a", building).meshes["window"].triangles) > 500
+    assert len(Geometry("a", building).meshes["window"].triangles) > 500
 
 
 @pytest.mark.parametrize("seed", range(24))
 def test_swept_faces_close_the_model_and_face_outward(seed, tmp_path, monkeypatch):
     monkeypatch.setattr("facade_jax.building.meshes.MOST_CORNERS", 8)
-    meshes = (model := Model("a", jumble(seed))).meshes
+    meshes = (model := Geometry("a", jumble(seed))).meshes
     for part in meshes.values():
         a, b, c = part.vertices[part.triangles.T]
         assert ((np.cross(b - a, c - a) * part.normals[part.triangles[:, 0]]).sum(1) > 1e-9).all()

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Collection, Iterable
+from os import PathLike
 from pathlib import Path
 from typing import NamedTuple, Self
 
@@ -38,7 +39,11 @@ class Inputs(NamedTuple):
 
 
 def as_paths(photos: Photos) -> list[Path]:
-    given = [photos] if isinstance(photos, Path | str) else photos
+    given = (
+        list(photos) if isinstance(photos, Iterable) and not isinstance(photos, str) else [photos]
+    )
+    if not all(isinstance(path, str | PathLike) for path in given):
+        raise FacadeError("give files or folders here; for a photo in memory, call the pipeline")
     return [Path(path).expanduser() for path in given]
 
 

@@ -71,6 +71,8 @@ class Painter:
         if parse.labels.shape != photo.shape[:2]:
             raise FacadeError("the parse is of another photo: their sizes differ")
         check_shape("mask", mask, photo.shape[:2])
+        if mask is not None and np.asarray(mask).dtype.kind == "f" and (np.asarray(mask) % 1).any():
+            raise FacadeError("the mask holds fractions; give a bool array, such as mask > 0.5")
         hole = _occluders(parse) if mask is None else np.asarray(mask, bool)
         if not hole.any():
             return Inpainted(photo.copy(), hole)

@@ -11,7 +11,7 @@ from facade_jax.building.textures import Texture
 
 
 @dataclasses.dataclass(frozen=True, eq=False, repr=False)
-class Model:
+class Geometry:
     name: str
     massing: Massing
     """Its box, its roof and its openings, in millimetres."""

@@ -73,8 +73,8 @@ def test_an_accelerators_batches_give_the_same_probabilities(photos, model_folde
 def test_a_finished_photo_leaves_no_arrays_behind(model_folder, tmp_path, monkeypatch):
     monkeypatch.setattr("facade_jax.threads.core_count", lambda: 2)
     loaded = facade_jax.load(model_folder, refine="none")
-    loaded(np.zeros((9, 9, 3), np.uint8))
     photos = write_photos(tmp_path / "photos", 60)
+    facade_jax.predict(photos / "0.jpg", tmp_path / "first", loaded)  # It imports and compiles.
     tracemalloc.start()
     try:
         assert len(facade_jax.predict(photos, tmp_path / "out", loaded).done) == 60

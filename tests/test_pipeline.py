@@ -158,6 +158,7 @@ assert not any("EXIF" in str(rule) for rule in warnings.filters)
 """
 
 
+@pytest.mark.slow(on="3.14")
 def test_loading_leaves_the_process_as_it_was(model_folder, tmp_path):
     subprocess.run([sys.executable, "-c", HOST, model_folder, tmp_path], check=True)
     assert list(tmp_path.glob("facade-jax/programs/*-cache"))

@@ -14,6 +14,8 @@ from facade_jax.facade.layout import Box, Element, Facade
 from facade_jax.facade.structure import arranged
 from tests.export.test_models import expanded, jumble
 
+pytestmark = pytest.mark.slow(on="3.14")
+
 
 def facade_of(rows, columns, is_regular):
     """Every fifth element is a balcony."""

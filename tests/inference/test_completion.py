@@ -11,6 +11,8 @@ from facade_jax.imaging.masks.files import read_mask, write_hidden, write_mask
 from facade_jax.weights.saved_model import COMPLETION_FOLDER
 from tests.cli.test_commands import run
 
+pytestmark = pytest.mark.slow(on="3.14")
+
 CLASSES = ("Sky", "tree", "Building", "Windows")
 SKY, TREE, WALL, WINDOW = range(4)
 

@@ -8,6 +8,8 @@ import facade_jax
 from facade_jax import Parser
 from facade_jax.data.synthesis import CLASSES, render_facade
 
+pytestmark = pytest.mark.slow(on="3.15")
+
 
 @pytest.fixture(scope="module")
 def parser(model_folder):

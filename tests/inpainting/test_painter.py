@@ -9,6 +9,8 @@ from facade_jax.models.layers import Mode
 from tests.facade.streets import TREE, ColourParser, building, seen, under_the_sky
 from tests.tiny import random_variables, saved_model
 
+pytestmark = pytest.mark.slow(on="3.14")
+
 
 @pytest.fixture(scope="module")
 def painter():

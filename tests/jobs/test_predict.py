@@ -21,6 +21,8 @@ from tests.tiny import random_variables, saved_model
 
 COUNTING_PROGRAMS = """
 import json, sys, jax, facade_jax.devices
+
+pytestmark = pytest.mark.slow(on="3.15")
 facade_jax.devices.IMPORTED_AT += 3600  # The source is a fresh copy, but will not change.
 events = []
 jax.monitoring.register_event_listener(lambda name, **_: events.append(name))

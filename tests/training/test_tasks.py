@@ -30,6 +30,7 @@ class NightTask(ParsingTask):
         return None
 
 
+@pytest.mark.slow(on="3.14")
 def test_a_new_task_is_a_class_and_a_line_in_the_table(tmp_path, monkeypatch):
     monkeypatch.setitem(TASKS, "night", NightTask)
     train(config("segmenter", task="night", steps=1), tmp_path)

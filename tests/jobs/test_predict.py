@@ -19,10 +19,10 @@ from tests.facade.streets import building
 from tests.test_profiling import traced_names
 from tests.tiny import random_variables, saved_model
 
+pytestmark = pytest.mark.slow(on="3.15")
+
 COUNTING_PROGRAMS = """
 import json, sys, jax, facade_jax.devices
-
-pytestmark = pytest.mark.slow(on="3.15")
 facade_jax.devices.IMPORTED_AT += 3600  # The source is a fresh copy, but will not change.
 events = []
 jax.monitoring.register_event_listener(lambda name, **_: events.append(name))

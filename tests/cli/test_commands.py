@@ -44,7 +44,7 @@ def test_help_does_not_wait_for_heavy_imports():
     assert subprocess.check_output([sys.executable, "-c", code], text=True) == "set()\n"
 
 
-@pytest.mark.slow(on="3.15")
+@pytest.mark.slow(on="3.14")
 def test_train_as_a_module(tmp_path):
     fields = [f"--config.{name}={value}" for name, value in overrides("segmenter").items()]
     command = [sys.executable, "-m", "facade_jax.train", "--config", "rtfp_ecp", *fields]

@@ -2,11 +2,14 @@
 
 import math
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
 from facade_jax.errors import FacadeError
+
+if TYPE_CHECKING:
+    import pyproj
 
 TRUE_SCALE = 0.01
 """How far a map's metre may be from the ground's."""
@@ -33,10 +36,7 @@ def site_of(ground: Sequence[float], crs: str | int, elevation: float = 0) -> Si
     """`ground` is the easting and northing of the wall's left foot, and then of its right."""
     import pyproj
 
-    try:
-        whole = pyproj.CRS(f"EPSG:{crs}" if str(crs)[:1].isdigit() else crs)
-    except pyproj.exceptions.CRSError as error:
-        raise FacadeError(f"{crs!r} is not a known CRS; give a code such as EPSG:25832") from error
+    whole = crs_of(crs)
     system, *heights = whole.sub_crs_list or [whole]
     advice = "give the ground corners in a projected CRS in metres, such as their UTM zone"
     in_metres = all(x.unit_name == "metre" and x.direction != "down" for x in whole.axis_info)
@@ -46,7 +46,7 @@ def site_of(ground: Sequence[float], crs: str | int, elevation: float = 0) -> Si
     east, north, other_east, other_north = ground
     projection = pyproj.Proj(system)
     longitude, latitude = projection(east, north, inverse=True)
-    if (area := system.area_of_use) and not _is_near(area.bounds, longitude, latitude):
+    if (area := system.area_of_use) and not is_near(area.bounds, longitude, latitude):
         raise FacadeError(f"{east}, {north} lies outside {system.name}; is the easting first?")
     if abs(projection.get_factors(longitude, latitude).parallel_scale - 1) > TRUE_SCALE:
         raise FacadeError(f"{system.name} is not true to scale there; {advice}")
@@ -58,7 +58,16 @@ def site_of(ground: Sequence[float], crs: str | int, elevation: float = 0) -> Si
     return Site((east, north, elevation), direction, width, epsg or system.to_epsg(), vertical)
 
 
-def _is_near(bounds: Sequence[float], longitude: float, latitude: float) -> bool:
+def crs_of(name: str | int) -> "pyproj.CRS":
+    import pyproj
+
+    try:
+        return pyproj.CRS(f"EPSG:{name}" if str(name)[:1].isdigit() else name)
+    except pyproj.exceptions.CRSError as error:
+        raise FacadeError(f"{name!r} is not a known CRS; give a code such as EPSG:25832") from error
+
+
+def is_near(bounds: Sequence[float], longitude: float, latitude: float) -> bool:
     """Within three degrees, since a country often uses one zone beyond its edges."""
     west, south, east, north = bounds
     return (longitude - west + 3) % 360 <= (east - west) % 360.001 + 6 and (

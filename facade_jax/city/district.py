@@ -1,0 +1,128 @@
+"""What was measured of a district's walls, and what that makes of each building."""
+
+import dataclasses
+import math
+from collections.abc import Iterator, Mapping, Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from facade_jax.city.footprints import Footprints
+from facade_jax.facade.measures import Row
+
+COMPASS_COLUMNS = ("wwr_north", "wwr_east", "wwr_south", "wwr_west")
+WALL_COLUMNS = (
+    *("building_id", "wall", "azimuth", "length_m", "height_m", "storeys"),
+    *("window_wall_ratio", "views", "seen_share", "flags"),
+)
+BUILDING_COLUMNS = ("building_id", "storeys", "height_m", "window_wall_ratio", *COMPASS_COLUMNS)
+
+
+class Opening(NamedTuple):
+    """In metres, to the right and up from its wall's left foot as seen from outside."""
+
+    kind: str
+    """window, door or shop."""
+    left: float
+    bottom: float
+    right: float
+    top: float
+
+
+@dataclasses.dataclass(frozen=True)
+class WallMeasures:
+    """What the photos show of one wall. A measure that is not known is None."""
+
+    height: float | None = None
+    """In metres, from its foot to its eaves."""
+    storeys: int | None = None
+    window_wall_ratio: float | None = None
+    views: int = 0
+    seen_share: float | None = None
+    flags: tuple[str, ...] = ()
+    openings: tuple[Opening, ...] = ()
+
+
+UNSEEN = WallMeasures()
+
+
+@dataclasses.dataclass(frozen=True, eq=False)
+class District:
+    footprints: Footprints
+    measured: Mapping[int, WallMeasures]
+    """By the wall's index in `footprints.walls`. Unseen walls need no entry."""
+
+    def __repr__(self) -> str:
+        return f"<District: {len(self.footprints)} buildings, {len(self.measured)} walls seen>"
+
+    def measures(self, wall: int) -> WallMeasures:
+        return self.measured.get(wall, UNSEEN)
+
+    def wall_height(self, wall: int) -> float | None:
+        """A city model's goes before the photos'."""
+        given = float(self.footprints.walls.heights[wall])
+        return self.measures(wall).height if math.isnan(given) else given
+
+    def wall_rows(self) -> Iterator[Row]:
+        """The rows of `walls.csv`."""
+        footprints, walls = self.footprints, self.footprints.walls
+        for building, name in enumerate(footprints.ids):
+            for number, wall in enumerate(footprints.walls_of(building), start=1):
+                own = self.measures(wall)
+                cause = "party_wall" if walls.is_party[wall] else "" if own.views else "unseen"
+                yield {
+                    "building_id": name,
+                    "wall": number,
+                    "azimuth": round(float(footprints.azimuths[wall]), 1) % 360,
+                    "length_m": _rounded(walls.lengths[wall], 2),
+                    "height_m": _rounded(self.wall_height(wall), 2),
+                    "storeys": own.storeys,
+                    "window_wall_ratio": _rounded(own.window_wall_ratio, 4),
+                    "views": own.views,
+                    "seen_share": _rounded(own.seen_share, 4),
+                    "flags": " ".join(dict.fromkeys([*cause.split(), *own.flags])),
+                }
+
+    def building_rows(self) -> Iterator[Row]:
+        """The rows of `buildings.csv`."""
+        return map(self.building_row, range(len(self.footprints)))
+
+    def building_row(self, building: int) -> Row:
+        walls = self.footprints.walls_of(building)
+        height = self._typical({x: self.wall_height(x) for x in walls})
+        seen = [x for x in walls if x in self.measured]
+        row = {
+            "building_id": self.footprints.ids[building],
+            "storeys": self._typical({x: self.measured[x].storeys for x in seen}),
+            "height_m": _rounded(height, 2),
+            "window_wall_ratio": self._ratio(seen, height),
+        }
+        for column in COMPASS_COLUMNS:
+            row[column] = self._ratio([x for x in seen if self.compass(x) == column], height)
+        return row
+
+    def compass(self, wall: int) -> str:
+        """The column of the direction that it faces most nearly."""
+        return COMPASS_COLUMNS[int((round(self.footprints.azimuths[wall], 1) + 45) // 90) % 4]
+
+    def _typical[Value: float](self, values: Mapping[int, Value | None]) -> Value | None:
+        """The median over the walls' length."""
+        known = sorted((value, wall) for wall, value in values.items() if value is not None)
+        if not known:
+            return None
+        lengths = np.cumsum(self.footprints.walls.lengths[[wall for _, wall in known]])
+        return known[np.searchsorted(lengths, lengths[-1] / 2)][0]
+
+    def _ratio(self, walls: Sequence[int], usual_height: float | None) -> float | None:
+        """Window area over wall area, of those that have a ratio."""
+        windows = gross = 0.0
+        for wall in walls:
+            if (ratio := self.measured[wall].window_wall_ratio) is not None:
+                height = self.wall_height(wall) or usual_height or 1
+                area = self.footprints.walls.lengths[wall] * height
+                windows, gross = windows + ratio * area, gross + area
+        return _rounded(windows / gross, 4) if gross else None
+
+
+def _rounded(value: float | None, digits: int) -> float | None:
+    return None if value is None else round(float(value), digits)

@@ -14,10 +14,11 @@ from facade_jax.files import write_bytes
 from facade_jax.imaging.results import GENERATOR
 
 _NOTHING = "NIL"
+# The top is the lot, raised: its x still runs along the front, and so does the ridge.
 _MASS = """\
 @StartRule
-Lot --> s(width, 0, depth) extrude(eaves_height) Mass
-Mass --> comp(f) { front : Front | side : Wall | top : Top }
+Lot --> s(width, 0, depth) Mass t(0, eaves_height, 0) Top
+Mass --> extrude(eaves_height) comp(f) { front : Front | side : Wall }
 Front --> Floors Balconies
 """
 _MANSARD = """\
@@ -25,7 +26,7 @@ Top --> extrude(roof_height) Attic
 Attic --> comp(f) { front : AtticFront | side : Roof | top : Roof }
 AtticFront --> Dormers AtticBalconies
 """
-_PITCHED = "Top --> roofGable(byHeight, roof_height) Roof\n"
+_PITCHED = "Top --> roofRidge(byHeight, roof_height) Roof\n"
 _FLAT = "Top --> Roof\n"
 _LEAVES = """\
 Wall --> color(wall_colour)

@@ -14,7 +14,7 @@ def naming(source: object) -> Iterator[None]:
     try:
         yield
     except FacadeError as error:
-        raise FacadeError(f"{source}: {error}") from error
+        raise FacadeError(f"{source}: {str(error).removeprefix(f'{source}: ')}") from error
 
 
 def check_choice(what: str, value: object, choices: Iterable[object]) -> None:

@@ -12,7 +12,7 @@ from facade_jax.errors import FacadeError
 
 DRAFT_SECONDS = 2
 MAX_TEXT_MEGABYTES = 200
-_WRONG_FORM = KeyError, TypeError, ValueError, AttributeError, OverflowError, RecursionError
+_WRONG_FORM = LookupError, TypeError, ValueError, AttributeError, OverflowError, RecursionError
 
 
 @contextmanager

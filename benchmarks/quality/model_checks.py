@@ -16,6 +16,8 @@ import trimesh
 
 PLANAR = 0.002
 """In metres. Vertices are whole millimetres."""
+FOLD = 20
+"""In degrees, as val3dity has it by default."""
 _LOAD = """
 import json, sys
 from cjio import cityjson
@@ -37,17 +39,24 @@ const {validateBytes} = require("gltf-validator"), fs = require("fs");
 
 
 def cityjson_faults(path: Path) -> Iterator[str]:
-    """Those that the schema lets through."""
+    """Those of its LoD3 solids that the schema lets through."""
     city = json.loads(path.read_bytes())
     vertices = np.array(city["vertices"]) * city["transform"]["scale"]
     for name, own in city["CityObjects"].items():
         if any(name not in city["CityObjects"][x]["parents"] for x in own.get("children", ())):
             yield f"{name}: a child does not name it"
-        (geometry,) = own["geometry"]
-        (shell,) = geometry["boundaries"]
-        yield from (f"{name}: {fault}" for fault in solid_faults(shell, vertices))
-        if semantics := geometry.get("semantics"):
-            yield from (f"{name}: {x}" for x in _semantic_faults(semantics, len(shell)))
+        for geometry in (x for x in own.get("geometry", ()) if x["lod"] == "3"):
+            (shell,) = geometry["boundaries"]
+            yield from (f"{name}: {fault}" for fault in solid_faults(shell, vertices))
+            if semantics := geometry.get("semantics"):
+                yield from (f"{name}: {x}" for x in _semantic_faults(semantics, len(shell)))
+
+
+def honeybee_faults(path: Path) -> list[str]:
+    """By the command `honeybee` of honeybee-core, which needs an environment of its own."""
+    command = ["honeybee", "validate", "model", "--json", str(path)]
+    report = json.loads(subprocess.run(command, capture_output=True, check=True).stdout)
+    return [*filter(None, [report["fatal_error"]]), *(x["message"] for x in report["errors"])]
 
 
 def cjio_faults(paths: Sequence[Path]) -> list[str]:
@@ -77,12 +86,25 @@ def solid_faults(shell: Sequence[Sequence[Sequence[int]]], vertices: np.ndarray)
             yield "a face is not flat"
         if (areas[1:] @ normal >= 0).any():
             yield "a hole runs the same way as its outline"
-        if not shapely.Polygon(
-            points[0] @ axes[:2].T, [x @ axes[:2].T for x in points[1:]]
-        ).is_valid:
+        flat = shapely.Polygon(points[0] @ axes[:2].T, [x @ axes[:2].T for x in points[1:]])
+        if not flat.is_valid:
             yield "a face crosses itself"
+        elif _fold(flat, everything) > FOLD:
+            yield "a face has a fold"
     if volume <= 0:
         yield "the shell is inside out"
+
+
+def _fold(flat: shapely.Polygon, points: np.ndarray) -> float:
+    """The degrees between the normals of its Delaunay triangles, as in val3dity's rule 204."""
+    closing = np.cumsum([len(ring.coords) for ring in shapely.get_rings(flat)]) - 1
+    places = np.delete(shapely.get_coordinates(flat), closing, axis=0).tolist()
+    index_of = {tuple(place): index for index, place in enumerate(places)}
+    pieces = shapely.orient_polygons(shapely.constrained_delaunay_triangles(flat))
+    corners = points[[index_of[x, y] for x, y in shapely.get_coordinates(pieces).tolist()]]
+    normals = np.cross(corners[1::4] - corners[::4], corners[2::4] - corners[::4])
+    normals /= np.linalg.norm(normals, axis=1, keepdims=True)
+    return float(np.degrees(np.arccos((normals @ normals.T).min().clip(-1, 1))))
 
 
 def _semantic_faults(semantics: dict[str, Any], faces: int) -> Iterator[str]:

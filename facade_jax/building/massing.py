@@ -87,14 +87,17 @@ def massing_of(facade: Facade, height: float, depth: float, width: float | None 
         return [Part(kind, *box) for box in spans.reshape(-1, 4).tolist()]
 
     placed = (_placed(part, across, eaves) for kind in OPENINGS for part in parts(kind))
-    openings = _apart(list(placed))
+    openings = apart(list(placed))
     highest = max((part.top for part in openings), default=0)
     rise = _on_grid(-scales[1] * facade.roof_height)
     rise = max(rise, highest + SLIVER - eaves) if highest > eaves else rise * (rise > SLIVER)
     run = min(_on_grid(rise * (MANSARD if highest > eaves else PITCHED)), _on_grid(0.45 * deep))
+    if highest > eaves:
+        # At a pitch in whole tenths, a dormer's corners lie exactly in the slope.
+        run = min(round(10 * MANSARD), int(4.5 * deep / rise)) * rise // 10 or run
     railings = [x.within(0, 0, across).within(1, 0, eaves + rise) for x in parts("balcony")]
     floors = len(facade.floors)
-    return Massing(across, eaves, deep, rise, run, openings, _apart(railings), floors, to_view)
+    return Massing(across, eaves, deep, rise, run, openings, apart(railings), floors, to_view)
 
 
 def _on_grid(length: float) -> int:
@@ -109,7 +112,7 @@ def _placed(part: Part, width: int, eaves: int) -> Part:
     return part.within(0, PIER, width - PIER).within(1, *heights)
 
 
-def _apart(parts: Sequence[Part]) -> list[Part]:
+def apart(parts: Sequence[Part]) -> list[Part]:
     """Each without what the earlier kinds, and the larger ones of its own, take up."""
     kinds = list(dict.fromkeys(part.kind for part in parts))
     parts = [part for part in parts if min(part.sides) >= SLIVER]

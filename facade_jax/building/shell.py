@@ -62,7 +62,7 @@ def _front(massing: Massing) -> Iterator[Face]:
     for part in openings:
         rim, pane = _ring(part, 0, 0), _ring(part, *[-RECESS[part.kind]] * 2)
         yield Face(part.kind, [pane], "front")
-        yield from (Face("wall", [x], "front") for x in _strip(rim, pane)[not part.bottom :])
+        yield from (Face("wall", [x], "front") for x in strip(rim, pane)[not part.bottom :])
         if part.bottom:
             holes.append(rim[::-1])
         else:
@@ -85,7 +85,7 @@ def _roof(massing: Massing) -> Iterator[Face]:
         pane = _ring(part, foot, foot)
         holes.append(rim[::-1])
         yield Face(part.kind, [pane], "slope")
-        yield from (Face("roof", [x], "slope", False) for x in _strip(rim, pane)[1:])
+        yield from (Face("roof", [x], "slope", False) for x in strip(rim, pane)[1:])
     whole = Part("roof", 0, massing.height, massing.width, massing.height + massing.roof_rise)
     yield Face("roof", [_ring(whole, 0, -massing.roof_run), *holes], "slope")
 
@@ -97,7 +97,7 @@ def _other_sides(massing: Massing) -> Iterator[Face]:
     left, right = ([(x, y, z) for y, z in profile] for x in (0, massing.width))
     yield Face("wall", [left], "left", False)
     yield Face("wall", [right[::-1]], "right", False)
-    *slopes, rear, _ = _strip(right, left)[2 if ridge else 1 :]
+    *slopes, rear, _ = strip(right, left)[2 if ridge else 1 :]
     yield from (Face("roof", [x], f"roof {n}", False) for n, x in enumerate(slopes))
     yield Face("wall", [rear], "back", False)
 
@@ -114,7 +114,7 @@ def _balcony(massing: Massing, part: Part) -> Iterator[Face]:
     under, rim = level(part.bottom, 0), level(part.top, 0)
     lip, floor = level(part.top, thickness), level(part.bottom + thickness, thickness)
     against_wall = [under[0], rim[0], lip[0], floor[0], floor[3], lip[3], rim[3], under[3]]
-    sides = *_strip(under, rim)[:3], *_strip(lip, floor)[:3]
+    sides = *strip(under, rim)[:3], *strip(lip, floor)[:3]
     for ring in (*sides, [*rim, *lip[::-1]], floor, under[::-1], against_wall):
         yield Face("balcony", [ring], "balcony")
 
@@ -125,7 +125,7 @@ def _ring(part: Part, foot: int, head: int) -> list[Point]:
     return [(left, bottom, foot), (right, bottom, foot), (right, top, head), (left, top, head)]
 
 
-def _strip(first: Sequence[Point], second: Sequence[Point]) -> list[list[Point]]:
+def strip(first: Sequence[Point], second: Sequence[Point]) -> list[list[Point]]:
     """The faces that join two rings. They run along the first, and against the second."""
     corners = ((at, (at + 1) % len(first)) for at in range(len(first)))
     return [list(dict.fromkeys([first[a], first[b], second[b], second[a]])) for a, b in corners]

@@ -2,7 +2,8 @@
 
 import dataclasses
 import math
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -55,6 +56,13 @@ class District:
     def __repr__(self) -> str:
         return f"<District: {len(self.footprints)} buildings, {len(self.measured)} walls seen>"
 
+    @cached_property
+    def surveyed(self) -> list[int]:
+        """The buildings of which some wall has a ratio or openings."""
+        own = self.measured.items()
+        walls = [wall for wall, x in own if x.window_wall_ratio is not None or x.openings]
+        return np.unique(self.footprints.walls.buildings[walls]).tolist()
+
     def measures(self, wall: int) -> WallMeasures:
         return self.measured.get(wall, UNSEEN)
 
@@ -89,17 +97,23 @@ class District:
 
     def building_row(self, building: int) -> Row:
         walls = self.footprints.walls_of(building)
-        height = self._typical({x: self.wall_height(x) for x in walls})
+        height = self.height_of(walls)
         seen = [x for x in walls if x in self.measured]
         row = {
             "building_id": self.footprints.ids[building],
-            "storeys": self._typical({x: self.measured[x].storeys for x in seen}),
+            "storeys": self.storeys_of(seen),
             "height_m": _rounded(height, 2),
             "window_wall_ratio": self._ratio(seen, height),
         }
         for column in COMPASS_COLUMNS:
             row[column] = self._ratio([x for x in seen if self.compass(x) == column], height)
         return row
+
+    def height_of(self, walls: Iterable[int]) -> float | None:
+        return self._typical({x: self.wall_height(x) for x in walls})
+
+    def storeys_of(self, walls: Iterable[int]) -> int | None:
+        return self._typical({x: self.measures(x).storeys for x in walls})
 
     def compass(self, wall: int) -> str:
         """The column of the direction that it faces most nearly."""

@@ -10,17 +10,20 @@ from numpy.typing import ArrayLike
 
 from facade_jax.city.frame import LocalFrame
 from facade_jax.city.gis_files import read_gis_file
-from facade_jax.city.outlines import Outlines
+from facade_jax.city.lod2 import reading
+from facade_jax.city.lod2.heights import with_heights
+from facade_jax.city.lod2.model import CityModel
+from facade_jax.city.outlines import SMALLEST, Outlines, valid_polygons
 from facade_jax.city.party_walls import with_party_walls
-from facade_jax.city.placement import Placement
+from facade_jax.city.placement import Placement, named_crs
 from facade_jax.city.runs import bounds_of
 from facade_jax.city.walls import Walls, walls_of
 from facade_jax.errors import FacadeError, name_some, naming
+from facade_jax.files import expecting
 from facade_jax.progress import warn
 
-SUFFIXES = (".geojson", ".json", ".gpkg", ".shp", ".zip")
-SMALLEST = 0.25
-"""A polygon of fewer square metres is a slip of the pen."""
+CITYGML = (".gml", ".xml", ".citygml")
+SUFFIXES = (".geojson", ".json", ".cityjson", ".gpkg", ".shp", ".zip", *CITYGML)
 IN_SIGHT = 500
 """A camera that is more metres from every footprint belongs to another district."""
 
@@ -34,6 +37,8 @@ class Footprints:
     polygons: np.ndarray
     """Shapely polygons in the local frame, as `walls.polygons` counts them."""
     walls: Walls
+    model: CityModel | None = None
+    """Whose buildings they are, in the same order, if they came from a city model."""
 
     def __len__(self) -> int:
         return len(self.ids)
@@ -83,33 +88,35 @@ def read_footprints(
             raise FacadeError("no such file")
         if path.suffix.lower() not in SUFFIXES:
             raise FacadeError(f"footprints are read from {', '.join(SUFFIXES)}")
-        outlines = read_gis_file(path, id_field, layer)
-        return footprints_of(outlines._replace(crs=str(crs) if crs else outlines.crs))
+        if path.suffix.lower() in CITYGML:
+            model = reading.read_citygml(path, crs)
+        elif reading.is_cityjson(path):
+            model = reading.read_cityjson(path, crs)
+        else:
+            outlines = read_gis_file(path, id_field, layer)
+            return footprints_of(outlines._replace(crs=str(crs) if crs else outlines.crs))
+        with expecting("a city model", path):
+            outlines = reading.outlines_of(model, id_field)
+        return footprints_of(outlines, model)
 
 
-def footprints_of(outlines: Outlines) -> Footprints:
+def footprints_of(outlines: Outlines, model: CityModel | None = None) -> Footprints:
     ids, shapes, crs = outlines
     corners = shapely.bounds(shapes)[shapely.get_dimensions(shapes) == 2, :2]
     if not len(corners := corners[np.isfinite(corners).all(axis=1)]):
         raise FacadeError("it holds no polygons")
-    placement = Placement.checked(crs, corners)
-    polygons, buildings = valid_polygons(shapely.transform(shapes, placement.to_frame))
+    placement = Placement.checked(named_crs(crs), corners)
+    parts, owners = shapes, np.arange(len(ids))
+    if model:
+        parts, owners = shapely.get_parts(shapes, return_index=True)
+        shapes = np.array([shapely.union_all(shapely.get_parts(x)) for x in shapes])
+    polygons, places = valid_polygons(shapely.transform(parts, placement.to_frame), SMALLEST)
     if not len(polygons):
         raise FacadeError(f"its footprints are tiny; is its CRS really {placement.crs.name}?")
-    if len(lacking := np.setdiff1d(np.arange(len(ids)), buildings)):
+    if len(lacking := np.setdiff1d(np.arange(len(ids)), owners[places])):
         warn(f"No outline, and so no walls, for {name_some(ids[x] for x in lacking)}")
-    walls = with_party_walls(walls_of(polygons, buildings), polygons)
-    return Footprints(ids, shapely.to_wkb(shapes), placement, polygons, walls)
-
-
-def valid_polygons(shapes: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """The single polygons that they consist of, and the index of each one's shape."""
-    shapes = np.where(np.isfinite(shapely.length(shapes)), shapes, None)
-    broken = ~shapely.is_valid(shapes)
-    shapes[broken] = shapely.make_valid(shapes[broken], method="structure", keep_collapsed=False)
-    owners = np.arange(len(shapes))
-    while (shapely.get_type_id(shapes) > shapely.GeometryType.POLYGON).any():
-        shapes, places = shapely.get_parts(shapes, return_index=True)
-        owners = owners[places]
-    is_large = shapely.area(shapes) >= SMALLEST
-    return shapes[is_large], owners[is_large]
+    walls = walls_of(polygons, owners[places])
+    if model:
+        walls = with_heights(walls, places, model, placement)
+    walls = with_party_walls(walls, polygons)
+    return Footprints(ids, shapely.to_wkb(shapes), placement, polygons, walls, model)

@@ -32,6 +32,13 @@ class LocalFrame:
 
         return pyproj.Proj(proj="tmerc", lat_0=self.latitude, lon_0=self.longitude, datum="WGS84")
 
+    @property
+    def utm_zone(self) -> "pyproj.CRS":
+        import pyproj
+
+        zone = int((self.longitude + 180) // 6) % 60 + 1
+        return pyproj.CRS.from_epsg((32600 if self.latitude >= 0 else 32700) + zone)
+
     def points(self, latitudes: ArrayLike, longitudes: ArrayLike) -> np.ndarray:
         """(..., 2): metres east and north."""
         return np.stack(self._map(np.asarray(longitudes), np.asarray(latitudes)), axis=-1)

@@ -2,18 +2,25 @@
 
 from collections import Counter
 from collections.abc import Sequence
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
+import shapely
 
 from facade_jax.errors import FacadeError, name_some
+
+if TYPE_CHECKING:
+    import pyproj
+
+SMALLEST = 0.25
+"""A polygon of fewer square metres is a slip of the pen."""
 
 
 class Outlines(NamedTuple):
     ids: list[str]
     shapes: np.ndarray
     """Shapely geometries in the file's CRS, with the easting or longitude first."""
-    crs: str | None
+    crs: "str | pyproj.CRS | None"
 
 
 def checked_ids(values: Sequence[Any], field: str) -> list[str]:
@@ -32,6 +39,19 @@ def _as_text(value: Any) -> str:
     if isinstance(value, float):
         return "" if np.isnan(value) else np.format_float_positional(value, trim="-")
     return "" if value is None else str(value)
+
+
+def valid_polygons(shapes: np.ndarray, smallest: float = 0) -> tuple[np.ndarray, np.ndarray]:
+    """The single polygons that they consist of, and the index of each one's shape."""
+    shapes = np.where(np.isfinite(shapely.length(shapes)), shapes, None)
+    broken = ~shapely.is_valid(shapes)
+    shapes[broken] = shapely.make_valid(shapes[broken], method="structure", keep_collapsed=False)
+    owners = np.arange(len(shapes))
+    while (shapely.get_type_id(shapes) > shapely.GeometryType.POLYGON).any():
+        shapes, places = shapely.get_parts(shapes, return_index=True)
+        owners = owners[places]
+    is_large = shapely.area(shapes) > smallest
+    return shapes[is_large], owners[is_large]
 
 
 def no_such_field(field: str, fields: Sequence[str]) -> FacadeError:

@@ -5,13 +5,12 @@ import dataclasses
 import numpy as np
 import shapely
 
-from facade_jax.city.runs import bounds_of, members
+from facade_jax.city.runs import batches, bounds_of, members, spanned
 from facade_jax.city.walls import Walls
 
 GAP = 0.5
 """Footprints that are fewer metres apart share a wall, since maps seldom make them touch."""
 _WALLS_AT_ONCE = 50_000
-_PAIRS_AT_ONCE = 1_000_000
 
 
 def with_party_walls(walls: Walls, polygons: np.ndarray) -> Walls:
@@ -24,14 +23,12 @@ def with_party_walls(walls: Walls, polygons: np.ndarray) -> Walls:
         near, others = tree.query(shapely.linestrings(feet + GAP * walls.normals[own, None]))
         is_other = walls.polygons[near + first] != others
         near, others = near[is_other] + first, others[is_other]
-        work = np.cumsum(bounds[others + 1] - bounds[others]) // _PAIRS_AT_ONCE
-        for batch in np.split(np.arange(len(near)), np.flatnonzero(np.diff(work)) + 1):
+        for batch in batches(bounds[others + 1] - bounds[others]):
             found.append(_covered(walls, bounds, near[batch], others[batch]))
     starts, ends, neighbours = map(np.concatenate, zip(*found, strict=True))
     walls = walls.divided(np.concatenate([starts, ends]))
     middles = walls.chainage[:-1] + walls.lengths / 2
-    spans = np.searchsorted(middles, np.c_[starts, ends].ravel())
-    places, shared = members(spans, np.arange(0, len(spans), 2))
+    places, shared = spanned(np.searchsorted(middles, starts), np.searchsorted(middles, ends))
     against = np.full(len(walls), -1)
     against[shared] = neighbours[places]
     return dataclasses.replace(walls, neighbours=against)

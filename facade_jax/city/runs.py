@@ -2,6 +2,8 @@
 
 import numpy as np
 
+_AT_ONCE = 500_000
+
 
 def bounds_of(owners: np.ndarray, count: int) -> np.ndarray:
     """(count + 1,): where each owner's run starts, and the last ends. `owners` is sorted."""
@@ -10,9 +12,19 @@ def bounds_of(owners: np.ndarray, count: int) -> np.ndarray:
 
 def members(bounds: np.ndarray, chosen: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """For every member of the chosen runs: its run's place in `chosen`, and its own index."""
-    sizes = bounds[chosen + 1] - bounds[chosen]
-    places = np.repeat(np.arange(len(chosen)), sizes)
-    return places, np.arange(len(places)) + (bounds[chosen] - np.cumsum(sizes) + sizes)[places]
+    return spanned(bounds[chosen], bounds[chosen + 1])
+
+
+def spanned(starts: np.ndarray, ends: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """For every number of each range in turn: the range's index, and the number."""
+    sizes = ends - starts
+    places = np.repeat(np.arange(len(sizes)), sizes)
+    return places, np.arange(len(places)) + (ends - np.cumsum(sizes))[places]
+
+
+def batches(sizes: np.ndarray) -> list[np.ndarray]:
+    """The indices of runs of these sizes, in groups that need little memory."""
+    return np.split(np.arange(len(sizes)), np.flatnonzero(np.diff(sizes.cumsum() // _AT_ONCE)) + 1)
 
 
 def following(rings: np.ndarray) -> np.ndarray:

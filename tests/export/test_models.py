@@ -60,7 +60,8 @@ def expanded(building, width=None):
 
 @pytest.mark.parametrize("seed", range(24))
 def test_any_layout_gives_valid_files(seed, tmp_path):
-    glb, obj, city = written(tmp_path, jumble(seed))
+    site = site_of((392000, 5820000, 392009 + 0.37 * seed, 5820012), 25833)
+    glb, obj, city = written(tmp_path, jumble(seed), site)
     assert not list(model_checks.cityjson_faults(city))
     for path in (glb, obj):
         assert model_checks.is_closed(model_checks.parts_of(path))
@@ -75,6 +76,13 @@ def test_the_rules_expand_to_the_layout(seed):
             for parts in ((*building.openings, *building.balconies), expanded(building))
         )
         assert ours.symmetric_difference(theirs).area == 0
+
+
+def test_the_ridge_runs_along_the_front_of_a_narrow_house_too():
+    rules = Rules(cga.rules_of(massing_of(facade_of(grid(), 40), 8, 20)))
+    # Only `roofRidge` follows the scope's x, and only the lot's x is known to be the front's.
+    assert rules.bodies["Top"][0] == "roofRidge" and rules.bodies["Lot"][-1] == "Top"
+    assert "comp" not in rules.bodies["Lot"]
 
 
 def test_interlocked_windows_expand_too():
@@ -172,6 +180,10 @@ def test_the_checks_can_fail(tmp_path):
         (shell, points[:-1], "out of range"),
     ]:
         assert any(fault in x for x in model_checks.solid_faults(changed, vertices / METRE))
+    wall = [(0, 0, 0), (9, 0, 0), (9, 0, 3), (0, 0, 3)]
+    holes = [(x, y, z) for x, y in [(0.02, 0), (1, 0), (1.02, 0.001), (2, 0)] for z in (1, 2.98)]
+    folded = [[[0, 1, 2, 3], [4, 5, 7, 6], [8, 9, 11, 10]]]
+    assert "a face has a fold" in model_checks.solid_faults(folded, np.array(wall + holes))
 
 
 @pytest.fixture

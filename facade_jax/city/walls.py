@@ -1,6 +1,7 @@
 """A district's walls as arrays, and how outlines are cut into them."""
 
 import dataclasses
+from collections.abc import Sequence
 from functools import cached_property
 from typing import Self
 
@@ -40,6 +41,14 @@ class Walls:
     def __len__(self) -> int:
         return len(self.starts)
 
+    def __getitem__(self, chosen: np.ndarray) -> Self:
+        return type(self)(*(getattr(self, x.name)[chosen] for x in dataclasses.fields(self)))
+
+    @classmethod
+    def joined(cls, batches: Sequence[Self]) -> Self:
+        names = (field.name for field in dataclasses.fields(cls))
+        return cls(*(np.concatenate([getattr(x, name) for x in batches]) for name in names))
+
     @cached_property
     def lengths(self) -> np.ndarray:
         return np.hypot(*(self.ends - self.starts).T)
@@ -72,10 +81,11 @@ class Walls:
         keep[keep] = np.diff(cuts[keep], prepend=-np.inf) >= SHORTEST_PIECE
         walls, along = walls[keep], along[keep]
         points = self.starts[walls] + along[:, None] * self.directions[walls]
-        whole = np.insert(np.arange(len(self)), walls, walls)
-        fields = {x.name: getattr(self, x.name)[whole] for x in dataclasses.fields(self)[2:]}
-        starts = np.insert(self.starts, walls + 1, points, axis=0)
-        return type(self)(starts, np.insert(self.ends, walls, points, axis=0), **fields)
+        return dataclasses.replace(
+            self[np.insert(np.arange(len(self)), walls, walls)],
+            starts=np.insert(self.starts, walls + 1, points, axis=0),
+            ends=np.insert(self.ends, walls, points, axis=0),
+        )
 
 
 def walls_of(polygons: np.ndarray, buildings: np.ndarray) -> Walls:

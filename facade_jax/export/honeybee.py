@@ -1,5 +1,6 @@
 """A district as a Honeybee model: a room for each storey, and the neighbours as shades."""
 
+import json
 import re
 from collections.abc import Iterator, Sequence
 from importlib.metadata import version
@@ -13,7 +14,7 @@ from facade_jax.city.district import District
 from facade_jax.city.lod2.model import Json
 from facade_jax.city.lod3.blocks import Block
 from facade_jax.city.lod3.storeys import Side, levels_of, sides_of
-from facade_jax.files import write_json
+from facade_jax.files import replacing
 from facade_jax.imaging.results import GENERATOR
 from facade_jax.progress import tracked
 
@@ -24,11 +25,6 @@ SHADING = 50
 def write_honeybee(path: Path, district: District, blocks: Sequence[Block]) -> None:
     from honeybee_schema.model import Model, Room
 
-    rooms = [
-        Room.model_validate(room).model_dump(mode="json", exclude_unset=True)
-        for number, block in enumerate(tracked("zoning", blocks, "building"), start=1)
-        for room in _rooms(district, block, number)
-    ]
     frame = district.footprints.frame
     model = _named("Model", "district") | {
         "version": version("honeybee-schema"),
@@ -44,7 +40,18 @@ def write_honeybee(path: Path, district: District, blocks: Sequence[Block]) -> N
         "orphaned_shades": list(_shades(district, blocks)),
     }
     Model.model_validate(model)
-    write_json(path, model | {"rooms": rooms}, indent=None)
+    rooms = (
+        room
+        for number, block in enumerate(tracked("zoning", blocks, "building"), start=1)
+        for room in _rooms(district, block, number)
+    )
+    # Room by room, since a district's rooms take far more memory than their text does.
+    with replacing(path) as draft, draft.open("w", encoding="ascii") as file:
+        file.write(json.dumps(model).removesuffix("}") + ', "rooms": [')
+        for count, room in enumerate(rooms):
+            Room.model_validate(room)
+            file.write("," * bool(count) + "\n" + json.dumps(room))
+        file.write("]}\n")
 
 
 def _named(kind: str, identifier: str) -> Json:

@@ -22,6 +22,11 @@ def with_heights(walls: Walls, parts: np.ndarray, model: CityModel, placement: P
     `parts` has, for each polygon, its place among all the model's parts.
     """
     edges, bounds = _edges(model, placement)
+    work = np.diff(bounds)[parts[walls.polygons]] + walls.lengths / SPACING
+    return Walls.joined([_measured(walls[x], edges, bounds, parts) for x in batches(work)])
+
+
+def _measured(walls: Walls, edges: np.ndarray, bounds: np.ndarray, parts: np.ndarray) -> Walls:
     places, tops, feet = _profiles(walls, edges, bounds, parts[walls.polygons])
     is_step = abs(np.diff(tops)) > STEP
     is_step &= np.diff(np.searchsorted(walls.chainage, places)) == 0
@@ -30,12 +35,14 @@ def with_heights(walls: Walls, parts: np.ndarray, model: CityModel, placement: P
     owners = np.searchsorted(walls.chainage, places) - 1
 
     # A step that was too near another, or a corner, to get a wall of its own must not set the top.
+    stepped = np.searchsorted(walls.chainage, steps) - 1
+    is_left = (
+        np.minimum(steps - walls.chainage[stepped], walls.chainage[stepped + 1] - steps) > 1e-3
+    )
+    near = np.searchsorted(places, steps[is_left, None] + (-SHORTEST_PIECE, SHORTEST_PIECE))
+    step, beside = spanned(*near.T)
     is_clear = np.ones(len(places), bool)
-    near = np.searchsorted(places, steps[:, None] + (-SHORTEST_PIECE, SHORTEST_PIECE))
-    stepped, beside = spanned(*near.T)
-    is_own = owners[beside] == np.searchsorted(walls.chainage, steps[stepped]) - 1
-    is_cut = abs(walls.chainage[owners[beside] + 1] - steps[stepped]) < 1e-6
-    is_clear[beside[is_own & ~is_cut]] = False
+    is_clear[beside[owners[beside] == stepped[is_left][step]]] = False
 
     eaves, highest, ground = np.full((3, len(walls)), np.nan)
     np.fmin.at(eaves, owners[is_clear], tops[is_clear])
@@ -69,20 +76,18 @@ def _profiles(
     shares = (numbers / (counts[owners] - 1)).clip(0.001, 0.999)
     places = walls.chainage[owners] + shares * walls.lengths[owners]
     tops, feet = np.full((2, len(places)), np.nan)
-    for batch in batches(np.diff(bounds)[parts] + 10 * counts):
-        pairs, near = members(bounds, parts[batch])
-        own = batch[pairs]
-        arms = edges[near, :, :2] - walls.starts[own, None]
-        out = np.einsum("pec,pc->pe", arms, walls.normals[own])
-        along = np.einsum("pec,pc->pe", arms, walls.directions[own])
-        run = np.diff(along)[:, 0]
-        is_on = (abs(out).max(axis=1) < 1.5 * STRAIGHT) & (abs(run) > abs(np.diff(out)[:, 0]))
-        own, along, run, levels = own[is_on], along[is_on], run[is_on], edges[near[is_on], :, 2]
-        spans = np.sort(along).clip(0, walls.lengths[own, None]) + walls.chainage[own, None]
-        edge, at = spanned(*np.searchsorted(places, spans).T)
-        share = (places[at] - walls.chainage[own[edge]] - along[edge, 0]) / run[edge]
-        level = levels[edge, 0] + share * np.diff(levels)[edge, 0]
-        np.fmax.at(tops, at, level)
-        np.fmin.at(feet, at, level)
+    own, near = members(bounds, parts)
+    arms = edges[near, :, :2] - walls.starts[own, None]
+    out = np.einsum("pec,pc->pe", arms, walls.normals[own])
+    along = np.einsum("pec,pc->pe", arms, walls.directions[own])
+    run = np.diff(along)[:, 0]
+    is_on = (abs(out).max(axis=1) < 1.5 * STRAIGHT) & (abs(run) > abs(np.diff(out)[:, 0]))
+    own, along, run, levels = own[is_on], along[is_on], run[is_on], edges[near[is_on], :, 2]
+    spans = np.sort(along).clip(0, walls.lengths[own, None]) + walls.chainage[own, None]
+    edge, at = spanned(*np.searchsorted(places, spans).T)
+    share = (places[at] - walls.chainage[own[edge]] - along[edge, 0]) / run[edge]
+    level = levels[edge, 0] + share * np.diff(levels)[edge, 0]
+    np.fmax.at(tops, at, level)
+    np.fmin.at(feet, at, level)
     is_known = tops > feet
     return places[is_known], tops[is_known], feet[is_known]

@@ -95,7 +95,8 @@ class CityModel:
                 kind = _kind_by_slope(rings)
                 faces.append(Face(kind, rings, kind))
             else:
-                kind = _KINDS.get(semantics["surfaces"][value]["type"], "other")
+                named = semantics["surfaces"][value]["type"]
+                kind = _KINDS.get(named) or _other_kind(named, rings)
                 faces.append(Face(kind, rings, str(value)))
         return faces
 
@@ -110,6 +111,11 @@ def _surfaces(boundaries: list, values: list | None, depth: int) -> Iterator[tup
             yield from _surfaces(own, value, depth - 1)
         elif own and len(own[0]) >= 3:
             yield [ring for ring in own if len(ring) >= 3], value
+
+
+def _other_kind(name: str, rings: Sequence[Sequence[Point]]) -> str:
+    """A closure or an extension's surface may be a wall, but an overhang is not the ground."""
+    return "wall" if name not in ("Window", "Door") and _kind_by_slope(rings) == "wall" else "other"
 
 
 def _kind_by_slope(rings: Sequence[Sequence[Point]]) -> str:

@@ -86,9 +86,11 @@ class _Wall:
         arms = points[:, :2] - self.origin
         flat = np.c_[arms @ self.direction, points[:, 2]]
         self.lean = np.linalg.lstsq(np.c_[flat, np.ones(len(flat))], arms @ self.normal)[0]
-        self.places = dict(zip(corners, map(tuple, flat.tolist()), strict=True))
-        self.corners = {place: corner for corner, place in self.places.items()}
-        rings = ([[self.places[x] for x in ring] for ring in face.rings] for face in faces)
+        self.foot = flat[:, 1].min()
+        places = dict(zip(corners, map(tuple, flat.tolist()), strict=True))
+        self.corners = {place: corner for corner, place in places.items()}
+        self.points = dict(self.corners)
+        rings = ([[places[x] for x in ring] for ring in face.rings] for face in faces)
         pieces = [shapely.Polygon(own[0], own[1:]) for own in rings]
         self.shape = shapely.union_all(pieces) if shapely.is_valid(pieces).all() else None
         self.is_sound = (
@@ -106,7 +108,7 @@ class _Wall:
         rest = self.shape.difference(shapely.multipolygons([box for _, box in boxes]))
         pieces = [("wall", x) for x in shapely.get_parts(rest)]
         for kind, box in boxes:
-            is_notch = box.bounds[1] == self.shape.bounds[1]
+            is_notch = box.bounds[1] == self.foot
             # A notch takes in any corners that the wall's foot has within it.
             pieces.append((kind, box.intersection(self.shape) if is_notch else box))
         return [
@@ -141,9 +143,10 @@ class _Wall:
             return None
         if not room.covers(shapely.box(left + 1, bottom + 1, right - 1, top - 1)):
             return None
-        foot = self.shape.bounds[1]
-        notch = shapely.box(left, foot, right, top)
-        is_notch = part.kind != "window" and part.bottom <= foot + 1 and self.shape.covers(notch)
+        notch = shapely.box(left, self.foot, right, top)
+        is_notch = (
+            part.kind != "window" and part.bottom <= self.foot + 1 and self.shape.covers(notch)
+        )
         return notch if is_notch else shapely.box(left, bottom, right, top)
 
     def _lifted(self, polygon: shapely.Polygon, splits: Splits) -> list[list[Point]]:
@@ -152,12 +155,14 @@ class _Wall:
         return [list(dict.fromkeys(self._point(*x, splits) for x in own)) for own in places]
 
     def _point(self, along: float, up: float, splits: Splits) -> Point:
-        if corner := self.corners.get((along, up)):
-            return corner
-        if up == self.shape.bounds[1]:
-            return self._on_foot(along, up, splits)
-        plan = self.origin + along * self.direction + self.lean @ (along, up, 1) * self.normal
-        return _rounded(np.append(plan, up) / self.steps)
+        if (along, up) not in self.points:
+            plan = self.origin + along * self.direction + self.lean @ (along, up, 1) * self.normal
+            self.points[along, up] = (
+                self._on_foot(along, up, splits)
+                if up == self.foot
+                else _rounded(np.append(plan, up) / self.steps)
+            )
+        return self.points[along, up]
 
     def _on_foot(self, along: float, up: float, splits: Splits) -> Point:
         """A new corner in the edge that it shares with the ground, which must get it too."""

@@ -18,7 +18,8 @@ from facade_jax.city.lod3.openings import Placed, placed
 
 USUAL_STOREY, LOWEST_STOREY = 3.0, 2.0
 """In metres."""
-THINNEST = 50
+THINNEST, SMALLEST = 50, 20_000
+"""Honeybee refuses an opening of under 0.01 square metres."""
 ACCOUNTED = 0.85
 """The share of a wall's ratio that its located windows must make up, to stand for all of it."""
 MOST_GLASS = 0.9
@@ -52,7 +53,7 @@ class Side(NamedTuple):
             middle = (floor + ceiling) / 2
             parts = [Part("window", 0, round(middle - half), right, round(middle + half))]
         inside = (x.within(0, PIER, right).within(1, floor + PIER, ceiling - PIER) for x in parts)
-        return [part for part in inside if min(part.sides) >= THINNEST]
+        return [x for x in inside if min(x.sides) >= THINNEST and math.prod(x.sides) > SMALLEST]
 
     def corners(self, left: float, bottom: float, right: float, top: float) -> np.ndarray:
         """(4, 3), in metres: counter-clockwise from outside."""
@@ -109,7 +110,7 @@ def _glazed(
     direction = (side.end - side.start) * METRE / side.length
     parts = openings.on(side.start * METRE, direction)
     return side._replace(
-        source="located", parts=[x for x in parts if x.right > 0 < side.length - x.left]
+        source="located", parts=[x for x in parts if x.right > 0 and x.left < side.length]
     )
 
 

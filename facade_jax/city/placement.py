@@ -73,8 +73,8 @@ def is_within(crs: "pyproj.CRS", x: float, y: float) -> bool:
     if not (abs(latitude) <= 90 and abs(longitude) <= 360):
         return False
     # A CRS from a Shapefile's or a compound one may have no area of its own.
-    known = crs if crs.area_of_use else crs_of(crs.to_2d().to_epsg() or WGS84)
-    return is_near(known.area_of_use.bounds, longitude, latitude)
+    area = crs.area_of_use or crs_of(crs.to_2d().to_epsg() or WGS84).area_of_use
+    return not area or is_near(area.bounds, longitude, latitude)
 
 
 def reprojected(

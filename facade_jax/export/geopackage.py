@@ -6,6 +6,7 @@ import numpy as np
 import shapely
 
 from facade_jax.city.district import BUILDING_COLUMNS, District
+from facade_jax.city.outlines import valid_polygons
 from facade_jax.files import replacing
 
 
@@ -18,19 +19,19 @@ def write_geopackage(path: Path, district: District) -> None:
         np.nan_to_num(own).astype(np.int32) if name == "storeys" else own
         for name, own in zip(names, figures, strict=True)
     ]
-    kinds = shapely.get_type_id(shapely.from_wkb(footprints.outlines))
-    is_area = np.isin(kinds, [shapely.GeometryType.POLYGON, shapely.GeometryType.MULTIPOLYGON])
+    polygons, owners = valid_polygons(shapely.from_wkb(footprints.outlines))
+    shapes = np.full(len(footprints), None)
+    shapely.multipolygons(polygons, indices=owners, out=shapes)
     with replacing(path) as draft:
         pyogrio.raw.write(
             draft,
-            np.where(is_area, footprints.outlines, None),
+            shapely.to_wkb(shapes),
             [np.array(footprints.ids, object), *columns],
             BUILDING_COLUMNS,
             field_mask=[None, *np.isnan(figures)],
             layer="buildings",
             driver="GPKG",
             geometry_type="MultiPolygon",
-            promote_to_multi=True,
             crs=footprints.placement.crs.to_2d().to_wkt(),
             # GDAL before 3.7, as in older releases of QGIS, warns of any later version.
             dataset_options={"VERSION": "1.3"},

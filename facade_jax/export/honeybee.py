@@ -99,7 +99,7 @@ def _rooms(district: District, block: Block, number: int) -> Iterator[Json]:
 
 def _wall(identifier: str, side: Side, floor: int, ceiling: int) -> Json:
     is_shared = side.is_shared(floor, ceiling)
-    face = _named("Face", identifier) | {
+    face: Json = _named("Face", identifier) | {
         "face_type": "Wall",
         "geometry": _polygon(side.corners(0, floor, side.length, ceiling)),
         "boundary_condition": {"type": "Adiabatic" if is_shared else "Outdoors"},

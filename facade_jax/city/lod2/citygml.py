@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Iterator
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -15,10 +16,8 @@ from facade_jax.errors import FacadeError
 _LINK = "{http://www.w3.org/1999/xlink}href"
 _SHAPE = re.compile(r"lod([1-4])(Solid|MultiSurface)")
 _NOT_ATTRIBUTES = re.compile(r"lod\d|bound(edBy|ary)|appearance|opening|filling|.*[bB]uilding[A-Z]")
-_NUMBERS = {"measuredHeight": float, "doubleAttribute": float, "measureAttribute": float}
-_NUMBERS |= dict.fromkeys(["storeysAboveGround", "storeysBelowGround", "intAttribute"], int)
-_NUMBERS |= dict.fromkeys(["yearOfConstruction", "yearOfDemolition"], int)
-_NUMBERS |= {"DoubleAttribute": float, "MeasureAttribute": float, "IntAttribute": int}
+_WHOLE = re.compile(r"storeys(Above|Below)Ground|yearOf\w+|[iI]ntAttribute")
+_REAL = re.compile(r"measuredHeight|([dD]ouble|[mM]easure)Attribute")
 _GERMAN_SYSTEMS = {
     **{f"ETRS89_UTM{zone}": 25800 + zone for zone in (32, 33)},
     **{f"DE_DHDN_3GK{zone}": 31464 + zone for zone in (2, 3, 4, 5)},
@@ -159,11 +158,13 @@ def _attributes(element: etree._Element) -> Json:
     return {name: values if len(values) > 1 else values[0] for name, values in found.items()}
 
 
-def _typed(text: str, kind: str) -> Any:
-    try:
-        return _NUMBERS[kind](text) if kind in _NUMBERS and np.isfinite(float(text)) else text
-    except ValueError:
-        return text
+def _typed(text: str, kind: str) -> str | float:
+    with suppress(ValueError):
+        if _WHOLE.fullmatch(kind):
+            return int(text)
+        if _REAL.fullmatch(kind) and np.isfinite(number := float(text)):
+            return number
+    return text
 
 
 def _name(element: etree._Element) -> str:

@@ -38,8 +38,8 @@ def read_cityjson(path: Path, crs: str | int | None) -> CityModel:
         transform = document.pop("transform")
         scale, origin = (np.array(transform[x], float).reshape(3) for x in ("scale", "translate"))
         vertices = np.array(document.pop("vertices"), np.int64).reshape(-1, 3)
-        if not (np.isfinite([scale, origin]).all() and (scale > 0).all()):
-            raise ValueError("its transform is no use")
+        if not (np.isfinite(scale + origin).all() and (scale > 0).all()):
+            raise ValueError("its transform needs finite numbers, and a scale above 0")
         system = named_crs(crs or document.get("metadata", {}).get("referenceSystem"))
     if not len(vertices):
         raise FacadeError(_NO_BUILDINGS)

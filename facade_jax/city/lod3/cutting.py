@@ -28,14 +28,15 @@ def with_openings(faces: Sequence[Face], openings: Placed, steps: np.ndarray) ->
     """`steps` are the millimetres in one of each of the faces' coordinates."""
     splits: Splits = defaultdict(set)
     cut, replaced = [], set()
-    for indices in _patches(faces, steps):
-        joined = _Wall([faces[x] for x in indices], steps)
-        groups = [indices] if joined.is_sound else [[x] for x in indices]
-        for group in groups:
-            wall = joined if joined.is_sound else _Wall([faces[x] for x in group], steps)
-            if wall.is_sound and (pieces := wall.cut(openings, splits)):
-                cut += pieces
-                replaced.update(group)
+    patches = list(_patches(faces, steps))
+    while patches:
+        indices = patches.pop(0)
+        wall = _Wall([faces[x] for x in indices], steps)
+        if not wall.is_sound and len(indices) > 1:
+            patches += [[x] for x in indices]
+        elif wall.is_sound and (pieces := wall.cut(openings, splits)):
+            cut += pieces
+            replaced.update(indices)
     kept = [face for index, face in enumerate(faces) if index not in replaced]
     return [x._replace(rings=[_split(ring, splits) for ring in x.rings]) for x in (*kept, *cut)]
 
@@ -92,7 +93,7 @@ class _Wall:
         self.points = dict(self.corners)
         rings = ([[places[x] for x in ring] for ring in face.rings] for face in faces)
         pieces = [shapely.Polygon(own[0], own[1:]) for own in rings]
-        self.shape = shapely.union_all(pieces) if shapely.is_valid(pieces).all() else None
+        self.shape = shapely.union_all(pieces if shapely.is_valid(pieces).all() else [])
         self.is_sound = (
             isinstance(self.shape, shapely.Polygon)
             and len(self.corners) == len(corners)
@@ -123,7 +124,7 @@ class _Wall:
         """One face, or its triangles if rounding would tilt a thin one, which validators refuse."""
         pieces = shapely.orient_polygons(shapely.constrained_delaunay_triangles(polygon))
         places = shapely.get_coordinates(pieces).reshape(-1, 4, 2)[:, :3].tolist()
-        triangles = [[self._point(*x, splits) for x in own] for own in places]
+        triangles = [[self._point(x, y, splits) for x, y in own] for own in places]
         first, second, third = np.swapaxes(triangles, 0, 1) * self.steps
         normals = np.cross(second - first, third - first)
         upright = normals[:, :2] @ self.normal
@@ -152,7 +153,7 @@ class _Wall:
     def _lifted(self, polygon: shapely.Polygon, splits: Splits) -> list[list[Point]]:
         rings = shapely.get_rings(shapely.orient_polygons(polygon))
         places = (shapely.get_coordinates(ring)[:-1].tolist() for ring in rings)
-        return [list(dict.fromkeys(self._point(*x, splits) for x in own)) for own in places]
+        return [list(dict.fromkeys(self._point(x, y, splits) for x, y in own)) for own in places]
 
     def _point(self, along: float, up: float, splits: Splits) -> Point:
         if (along, up) not in self.points:

@@ -60,5 +60,5 @@ def _openings(
         along = np.clip([left, right], 0, walls.lengths[wall])
         bottom = 0 if kind != "window" and bottom < DOORSTEP / METRE else bottom
         levels = foot + stretch * np.array([bottom, top])
-        if np.isfinite([along, levels]).all():
+        if np.isfinite(along + levels).all():
             yield kind, walls.starts[wall] + along[:, None] * walls.directions[wall], levels

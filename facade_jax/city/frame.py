@@ -23,7 +23,7 @@ class LocalFrame:
     @classmethod
     def around(cls, latitudes: ArrayLike, longitudes: ArrayLike) -> Self:
         # A mean of directions, which is right across the date line too.
-        middle = np.angle(np.exp(1j * np.radians(longitudes)).mean(), deg=True)
+        middle = np.angle(np.exp(1j * np.radians(np.asarray(longitudes))).mean(), deg=True)
         return cls(round(float(np.mean(np.asarray(latitudes))), 3), round(float(middle), 3))
 
     @cached_property
@@ -45,7 +45,8 @@ class LocalFrame:
 
     def positions(self, points: ArrayLike) -> tuple[np.ndarray, np.ndarray]:
         """Their latitudes and their longitudes."""
-        longitudes, latitudes = self._map(*np.moveaxis(np.asarray(points), -1, 0), inverse=True)
+        east, north = np.moveaxis(np.asarray(points), -1, 0)
+        longitudes, latitudes = self._map(east, north, inverse=True)
         return np.asarray(latitudes), np.asarray(longitudes)
 
     def azimuths(self, points: ArrayLike, directions: ArrayLike) -> np.ndarray:

@@ -43,7 +43,8 @@ def _as_text(value: Any) -> str:
 
 def valid_polygons(shapes: np.ndarray, smallest: float = 0) -> tuple[np.ndarray, np.ndarray]:
     """The single polygons that they consist of, and the index of each one's shape."""
-    shapes = np.where(np.isfinite(shapely.length(shapes)), shapes, None)
+    shapes = shapes.copy()
+    shapes[~np.isfinite(shapely.length(shapes))] = None
     broken = ~shapely.is_valid(shapes)
     shapes[broken] = shapely.make_valid(shapes[broken], method="structure", keep_collapsed=False)
     owners = np.arange(len(shapes))

@@ -10,6 +10,8 @@ import importlib
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from facade_jax.city.footprints import read_footprints as read_footprints
+    from facade_jax.city.poses import Pose as Pose
     from facade_jax.errors import FacadeError as FacadeError
     from facade_jax.facade.layout import read_layout as read_layout
     from facade_jax.heap import keep_freed_memory as keep_freed_memory
@@ -22,6 +24,7 @@ if TYPE_CHECKING:
     from facade_jax.jobs.check import check_dataset as check_dataset
     from facade_jax.jobs.evaluate import evaluate as evaluate
     from facade_jax.jobs.example import predict_example as predict_example
+    from facade_jax.jobs.example import survey_example as survey_example
     from facade_jax.jobs.inpaint import inpaint as inpaint
     from facade_jax.jobs.occlude import occlude as occlude
     from facade_jax.jobs.predict import predict as predict
@@ -29,6 +32,7 @@ if TYPE_CHECKING:
     from facade_jax.jobs.refine import refine as refine
     from facade_jax.jobs.survey import survey as survey
     from facade_jax.pipeline.building import Building as Building
+    from facade_jax.pipeline.district import MeasuredDistrict as MeasuredDistrict
     from facade_jax.pipeline.pipeline import Pipeline as Pipeline
     from facade_jax.pipeline.pipeline import load as load
     from facade_jax.pipeline.scene import MeasuredFacade as MeasuredFacade
@@ -45,15 +49,19 @@ _MODULES = {
     "Scene": "pipeline.scene",
     "MeasuredFacade": "pipeline.scene",
     "Building": "pipeline.building",
+    "MeasuredDistrict": "pipeline.district",
+    "Pose": "city.poses",
     "Parser": "inference.parser",
     "Passes": "inference.passes",
     "MULTI_SCALE": "inference.passes",
     "Painter": "inpainting.painter",
     "complete": "inference.completion",
     "read_layout": "facade.layout",
+    "read_footprints": "city.footprints",
     "predict": "jobs.predict",
     "predict_example": "jobs.example",
     "survey": "jobs.survey",
+    "survey_example": "jobs.example",
     "inpaint": "jobs.inpaint",
     "reconstruct": "jobs.reconstruct",
     "refine": "jobs.refine",

@@ -11,7 +11,7 @@ from facade_jax.cli import numbers
 
 if TYPE_CHECKING:
     from facade_jax.jobs.runner import Outcome
-    from facade_jax.jobs.survey import Survey
+    from facade_jax.jobs.summaries import Survey
 
 RULES = ("default", "paper", "none")
 _NOT_KEYWORDS = ("command", "action", "overrides", "example", "json", "hosts")

@@ -37,7 +37,11 @@ def write_report(
     path: Path, rows: Sequence[dict[str, Any]], failed: Sequence[str], colours: Mapping[str, Any]
 ) -> None:
     """Each row also has the start of its `pictures`' address, and its wall's `outline`."""
-    data = json.dumps({"rows": rows, "failed": failed, "colours": colours}, separators=(",", ":"))
+    write_page(path, _TEMPLATE, {"rows": rows, "failed": failed, "colours": colours})
+
+
+def write_page(path: Path, template: Path, contents: Mapping[str, Any]) -> None:
+    data = json.dumps(contents, separators=(",", ":"))
     # The page sets all of it as text, so only the script element's own end needs guarding.
-    page = _TEMPLATE.read_text("utf-8").replace("{{data}}", data.replace("<", "\\u003c"))
+    page = template.read_text("utf-8").replace("{{data}}", data.replace("<", "\\u003c"))
     write_bytes(path, page.encode())

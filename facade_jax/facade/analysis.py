@@ -14,7 +14,16 @@ from facade_jax.facade.layout import Areas, Box, Element, Facade
 from facade_jax.facade.quality import quality_flags
 from facade_jax.facade.rectification import View, find_views, view_within
 from facade_jax.facade.structure import arranged, without_specks
-from facade_jax.facade.surfaces import OUTSIDE, ROOF, SHOP, WALL, WINDOW, is_gross, surface_table
+from facade_jax.facade.surfaces import (
+    OUTSIDE,
+    ROOF,
+    SHOP,
+    WALL,
+    WINDOW,
+    give_shops_their_glass,
+    is_gross,
+    surface_table,
+)
 from facade_jax.facade.terraces import building_spans, may_be_row
 from facade_jax.imaging.surroundings import blank_margins
 from facade_jax.inference.parse import Parse
@@ -76,7 +85,7 @@ def find_facades(
         if parser and frontal.view.obliqueness >= PARSE_AGAIN_FROM:
             frontal = _parsed_again(frontal, parser(frontal.picture), table)
         with stage("structure"):
-            _give_shops_their_glass(frontal.surfaces)
+            give_shops_their_glass(frontal.surfaces)
             parts = [frontal]
             if corners is None:
                 windows = _windows(_elements(frontal))
@@ -129,17 +138,6 @@ def _parsed_again(first: _Frontal, parse: Parse, table: np.ndarray) -> _Frontal:
     """The first parse still says where the building is, since it saw its surroundings."""
     surfaces = np.where(is_gross(first.surfaces), cv2.LUT(parse.labels, table), first.surfaces)
     return first._replace(surfaces=surfaces, hidden=parse.occlusion, elements=parse.elements)
-
-
-def _give_shops_their_glass(surfaces: np.ndarray) -> None:
-    """A patch of window that shop front mostly surrounds is part of that."""
-    windows = (surfaces == WINDOW).view(np.uint8)
-    grown = cv2.dilate(windows, np.ones((5, 5), np.uint8))
-    count, regions = cv2.connectedComponents(grown)
-    rim = grown > windows
-    shop = np.bincount(regions[rim], surfaces[rim] == SHOP, count)
-    if (is_glass := shop > 0.4 * np.bincount(regions[rim], minlength=count)).any():
-        surfaces[is_glass[regions.astype(np.intp)] & windows.view(bool)] = SHOP
 
 
 def _elements(frontal: _Frontal) -> list[Element]:

@@ -30,8 +30,8 @@ def arranged(
     windows = [x for x in elements if x.kind == "window"]
     others = sorted((x for x in elements if x.kind != "window"), key=lambda x: (x.kind, x.box))
     boxes = np.array([x.box for x in windows]).reshape(-1, 4)
-    row_of, rows = _groups(boxes[:, 1::2])
-    column_of, columns = _groups(boxes[:, ::2])
+    row_of, rows = grouped(boxes[:, 1::2])
+    column_of, columns = grouped(boxes[:, ::2])
     floor_of = len(rows) - 1 - row_of
 
     placed, balconies = [], _balconies_of(boxes, others)
@@ -45,7 +45,7 @@ def arranged(
     return placed + others, rows[::-1], columns
 
 
-def _groups(spans: np.ndarray) -> tuple[np.ndarray, list[list[float]]]:
+def grouped(spans: np.ndarray) -> tuple[np.ndarray, list[list[float]]]:
     """Each span's group, in order along the axis, and each group's median span.
 
     The fullest group is taken first, so a stairwell's windows cannot chain two floors together.

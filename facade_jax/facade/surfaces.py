@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+import cv2
 import numpy as np
 
 from facade_jax.errors import FacadeError
@@ -34,3 +35,14 @@ def surface_table(classes: Sequence[str]) -> np.ndarray:
 
 def is_gross(surfaces: np.ndarray) -> np.ndarray:
     return surfaces <= SHOP
+
+
+def give_shops_their_glass(surfaces: np.ndarray) -> None:
+    """A patch of window that shop front mostly surrounds is part of that."""
+    windows = (surfaces == WINDOW).view(np.uint8)
+    grown = cv2.dilate(windows, np.ones((5, 5), np.uint8))
+    count, regions = cv2.connectedComponents(grown)
+    rim = grown > windows
+    shop = np.bincount(regions[rim], surfaces[rim] == SHOP, count)
+    if (is_glass := shop > 0.4 * np.bincount(regions[rim], minlength=count)).any():
+        surfaces[is_glass[regions.astype(np.intp)] & windows.view(bool)] = SHOP

@@ -12,6 +12,7 @@ from PIL import Image
 from PIL.ExifTags import GPS, IFD, Base
 
 from facade_jax.errors import FacadeError
+from facade_jax.imaging.projections import Sphere
 
 FULL_FRAME_DIAGONAL = math.hypot(36, 24)
 _MILLIMETRES = {2: 25.4, 3: 10.0, 4: 1.0}
@@ -37,6 +38,8 @@ class Metadata(NamedTuple):
     """Where the camera pointed, in degrees clockwise from true north."""
     is_panorama: bool = False
     """By its tags. `is_sphere` goes by the pixels."""
+    sphere: Sphere | None = None
+    """The part of a sphere that an equirectangular panorama shows, if its tags say."""
 
 
 def metadata_of(image: Image.Image) -> Metadata:
@@ -50,26 +53,63 @@ def metadata_of(image: Image.Image) -> Metadata:
     has_fix = abs(latitude) <= 90 and abs(longitude) <= 180 and (latitude or longitude)
     heading, focal_length = _number(gps.get(GPS.GPSImgDirection)), _focal_length(camera, size)
     is_magnetic = "M" in str(gps.get(GPS.GPSImgDirectionRef)).upper()
-    projection = _PANORAMA.search(xmp if isinstance(xmp, bytes) else xmp.encode())
+    projection = _PANORAMA.search(xmp := xmp if isinstance(xmp, bytes) else xmp.encode())
+    sphere, heading = None, math.nan if is_magnetic else heading
+    if projection and projection[1].lower() == b"equirectangular":
+        sphere, stated = _sphere_of(xmp, size)
+        heading = heading if 0 <= heading <= 360 else stated
     return Metadata(
         focal_length if 8 <= focal_length <= 2000 else None,
         round(latitude, 7) if has_fix else None,
         round(longitude, 7) if has_fix else None,
-        round(heading, 1) if 0 <= heading <= 360 and not is_magnetic else None,
+        round(heading, 1) if 0 <= heading <= 360 else None,
         bool(projection) or camera.get(Base.CustomRendered) == _SWEPT,
+        sphere,
     )
+
+
+def _sphere_of(xmp: bytes, size: tuple[int, int]) -> tuple[Sphere | None, float]:
+    """From Google's Photo Sphere tags, with the heading of the picture's centre."""
+
+    def tag(name: str) -> float:
+        found = re.search(name.encode() + rb"""\s*(?:=\s*["']|>)\s*([-+.\d]+)""", xmp)
+        return _number(found[1]) if found else math.nan
+
+    (width, height), heading = size, tag("PoseHeadingDegrees")
+    whole, own_width = tag("FullPanoWidthPixels"), tag("CroppedAreaImageWidthPixels")
+    own_height, top = tag("CroppedAreaImageHeightPixels"), tag("CroppedAreaTopPixels")
+    # The tags outlive a resizing, which does no harm, and a cropping, which does.
+    is_intact = math.isclose(own_width * height, own_height * width, rel_tol=0.02)
+    if is_intact and 0 < own_width <= whole and 0 <= top <= whole / 2:
+        step = 2 * math.pi / whole
+        turn = (np.nan_to_num(tag("CroppedAreaLeftPixels")) + (own_width - whole) / 2) * step
+        sphere = Sphere((height, width), own_width * step, math.pi / 2 - top * step)
+        return sphere, (heading + math.degrees(turn)) % 360
+    return Sphere((height, width)) if has_sphere_shape((height, width)) else None, heading % 360
+
+
+def sphere_of(photo: np.ndarray, metadata: Metadata) -> Sphere | None:
+    """None for an ordinary photo. Refuses a panorama whose angles are not known."""
+    if metadata.sphere or is_sphere(photo):
+        return metadata.sphere or Sphere((photo.shape[0], photo.shape[1]))
+    if metadata.is_panorama:
+        raise FacadeError("is a panorama of unknown angles; only equirectangular ones are measured")
+    return None
+
+
+def has_sphere_shape(size: tuple[int, ...]) -> bool:
+    return abs(size[1] - 2 * size[0]) <= 0.01 * size[1]
 
 
 def check_perspective(photo: np.ndarray, metadata: Metadata) -> None:
     """Refuses a photo that cannot be rectified, because straight lines bend in it."""
     if metadata.is_panorama or is_sphere(photo):
-        raise FacadeError("is a panorama; measuring needs a perspective view of it")
+        raise FacadeError("is a panorama; modelling needs a perspective view of it")
 
 
 def is_sphere(photo: np.ndarray) -> bool:
     """Whether an RGB photo is an equirectangular 360° panorama, whose tags are often lost."""
-    height, width = photo.shape[:2]
-    if abs(width - 2 * height) > 0.01 * width:
+    if not has_sphere_shape(photo.shape):
         return False
     small = cv2.resize(photo, (512, 256), interpolation=cv2.INTER_AREA)
     steps = cv2.absdiff(small, np.roll(small, 1, axis=1))

@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 from PIL import Image
+from PIL.ExifTags import Base
 
 from facade_jax.errors import FacadeError
 from facade_jax.imaging.image_files import decoded, open_image, pixels_of
@@ -43,6 +44,16 @@ type PhotoLike = Photo | np.ndarray | Image.Image | Path | str
 
 class IsMaskError(FacadeError):
     """A picture of flat colours, where a photo was expected."""
+
+
+def header_of(source: PhotoLike) -> tuple[tuple[int, int], Metadata]:
+    """The upright photo's height and width, and its metadata. A file is not decoded."""
+    if not isinstance(source, str | os.PathLike):
+        photo = open_photo(source)
+        return (photo.pixels.shape[0], photo.pixels.shape[1]), photo.metadata
+    with open_image(Path(source).expanduser()) as image:
+        lies_on_side = image.getexif().get(Base.Orientation) in (5, 6, 7, 8)
+        return image.size if lies_on_side else image.size[::-1], metadata_of(image)
 
 
 def open_photo(source: PhotoLike, refuse_mask: bool = False) -> Photo:

@@ -18,6 +18,8 @@ from facade_jax.imaging import unrecorded
 GENERATOR = "facade-jax"
 RECORD, FORMAT_VERSION = Path(".facade-jax/record.jsonl"), 1
 LAYOUT = ".layout.json"
+EXAMPLE_STREET = "example-street"
+"""The job whose files are photos for the user to survey, and so no results."""
 
 
 @dataclasses.dataclass
@@ -119,7 +121,7 @@ def results_among(paths: Iterable[Path]) -> dict[Path, Result]:
 
 def _results_in(folder: Path) -> dict[str, Result]:
     results: dict[str, Result] = {}
-    for entry in read_record(folder).values():
+    for entry in (x for x in read_record(folder).values() if x.job != EXAMPLE_STREET):
         photo = entry.photo_from(folder) if entry.photo else None
         facts = entry.within, entry.size, entry.digest
         results |= {str(folder / path): Result("other") for path in entry.set_aside}

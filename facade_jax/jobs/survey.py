@@ -1,21 +1,23 @@
 """Surveying folders of photos: windows, floors and window-to-wall ratios."""
 
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
-from facade_jax.errors import name_some
+from facade_jax.city.choice import VIEWS, checked_views
+from facade_jax.city.footprints import Footprints, read_footprints
+from facade_jax.errors import FacadeError, name_some
 from facade_jax.export import coco, labelme, report
-from facade_jax.facade import measures
 from facade_jax.facade.surfaces import surface_table
 from facade_jax.imaging.pictures import write_picture
 from facade_jax.inference.parse import PARSE_FILES
 from facade_jax.jobs import summaries
+from facade_jax.jobs.district import DISTRICT, survey_district
 from facade_jax.jobs.loading import ModelOrPipeline, pipeline_of
 from facade_jax.jobs.runner import Drafts, Job, Photos, Run, per_photo, photos_in, running
 from facade_jax.jobs.runner.per_photo import ByPhoto, Length, Points
 from facade_jax.jobs.runner.plan import way_to
 from facade_jax.jobs.runner.record import LABELME
-from facade_jax.jobs.summaries import COCO_PART, LAYOUT
+from facade_jax.jobs.summaries import COCO_PART, LAYOUT, Survey
 from facade_jax.pipeline.scene import Scene
 from facade_jax.profiling import stage
 from facade_jax.progress import say, warn
@@ -31,17 +33,6 @@ SURVEY = Job(
 )
 
 
-class Survey(NamedTuple):
-    """What `survey` returns."""
-
-    rows: list[measures.Row] | None
-    """The rows of `facades.csv`. A shard that was not the last to finish has none."""
-    done: dict[Path, Path]
-    """Each finished photo's layout."""
-    failed: dict[Path, str]
-    """Why each other photo has none."""
-
-
 def survey(
     photos: Photos,
     out: Path | str,
@@ -49,20 +40,51 @@ def survey(
     *,
     height: Length = None,
     corners: Points = None,
+    footprints: Footprints | Path | str | None = None,
+    poses: Path | str | None = None,
+    id_field: str | None = None,
+    crs: str | int | None = None,
+    layer: str | None = None,
+    views: int | None = None,
     shard: tuple[int, int] | None = None,
     profile: Path | str | None = None,
     **options: Any,
 ) -> Survey:
     """Writes `facades.csv`, `report.html`, the exports and each photo's layout.
 
+    With `footprints` it surveys a district. It then writes `walls.csv`, `buildings.csv` and the
+    district's models, and its result also has the `district`, as a `MeasuredDistrict`.
+
     Args:
         height: The metres from the ground to the eaves, or a CSV file with one for each photo.
         corners: x and y of a single photo's facade's four corners, or a CSV file of them.
+        footprints: A file of the buildings' outlines, or what `read_footprints` returned.
+        poses: A CSV file with photo, lat, lon and heading. It goes before EXIF.
+        id_field: The footprints' field that holds their ids; `id` by default.
+        crs: The footprints' CRS, if the file names none or a wrong one.
+        layer: Which of a GeoPackage's layers holds the footprints.
+        views: How many views of each wall are parsed; 3 by default.
         shard: This process's number from 0, and how many share the photos.
         profile: A folder for a JAX trace of the job's start.
         options: The options of `load`.
     """
-    inputs = photos_in(photos)
+    inputs, reading = photos_in(photos), _given(id_field=id_field, crs=crs, layer=layer)
+    if footprints is not None:
+        if misplaced := _given(height=height, corners=corners):
+            raise FacadeError(f"footprints give each wall's size, so leave out {min(misplaced)}")
+        if not isinstance(footprints, Footprints):
+            footprints = read_footprints(Path(footprints).expanduser(), **reading)
+        elif reading:
+            raise FacadeError(
+                f"the footprints are read already, so give {min(reading)} to `read_footprints`"
+            )
+        views = checked_views(VIEWS if views is None else views)
+        with running(DISTRICT, inputs, out, shard, profile, followed=inputs.folders) as run:
+            return survey_district(
+                run, footprints, poses, views, lambda: pipeline_of(model, **options)
+            )
+    if misplaced := reading | _given(poses=poses, views=views):
+        raise FacadeError(f"{min(misplaced)} is for a district, so give its footprints too")
     with running(SURVEY, inputs, out, shard, profile, followed=inputs.folders) as run:
         heights, outlines = _heights_and_corners(run, height, corners)
         pipeline = pipeline_of(model, **options)
@@ -81,6 +103,10 @@ def survey(
         with stage("summarise"), run.shard.gathered(run.record.folder, job, None) as parts:
             rows = summaries.summarise(run, pipeline.classes) if parts else None
     return Survey(rows, *outcome)
+
+
+def _given(**options: Any) -> dict[str, Any]:
+    return {name: value for name, value in options.items() if value is not None}
 
 
 def _heights_and_corners(

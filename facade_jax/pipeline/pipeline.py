@@ -8,12 +8,15 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from facade_jax.building.dimensions import Dimensions
+from facade_jax.city.choice import VIEWS
+from facade_jax.city.footprints import Footprints, read_footprints
 from facade_jax.errors import FacadeError, naming
 from facade_jax.imaging.masks.drawn import read_drawn_mask
 from facade_jax.imaging.metadata import check_perspective
 from facade_jax.imaging.photo import Photo, PhotoLike, open_photo
 from facade_jax.inference.parse import Parse
 from facade_jax.pipeline.building import Building, building_of, chosen_facade
+from facade_jax.pipeline.district import MeasuredDistrict, district_of
 from facade_jax.pipeline.scene import Scene, scene_of
 from facade_jax.profiling import stage
 
@@ -70,6 +73,24 @@ class Pipeline:
         with naming(own):
             check_perspective(own.pixels, own.metadata)
         return scene_of(_parse_of(photo) or self(own), corners, self.parser).with_height(height)
+
+    def measure_district(
+        self,
+        photos: Sequence[PhotoLike],
+        footprints: Footprints | Path | str,
+        poses: Sequence[Sequence[float | None] | None] | None = None,
+        views: int = VIEWS,
+    ) -> MeasuredDistrict:
+        """Matches street photos and panoramas to the walls of footprints, and measures those.
+
+        Args:
+            footprints: A file, or what `read_footprints` returned.
+            poses: Each photo's `Pose`, or its latitude, longitude and heading, in place of EXIF.
+            views: How many views of each wall are parsed.
+        """
+        if not isinstance(footprints, Footprints):
+            footprints = read_footprints(Path(footprints).expanduser())
+        return district_of(photos, footprints, poses, views, self.parser)
 
     def inpaint(self, photo: Source, mask: np.ndarray | Path | str | None = None) -> np.ndarray:
         """Returns the photo without its trees and cars, as an RGB array.

@@ -118,7 +118,7 @@ def scene_of(
     """With a `parser`, each oblique facade is parsed again in its rectified view."""
     with naming(photo := parse.photo):
         views, found = find_facades(parse, parser, checked_points("corners", corners, 4))
-    (height, width), (_, latitude, longitude, heading, _) = parse.labels.shape, photo.metadata
+    (height, width), (_, latitude, longitude, heading, *_) = parse.labels.shape, photo.metadata
     facades = [x.facade for x in found]
     layout = Layout(photo.name, width, height, latitude, longitude, heading, facades)
     return Scene(parse, layout, views, [x.picture for x in found])

@@ -69,12 +69,15 @@ def claim(record: Record, job: str, files: Sequence[str]) -> Entry:
 
 
 @contextmanager
-def publishing(record: Record, job: str) -> Iterator[Drafts]:
-    """Whatever the block writes among the drafts takes the same place in the output folder."""
+def publishing(record: Record, job: str, whole: bool = False) -> Iterator[Drafts]:
+    """Whatever the block writes among the drafts takes the same place in the output folder.
+
+    If they are the `whole` of the job's summaries, those that it no longer writes are removed.
+    """
     with record.drafting("{}") as drafts:
         yield drafts
         written = drafts.written(())
         with record.locked():
             entry = claim(record, job, list(written))
-            record.commit(entry, written, edit_stays=lambda *_: False, whole=False)
+            record.commit(entry, written, edit_stays=lambda *_: False, whole=whole)
             record.save(entry)

@@ -4,10 +4,12 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 from facade_jax.building.dimensions import checked_length, checked_points, point_columns
+from facade_jax.city.poses import Pose
 from facade_jax.errors import FacadeError, naming
 from facade_jax.imaging.results import results_among
 from facade_jax.jobs.runner.names import titles
 from facade_jax.jobs.runner.photo_table import read_photo_table
+from facade_jax.jobs.runner.pose_table import read_pose_table
 from facade_jax.jobs.runner.run import Run
 
 Length = float | Path | str | None
@@ -38,15 +40,23 @@ def points(given: Points, count: int, what: str, run: Run, any_extension: bool =
     return dict.fromkeys(run.entries, numbers)
 
 
+def poses(file: Path | str, run: Run) -> dict[Path, Pose]:
+    known = _of_earlier_runs(run) | {x: entry.within for x, entry in run.entries.items()}
+    return read_pose_table(Path(file).expanduser(), titles(known))
+
+
+def _of_earlier_runs(run: Run) -> dict[Path, str]:
+    """A line for a namesake from an earlier run is that photo's, and not this one's."""
+    own = {entry.id for entry in run.entries.values()}
+    return {run.record.place(x): x.within for x in run.current() if x.id not in own}
+
+
 def _table(file: Path | str, columns: Sequence[str], run: Run, any_extension: bool) -> ByPhoto:
     """A mask or a layout of ours goes by the name of the photo that it was made from."""
     results = results_among(run.entries) if any_extension else {}
     made = {x: found for x, found in results.items() if found.photo and found.kind != "painted"}
     photos = {x: (x in made and made[x].photo) or x for x in run.entries}
     within = {photos[x]: made[x].within if x in made else e.within for x, e in run.entries.items()}
-    # A line for a namesake from an earlier run is that photo's, and not this one's.
-    own = {entry.id for entry in run.entries.values()}
-    others = {run.record.place(x): x.within for x in run.current() if x.id not in own}
-    known = within if any_extension else others | within
+    known = within if any_extension else _of_earlier_runs(run) | within
     table = read_photo_table(Path(file).expanduser(), columns, titles(known), any_extension)
     return {x: table[photo] for x, photo in photos.items() if photo in table}

@@ -6,14 +6,15 @@ import itertools
 import re
 import unicodedata
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path, PureWindowsPath
+from typing import NamedTuple
 
 from facade_jax.errors import FacadeError, naming
 from facade_jax.imaging.results import without_extension
 from facade_jax.text import NUMBER, read_number, read_text
 
-_PHOTO_COLUMNS = ("photo", "file", "filename", "image", "name")
+PHOTO_COLUMNS = ("photo", "file", "filename", "image", "name")
 _NUMERIC_COLUMN = re.compile(
     r"(.*_)?(floors|levels|stor(e?ys|ies)|windows|year|id|no|number|count|score|width|height|depth"
     r"|elevation|area|lat|lon|latitude|longitude|heading|[xy]\d)(_.*)?"
@@ -26,6 +27,12 @@ _Rows = list[tuple[int, list[str]]]
 """Each line's number and its cells."""
 
 
+class Table(NamedTuple):
+    delimiter: str
+    header: list[str]
+    rows: _Rows
+
+
 def read_photo_table(
     path: Path, columns: Sequence[str], titles: Mapping[Path, str], any_extension: bool = False
 ) -> dict[Path, tuple[float, ...]]:
@@ -34,26 +41,51 @@ def read_photo_table(
     A line may name its photo with or without folders and extension. One whose numbers are blank,
     or that names none of the photos, is left out. `any_extension` lets a.jpg stand for a_mask.png.
     """
-    delimiter, header, rows = _table(path, columns)
-    keys = _keys(header, columns)
+    readings = readings_of(path)
+
+    def is_header(cells: list[str]) -> bool:
+        return bool(_photo_column(keys := keys_of(cells, columns))) and set(columns) <= set(keys)
+
+    if not (found := table_among(readings, is_header) or _headless(readings, columns)):
+        raise FacadeError(f"{path}: expected a header with photo, {', '.join(columns)}")
+    delimiter, header, rows = found
+    keys = keys_of(header, columns)
     places = [keys.index(name) for name in (_photo_column(keys), *columns)]
     for name in columns:
         if len(rivals := [x for x, key in zip(header, keys, strict=True) if key == name]) > 1:
             raise FacadeError(f"{path}: {' and '.join(map(repr, rivals))} both give the {name}")
-
     has_commas = any("," in x for _, row in rows for at, x in enumerate(row) if at in places[1:])
+
+    def numbers_of(cells: list[str]) -> tuple[float, ...]:
+        numbers = tuple(read_number(cells[at], has_commas) for at in places[1:])
+        if delimiter == ",":
+            _check_whole(cells, keys, max(places))
+        return numbers
+
+    return by_photo(path, found, places, titles, numbers_of, any_extension)
+
+
+def by_photo[Value](
+    path: Path,
+    table: Table,
+    places: Sequence[int],
+    titles: Mapping[Path, str],
+    value_of: Callable[[list[str]], Value],
+    any_extension: bool = False,
+) -> dict[Path, Value]:
+    """`places` are the column of the photo's name, and those that `value_of` reads in its line."""
     spellings: dict[str, set[Path]] = defaultdict(set)
     exact = {_endings(title)[0]: {photo} for photo, title in titles.items()}
     for photo in titles:
         whole = photo.absolute()
         for key in (*_endings(str(whole)), *_endings(str(without_extension(whole)))):
             spellings[key.removesuffix("_mask") if any_extension else key].add(photo)
-    table: dict[Path, tuple[float, ...]] = {}
-    for line, cells in rows:
+    values: dict[Path, Value] = {}
+    for line, cells in table.rows:
         where = f"{path}, line {line}"
-        if len(cells) > len(header):
+        if len(cells) > len(table.header):
             raise FacadeError(f"{where}: has more cells than the header; put 12,5 in quotes")
-        cells += [""] * (len(header) - len(cells))
+        cells += [""] * (len(table.header) - len(cells))
         name, *texts = (cells[at] for at in places)
         key, *shorter = _endings(name)
         # A whole path may be another machine's. Any other must fit with all its folders.
@@ -67,33 +99,40 @@ def read_photo_table(
         if len(photos) > 1:
             raise FacadeError(f"{where}: several photos are called {name}; give its folder too")
         with naming(where):
-            numbers = tuple(read_number(text, has_commas) for text in texts)
-            if delimiter == ",":
-                _check_whole(cells, keys, max(places))
-        if table.setdefault(min(photos), numbers) != numbers:
+            value = value_of(cells)
+        if values.setdefault(min(photos), value) != value:
             raise FacadeError(f"{where}: {name} already has other numbers")
-    if not table:
+    if not values:
         raise FacadeError(
             f"{path}: has numbers for none of the photos, such as {min(titles.values())}"
         )
-    return table
+    return values
 
 
-def _table(path: Path, columns: Sequence[str]) -> tuple[str, list[str], _Rows]:
-    """The delimiter, the header and the rows below it. A title may hold any other delimiter."""
+def readings_of(path: Path) -> dict[str, _Rows]:
+    """Its rows by each delimiter, since a title may hold any other than the table's."""
     # Excel's plain CSV is in a code page, which matters only where a photo's name has an accent.
     if "\0" in (text := read_text(path, errors="replace")):
         raise FacadeError(f"{path}: {_NOT_UTF8}")
-    readings = {delimiter: _rows(path, text, delimiter) for delimiter in "\t;,"}
+    return {delimiter: _rows(path, text, delimiter) for delimiter in "\t;,"}
+
+
+def table_among(
+    readings: Mapping[str, _Rows], is_header: Callable[[list[str]], bool]
+) -> Table | None:
     for delimiter, rows in readings.items():
         for at, (_, cells) in enumerate(rows):
-            if _photo_column(keys := _keys(cells, columns)) and set(columns) <= set(keys):
-                return delimiter, cells, rows[at + 1 :]
+            if is_header(cells):
+                return Table(delimiter, cells, rows[at + 1 :])
+    return None
+
+
+def _headless(readings: Mapping[str, _Rows], columns: Sequence[str]) -> Table | None:
     for delimiter, rows in readings.items():
         numbers = rows[0][1][1:] if rows else []
         if len(numbers) == len(columns) and all(map(NUMBER.fullmatch, numbers)):
-            return delimiter, ["photo", *columns], rows
-    raise FacadeError(f"{path}: expected a header with photo, {', '.join(columns)}")
+            return Table(delimiter, ["photo", *columns], rows)
+    return None
 
 
 def _rows(path: Path, text: str, delimiter: str) -> _Rows:
@@ -109,7 +148,7 @@ def _rows(path: Path, text: str, delimiter: str) -> _Rows:
     return [row for row in rows if row[1]]
 
 
-def _keys(header: list[str], columns: Sequence[str]) -> list[str]:
+def keys_of(header: list[str], columns: Sequence[str] = ()) -> list[str]:
     """Both "Height (m)" and "height_m" are "height". Only a photo's four corners are in pixels."""
     unit = "px|pixels" if "x4" in columns else "m|metres|meters"
     keys = (re.sub(rf"[\s_(\[]+({unit})[)\]]?$", "", cell.casefold()) for cell in header)
@@ -117,7 +156,7 @@ def _keys(header: list[str], columns: Sequence[str]) -> list[str]:
 
 
 def _photo_column(keys: list[str]) -> str:
-    return next((name for name in _PHOTO_COLUMNS if name in keys), "")
+    return next((name for name in PHOTO_COLUMNS if name in keys), "")
 
 
 def _check_whole(cells: list[str], keys: list[str], last: int) -> None:

@@ -1,0 +1,96 @@
+"""The band of a levelled photo above the horizon: its skyline, and where walls seem to end."""
+
+import functools
+import math
+from typing import NamedTuple, Self
+
+import cv2
+import numpy as np
+
+from facade_jax.city.levelling import Lines
+from facade_jax.imaging.projections import Pyramid, Resampling, bearings_of, rays_at, wrapped
+from facade_jax.imaging.surroundings import open_sky
+
+COLUMNS, ROWS, TOP = 1800, 200, math.radians(80)
+STEP = math.tau / COLUMNS
+BEARINGS = (np.arange(COLUMNS) + 0.5) * STEP - math.pi
+EDGE_WEIGHT, COLOUR_WEIGHT, CROSSING_WEIGHT = 8.0, 1.5, -2.2
+"""In log odds of a wall's end. Rendered streets would trust each a little more."""
+CLEAR_EDGE, CLEAR_COLOUR = 40, 60
+"""The differences in 8-bit CIELAB, with its hues stretched, that count in full."""
+
+
+class Horizon(NamedTuple):
+    """Each array has a value for each of `BEARINGS`."""
+
+    skyline: np.ndarray
+    """The elevation at which the sky starts, or else the photo ends."""
+    corner_odds: np.ndarray
+    """How much likelier than usual it is that a wall ends there. Beyond the photo it is 1."""
+
+    @classmethod
+    def of(cls, pyramid: Pyramid, rotation: np.ndarray, lines: Lines) -> Self:
+        """`rotation` levels the camera's rays, and has been applied to the `lines`."""
+        rays = cv2.split(cv2.transform(_band_rays(), rotation.T))
+        way = Resampling(pyramid.projection, *pyramid.projection.pixels(*rays))
+        band, is_shown = way.of_photo(pyramid.at(1 / STEP)), way.is_shown
+        is_built = is_shown & ~open_sky(band, is_shown)
+        # Clouds and wires do not reach down to the horizon.
+        is_built = np.logical_and.accumulate(_widened(is_built, 1, 7)[::-1])[::-1]
+        counted = _widened(is_built, 9, 1) & ~_widened(~is_shown, 9, 1)
+        odds, is_seen = np.ones(COLUMNS), counted.any(axis=0)
+        if is_seen.any():
+            evidence = _upright_evidence(band, counted) + CROSSING_WEIGHT * _crossings(lines)
+            usual = smoothed(evidence * is_seen, 30) / smoothed(1.0 * is_seen, 30).clip(1e-6)
+            own = np.exp((evidence - usual)[is_seen].clip(max=5))
+            odds[is_seen] = own / own.mean()
+        return cls(is_built.sum(axis=0) * TOP / ROWS, odds)
+
+
+def column_of(bearings: np.ndarray) -> np.ndarray:
+    return np.floor((bearings + math.pi) / STEP).astype(int) % COLUMNS
+
+
+def smoothed(values: np.ndarray, deviation: float) -> np.ndarray:
+    """Round the circle, with a Gaussian of so many columns."""
+    kernel = cv2.getGaussianKernel(2 * (reach := math.ceil(3 * deviation)) + 1, deviation)[:, 0]
+    return np.convolve(np.pad(values, reach, "wrap"), kernel, "valid")
+
+
+@functools.cache
+def _band_rays() -> np.ndarray:
+    elevations = TOP * (1 - (np.arange(ROWS) + 0.5) / ROWS)
+    return rays_at(BEARINGS, elevations[:, None]).astype(np.float32)
+
+
+def _widened(mask: np.ndarray, across: int, down: int) -> np.ndarray:
+    return cv2.dilate(mask.view(np.uint8), np.ones((down, across), np.uint8)).view(bool)
+
+
+def _upright_evidence(band: np.ndarray, counted: np.ndarray) -> np.ndarray:
+    """An edge that runs up the whole of a column, and a change of the mean colour across it."""
+    lab = cv2.transform(
+        cv2.cvtColor(band, cv2.COLOR_RGB2Lab).astype(np.float32), np.diag([1, 2.5, 2.5])
+    )
+    weights, rows = counted.astype(np.float32), counted.sum(axis=0)
+    # Blurred upwards first, so that leaves cancel out.
+    edges = (_step(cv2.blur(lab, (1, 11)), 1) / CLEAR_EDGE).clip(0, 1)
+    means = np.einsum("rcl,rc->cl", lab, weights) / (rows[:, None] + 1)
+    colours = (_step(cv2.blur(means[None], (15, 1)), 8)[0] / CLEAR_COLOUR).clip(0, 1)
+    evidence = EDGE_WEIGHT * (edges * weights).sum(axis=0) / (rows + 10) + COLOUR_WEIGHT * colours
+    return np.max([np.roll(evidence, shift) for shift in (-1, 0, 1)], axis=0)
+
+
+def _step(lab: np.ndarray, reach: int) -> np.ndarray:
+    change = np.roll(lab, -reach, axis=1) - np.roll(lab, reach, axis=1)
+    return np.sqrt(cv2.transform(change * change, np.ones((1, 3))))
+
+
+def _crossings(lines: Lines) -> np.ndarray:
+    """Cornices and sills run on within a wall, and stop at its end."""
+    lying = lines.taking((abs(lines.normals[:, 2]) > 0.3) & (lines.middles[:, 2] > 0))
+    halves = abs(wrapped(np.diff(bearings_of(lying.ends))[:, 0])) / 2
+    reaches = (halves / STEP - 2).round().astype(int).clip(0)
+    middles, weights = column_of(bearings_of(lying.middles)) + COLUMNS, np.minimum(20 * halves, 2)
+    starts, ends = (np.bincount(middles + x, weights, 3 * COLUMNS) for x in (-reaches, reaches))
+    return np.log1p(np.cumsum(starts - ends).reshape(3, COLUMNS).sum(axis=0).clip(0))

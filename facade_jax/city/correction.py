@@ -18,6 +18,8 @@ MOST_SHIFT, USUAL_SHIFT, FINE, COARSE = 7, 2.5, 0.125, 2
 """In metres. Places are tried `FINE` apart, and what they can see is worked out `COARSE` apart."""
 MAP_ERROR = 0.2
 """The metres by which a footprint's corner is expected to miss the wall's."""
+NUDGES, USUAL_NUDGE = np.arange(-6, 7, 2), 2
+"""In columns of the horizon. A footprint's directions are a little off, and so the heading is."""
 BLURS = (1, 2, 4, 8)
 UNMARKED = 0.3
 """The share of corners that do not show, as behind a tree or between two like houses."""
@@ -33,6 +35,8 @@ class Fix(NamedTuple):
     """From its rays to the map's east, north and up."""
     near: Vicinity
     skyline: np.ndarray
+    lines: Lines
+    """With the map's axes."""
     is_confirmed: bool
 
 
@@ -41,12 +45,13 @@ def corrected(pyramid: Pyramid, rough: Station, sightlines: Sightlines) -> Fix:
     level = levelling(lines, pyramid.projection)
     outside = rough._replace(place=sightlines.outdoors(rough.place))
     turn, is_oriented = _oriented(lines.rotated(level), near, outside)
-    horizon = Horizon.of(pyramid, rotation := turn @ level, lines.rotated(rotation))
-    place, is_placed = _placed(horizon.corner_odds, near, rough.place, sightlines)
-    # Corners prove nothing about the place unless the heading is right.
-    place = sightlines.outdoors(place) if is_oriented else outside.place
+    horizon = Horizon.of(pyramid, rotation := turn @ level, lines := lines.rotated(rotation))
+    place, is_placed = outside.place, False
+    if is_oriented:  # Otherwise corners would prove nothing about the place.
+        place, nudge, is_placed = _placed(horizon.corner_odds, near, rough.place, sightlines)
+        place, rotation = sightlines.outdoors(place), turning(nudge) @ rotation
     station = Station(place, float(bearings_of(rotation[:, 1])), rough.across)
-    return Fix(station, rotation, near, horizon.skyline, is_oriented and is_placed)
+    return Fix(station, rotation, near, horizon.skyline, lines, is_placed)
 
 
 def _oriented(lines: Lines, near: Vicinity, station: Station) -> tuple[np.ndarray, bool]:
@@ -73,25 +78,31 @@ def _oriented(lines: Lines, near: Vicinity, station: Station) -> tuple[np.ndarra
 
 def _placed(
     odds: np.ndarray, near: Vicinity, rough: np.ndarray, sightlines: Sightlines
-) -> tuple[np.ndarray, bool]:
-    """The place from which the footprints' corners lie where the photo shows walls ending."""
+) -> tuple[np.ndarray, float, bool]:
+    """The place from which the footprints' corners lie where the photo shows walls ending.
+
+    With it come the last small turn that this needs, and whether no other place fits as well.
+    """
     steps = np.arange(-MOST_SHIFT, MOST_SHIFT + FINE, FINE)
     shifts, corners = _grid(steps), _corners(near, rough)
     blurred = np.log([UNMARKED + (1 - UNMARKED) * smoothed(odds, x) for x in BLURS])
-    scores = -0.5 * (shifts**2).sum(axis=1) / USUAL_SHIFT**2
+    nudged = np.stack([np.roll(blurred, x, axis=1) for x in NUDGES], axis=-1).astype(np.float32)
+    scores = -0.5 * ((shifts**2).sum(1)[:, None] / USUAL_SHIFT**2 + (NUDGES / USUAL_NUDGE) ** 2)
     cells, owners = np.unique((shifts / COARSE).round() @ (1, 1j), return_inverse=True)
     for number, cell in enumerate(np.c_[cells.real, cells.imag] * COARSE):
         own, seen = owners == number, _in_sight(corners, near, sightlines.outdoors(rough + cell))
         ways = (seen - rough - shifts[own, None]).astype(np.float32)
         blurs = MAP_ERROR / STEP / np.hypot(ways[..., 0], ways[..., 1]).clip(1)
         levels = np.log2(blurs).round().astype(int).clip(0, len(BLURS) - 1)
-        scores[own] += blurred[levels, column_of(bearings_of(ways))].sum(axis=1)
+        scores[own] += nudged[levels, column_of(bearings_of(ways))].sum(axis=1)
     scores[sightlines.are_indoors(rough + shifts)] -= 30
-    chances = np.exp(scores - scores.max()) / np.exp(scores - scores.max()).sum()
-    is_close = np.linalg.norm(shifts - shifts[chances.argmax()], axis=1) <= NEARBY
+    chances = np.exp(scores - scores.max())
+    is_close = np.linalg.norm(shifts - shifts[chances.sum(axis=1).argmax()], axis=1) <= NEARBY
     # Where several places fit, their mean does the least harm.
-    is_sure = bool(chances[is_close].sum() >= SURE)
-    return rough + np.average(shifts, axis=0, weights=chances * (is_close | (not is_sure))), is_sure
+    if is_sure := bool(chances[is_close].sum() >= SURE * chances.sum()):
+        chances[~is_close] = 0
+    chances /= chances.sum()
+    return rough + chances.sum(axis=1) @ shifts, STEP * float(chances.sum(axis=0) @ NUDGES), is_sure
 
 
 def _grid(steps: np.ndarray) -> np.ndarray:

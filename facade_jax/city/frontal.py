@@ -9,7 +9,8 @@ import numpy as np
 from facade_jax.city.choice import nearest_part
 from facade_jax.city.correction import Fix
 from facade_jax.city.horizon import column_of
-from facade_jax.imaging.projections import Pyramid, Resampling, bearings_of
+from facade_jax.city.levelling import UP
+from facade_jax.imaging.projections import Pyramid, Resampling, bearings_of, wrapped
 
 MARGIN, BELOW, HEADROOM = 1.5, 4.5, 2.5
 """The metres that a view takes in beside its wall, below the camera, and above the skyline."""
@@ -58,9 +59,7 @@ class WallView:
         left, right = nearest_part(spans[is_own], np.array([along]))[0]
         start, direction = near.starts[own] - place, near.directions[own]
         if math.isnan(top):
-            ways = start + np.linspace(left, right, 40)[:, None] * direction
-            rises = np.tan(fix.skyline[column_of(bearings_of(ways))]) * np.hypot(*ways.T)
-            top = min(float(np.percentile(rises, 60)), FIRST_GUESS)
+            top = _likely_top(fix, start + np.linspace(left, right, 40)[:, None] * direction)
         limit = min(HIGHEST, out * math.tan(STEEPEST))
         top, left = max(LOWEST, min(top + HEADROOM, limit)), left - MARGIN
         height, width = top + BELOW, right + MARGIN - left
@@ -75,3 +74,18 @@ class WallView:
         is_clear = near.cast(place, bearings_of(ways)).distances > distances - 0.5
         picture = way.of_photo(pyramid.at(scale * float(np.median(distances))))
         return cls(wall, extent, way, picture, is_clear, top < limit and way.is_shown[0].any())
+
+
+def _likely_top(fix: Fix, ways: np.ndarray) -> float:
+    """Of the wall above these points. Clouds and trees raise the skyline, but draw no eaves."""
+    bearings, distances = bearings_of(ways), np.hypot(*ways.T)
+    skyline = float(np.percentile(np.tan(fix.skyline[column_of(bearings)]) * distances, 60))
+    run = np.append(ways[-1] - ways[0], 0)
+    fits = fix.lines.agreement(np.array([run / np.linalg.norm(run), UP]), 1.5).max(axis=1) > 0.5
+    lines, turned = fix.lines.taking(fits), wrapped(bearings - bearings[0])
+    own = np.interp(wrapped(bearings_of(lines.middles) - bearings[0]), turned, distances, 0, 0)
+    if not (lines := lines.taking(own > 0)).lengths.size:
+        return min(skyline, FIRST_GUESS)
+    rises = lines.ends[..., 2].max(axis=1) / np.hypot(*lines.middles.T[:2]) * own[own > 0]
+    highest = np.percentile(rises, 98, weights=lines.lengths**2, method="inverted_cdf")
+    return min(skyline, float(highest) + 1, FIRST_GUESS)

@@ -14,9 +14,9 @@ from facade_jax.imaging.surroundings import open_sky
 COLUMNS, ROWS, TOP = 1800, 200, math.radians(80)
 STEP = math.tau / COLUMNS
 BEARINGS = (np.arange(COLUMNS) + 0.5) * STEP - math.pi
-EDGE_WEIGHT, COLOUR_WEIGHT, CROSSING_WEIGHT = 8.0, 1.5, -2.2
-"""In log odds of a wall's end. Rendered streets would trust each a little more."""
-CLEAR_EDGE, CLEAR_COLOUR = 40, 60
+EDGE_WEIGHT, COLOUR_WEIGHT, CROSSING_WEIGHT = 9.0, 1.5, -2.4
+"""In log odds of a wall's end. They are rounded from a logistic fit on rendered streets."""
+CLEAR_EDGE, CLEAR_COLOUR = 15, 40
 """The differences in 8-bit CIELAB, with its hues stretched, that count in full."""
 
 
@@ -34,17 +34,18 @@ class Horizon(NamedTuple):
         rays = cv2.split(cv2.transform(_band_rays(), rotation.T))
         way = Resampling(pyramid.projection, *pyramid.projection.pixels(*rays))
         band, is_shown = way.of_photo(pyramid.at(1 / STEP)), way.is_shown
-        is_built = is_shown & ~open_sky(band, is_shown)
         # Clouds and wires do not reach down to the horizon.
-        is_built = np.logical_and.accumulate(_widened(is_built, 1, 7)[::-1])[::-1]
-        counted = _widened(is_built, 9, 1) & ~_widened(~is_shown, 9, 1)
-        odds, is_seen = np.ones(COLUMNS), counted.any(axis=0)
+        is_solid = _widened(~open_sky(band, is_shown), 1, 7)
+        is_built = np.logical_and.accumulate(is_solid[::-1])[::-1] & is_shown
+        is_within = ~_widened(~is_shown, 9, 1)
+        counted = _widened(is_built, 9, 1) & is_within
+        odds, is_seen = np.where(is_within.any(axis=0), 0.0, 1.0), counted.any(axis=0)
         if is_seen.any():
             evidence = _upright_evidence(band, counted) + CROSSING_WEIGHT * _crossings(lines)
             usual = smoothed(evidence * is_seen, 30) / smoothed(1.0 * is_seen, 30).clip(1e-6)
-            own = np.exp((evidence - usual)[is_seen].clip(max=5))
+            own = np.exp((evidence - usual)[is_seen].clip(max=6))
             odds[is_seen] = own / own.mean()
-        return cls(is_built.sum(axis=0) * TOP / ROWS, odds)
+        return cls(TOP * (1 - is_built.argmax(axis=0) / ROWS) * is_built.any(axis=0), odds)
 
 
 def column_of(bearings: np.ndarray) -> np.ndarray:
@@ -73,11 +74,12 @@ def _upright_evidence(band: np.ndarray, counted: np.ndarray) -> np.ndarray:
         cv2.cvtColor(band, cv2.COLOR_RGB2Lab).astype(np.float32), np.diag([1, 2.5, 2.5])
     )
     weights, rows = counted.astype(np.float32), counted.sum(axis=0)
-    # Blurred upwards first, so that leaves cancel out.
-    edges = (_step(cv2.blur(lab, (1, 11)), 1) / CLEAR_EDGE).clip(0, 1)
+    edges = (_step(cv2.blur(lab, (1, 3)), 1) / CLEAR_EDGE).clip(0, 1)
+    # Squared, since a column of windows has edges up half of it.
+    unbroken = ((edges * weights).sum(axis=0) / (rows + 6)) ** 2
     means = np.einsum("rcl,rc->cl", lab, weights) / (rows[:, None] + 1)
-    colours = (_step(cv2.blur(means[None], (15, 1)), 8)[0] / CLEAR_COLOUR).clip(0, 1)
-    evidence = EDGE_WEIGHT * (edges * weights).sum(axis=0) / (rows + 10) + COLOUR_WEIGHT * colours
+    colours = (_step(cv2.blur(means[None], (71, 1)), 36)[0] / CLEAR_COLOUR).clip(0, 1)
+    evidence = EDGE_WEIGHT * unbroken + COLOUR_WEIGHT * colours
     return np.max([np.roll(evidence, shift) for shift in (-1, 0, 1)], axis=0)
 
 

@@ -108,7 +108,8 @@ def _raising(up: np.ndarray) -> np.ndarray:
 
 
 def _segments(picture: np.ndarray) -> np.ndarray:
-    segments = detect_segments(cv2.cvtColor(picture, cv2.COLOR_RGB2GRAY))
+    # Without its blue, the sky is darker than a wall of the same brightness.
+    segments = detect_segments(cv2.transform(picture, np.array([[0.6, 0.4, 0]])))
     return segments[lengths_of(segments) >= SHORTEST]
 
 

@@ -16,7 +16,7 @@ from facade_jax.city.poses import Pose, Station
 from facade_jax.city.sightings import Sighting
 from facade_jax.city.sightlines import Sightlines
 from facade_jax.errors import naming
-from facade_jax.imaging.metadata import Metadata, has_sphere_shape, sphere_of
+from facade_jax.imaging.metadata import Metadata, has_sphere_shape, is_round, sphere_of
 from facade_jax.imaging.photo import Photo
 from facade_jax.imaging.projections import Projection, Pyramid, Sphere
 from facade_jax.inference.parse import Parse
@@ -56,8 +56,8 @@ class Streets:
     def place(self, pose: Pose, size: tuple[int, int], metadata: Metadata) -> Placed:
         """From a photo's header alone, and so any picture of a panorama's shape counts as one."""
         pose = pose.completed(metadata)
-        is_round = pose.field_of_view == 360 or (not pose.field_of_view and has_sphere_shape(size))
-        projection = metadata.sphere or (Sphere(size) if is_round else pose.pinhole(size, metadata))
+        is_whole = pose.field_of_view == 360 or (not pose.field_of_view and has_sphere_shape(size))
+        projection = metadata.sphere or (Sphere(size) if is_whole else pose.pinhole(size, metadata))
         return Placed(pose, Station.of(pose, self.footprints.frame, projection.across))
 
     def assign(self, photos: Sequence[Placed], views: int) -> list[list[int]]:
@@ -103,7 +103,8 @@ class Streets:
 
 def _projection_of(photo: Photo, pose: Pose) -> Projection:
     size, metadata = (photo.pixels.shape[0], photo.pixels.shape[1]), photo.metadata
-    if pose.field_of_view == 360:
+    # Among street photos, no more proof is needed than that its sides meet.
+    if pose.field_of_view == 360 or (not pose.field_of_view and is_round(photo.pixels)):
         # Without tags, a panorama that lacks its poles is taken to lack as much of each.
         return metadata.sphere or Sphere(size, top=math.pi * size[0] / size[1])
     sphere = metadata.sphere if pose.field_of_view else sphere_of(photo.pixels, metadata)

@@ -66,19 +66,21 @@ def find_facades(
     parse: Parse,
     parser: Callable[[np.ndarray], Parse] | None = None,
     corners: Sequence[float] | None = None,
+    view: View | None = None,
 ) -> tuple[list[View], list[Found]]:
     """The view of each wall, and the facades in them that have windows, the largest first.
 
     Args:
         parser: Parses the oblique ones again, in their rectified views.
         corners: x and y of the four corners of the one facade to take.
+        view: That of the photo's one plane, if it is known.
     """
     photo, table = parse.photo.pixels, surface_table(parse.classes)
     if not classes_among(WALLS, parse.classes):  # Every facade would be all window.
         raise FacadeError(f"a wall class is needed, but the classes are {', '.join(parse.classes)}")
     with stage("rectify"):
-        views, surfaces, segments = views_of(parse, corners)
-        frontals = [_warped(view, photo, surfaces, parse) for view in views]
+        views, surfaces, segments = views_of(parse, corners, view)
+        frontals = [_warped(own, photo, surfaces, parse) for own in views]
 
     found = []
     for plane, frontal in enumerate(frontals):
@@ -98,9 +100,13 @@ def find_facades(
                     is_row = corners is None and may_be_row(part.picture, is_plain, windows)
                     flags = quality_flags(facade, photo.shape, segments, is_row)
                     found.append(Found(dataclasses.replace(facade, flags=flags), part.picture))
-    found.sort(key=_area_in_photo, reverse=True)
+    return views, largest_first(found)
+
+
+def largest_first(found: Sequence[Found]) -> list[Found]:
+    found = sorted(found, key=_area_in_photo, reverse=True)
     # A lesser one that stays askew is a building in the background, on a plane of its own.
-    return views, found[:1] + [
+    return found[:1] + [
         other
         for other in found[1:]
         if _area_in_photo(other) >= MIN_SHARE * _area_in_photo(found[0])
@@ -109,7 +115,7 @@ def find_facades(
 
 
 def views_of(
-    parse: Parse, corners: Sequence[float] | None = None
+    parse: Parse, corners: Sequence[float] | None = None, view: View | None = None
 ) -> tuple[list[View], np.ndarray, np.ndarray]:
     """Each wall's view, what each pixel counts as, and the photo's line segments."""
     photo, lens = parse.photo.pixels, parse.photo.metadata.focal_length
@@ -118,8 +124,8 @@ def views_of(
     segments = parse.revision.segments
     segments = segments if len(segments) else photo_segments(photo, parse.occlusion)
     if corners is not None:
-        return [view_within(corners, (photo.shape[0], photo.shape[1]), lens)], surfaces, segments
-    return find_views(segments, is_gross(surfaces), lens), surfaces, segments
+        view = view_within(corners, (photo.shape[0], photo.shape[1]), lens)
+    return [view] if view else find_views(segments, is_gross(surfaces), lens), surfaces, segments
 
 
 def _warped(view: View, photo: np.ndarray, surfaces: np.ndarray, parse: Parse) -> _Frontal:

@@ -59,7 +59,7 @@ def find_walls(segments: np.ndarray, upright: np.ndarray, camera: Camera) -> lis
     support = agreement(level, np.array(points), TOLERANCES[1]) * lengths_of(level)
     weights = np.tile(support, SAMPLES)
     votes = np.array([np.histogram(samples.ravel(), edges, weights=own)[0] for own in weights])
-    owners = _best_owners(votes, TURN_COST * votes.max(axis=0).sum())
+    owners = best_owners(votes, TURN_COST * votes.max(axis=0).sum())
     turns = np.flatnonzero(np.diff(owners)) + 1
     # A blank pier has no votes, so the turn may be anywhere on it.
     voting = np.flatnonzero(votes.max(axis=0) > 0.1 * votes.max(axis=0).mean())
@@ -89,7 +89,7 @@ def _refined(segments: np.ndarray, point: np.ndarray) -> np.ndarray:
     return point
 
 
-def _best_owners(votes: np.ndarray, turn_cost: float) -> np.ndarray:
+def best_owners(votes: np.ndarray, turn_cost: float) -> np.ndarray:
     """The row of `votes` that each column takes, for the most votes less the cost of turns."""
     totals, came_from = np.zeros(len(votes)), []
     for column in votes.T:

@@ -72,13 +72,16 @@ class Facade:
     width: int
     height: int
     from_photo: list[list[float]]
-    """The homography from the upright photo's coordinates to the facade's."""
+    """The homography from the upright photo's coordinates to the facade's.
+
+    In a panorama it takes a ray, whose x is to the right, y at the picture's centre, and z up.
+    """
     plane: int
     """The buildings of one row share it, and so the size of a facade pixel."""
     wall: Box
     """Its left, top, right and bottom, from the ground to the eaves."""
     photo_polygon: Polygon
-    """The wall's corners in the upright photo."""
+    """The wall's corners in the upright photo, or its curved outline in a panorama."""
     elements: list[Element]
     floors: list[list[float]]
     """The top and the bottom of each row of windows, from the ground up."""
@@ -107,6 +110,8 @@ class Layout:
     heading: float | None
     facades: list[Facade]
     """The largest first."""
+    projection: str = "perspective"
+    """Or "equirectangular", for a panorama."""
 
     def write(self, path: Path) -> None:
         header = {"generator": GENERATOR, "format_version": FORMAT_VERSION}

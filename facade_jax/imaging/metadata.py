@@ -109,16 +109,25 @@ def check_perspective(photo: np.ndarray, metadata: Metadata) -> None:
 
 def is_sphere(photo: np.ndarray) -> bool:
     """Whether an RGB photo is an equirectangular 360° panorama, whose tags are often lost."""
-    if not has_sphere_shape(photo.shape):
+    if not is_round(photo):
         return False
     small = cv2.resize(photo, (512, 256), interpolation=cv2.INTER_AREA)
     steps = cv2.absdiff(small, np.roll(small, 1, axis=1))
-    sides_meet = steps[:, 0].mean() < 2.5 * (steps[:, [1, 2, -2, -1]].mean() + 0.1)
     poles_are_points = max(steps[:3].mean(), steps[-3:].mean()) < steps[64:192].mean() / 2
     # Both also hold for a wall within plain margins, but on a sphere lines bend above the horizon.
     rises = np.diff(small[16:116].astype(int), axis=0)
     lines_bend = abs(np.where(abs(rises) > 12, np.sign(rises), 0).mean(axis=1)).max() < 0.3
-    return bool(sides_meet and poles_are_points and lines_bend)
+    return bool(poles_are_points and lines_bend)
+
+
+def is_round(photo: np.ndarray) -> bool:
+    """Whether it has a sphere's shape, and its left side continues its right."""
+    if not has_sphere_shape(photo.shape):
+        return False
+    sides = np.hstack([photo[:, -(width := 1 + 3 * photo.shape[1] // 512) :], photo[:, :width]])
+    small = cv2.resize(sides, (6, 256), interpolation=cv2.INTER_AREA)
+    steps = cv2.absdiff(small[:, 1:], small[:, :-1]).mean(axis=(0, 2))
+    return bool(steps[2] < 2.5 * (steps[[0, 1, 3, 4]].mean() + 0.1))
 
 
 def kept_metadata(image: Image.Image) -> dict[str, Any]:

@@ -25,7 +25,7 @@ from facade_jax.pipeline.building import FORMATS, Building, building_of, chosen_
 from facade_jax.pipeline.pipeline import Pipeline
 from facade_jax.pipeline.scene import scene_of
 from facade_jax.profiling import stage
-from facade_jax.progress import warn
+from facade_jax.progress import say, warn
 
 
 def reconstruct(
@@ -143,6 +143,9 @@ def _building(
         photo = open_photo(sources.textures[path]) if path in sources.textures else None
     if is_layout(path):
         layout = read_layout(path)
+        if photo and layout.projection != "perspective":
+            say(f"{path}: is of a panorama, so its model has colours and no texture")
+            photo = None
         if photo:
             check_same_size("", photo.pixels.shape, path, (layout.height, layout.width))
     else:

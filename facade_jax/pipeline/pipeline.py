@@ -12,12 +12,12 @@ from facade_jax.city.choice import VIEWS
 from facade_jax.city.footprints import Footprints, read_footprints
 from facade_jax.errors import FacadeError, naming
 from facade_jax.imaging.masks.drawn import read_drawn_mask
-from facade_jax.imaging.metadata import check_perspective
+from facade_jax.imaging.metadata import check_perspective, sphere_of
 from facade_jax.imaging.photo import Photo, PhotoLike, open_photo
 from facade_jax.inference.parse import Parse
 from facade_jax.pipeline.building import Building, building_of, chosen_facade
 from facade_jax.pipeline.district import MeasuredDistrict, district_of
-from facade_jax.pipeline.scene import Scene, scene_of
+from facade_jax.pipeline.scene import Scene, scene_of, sphere_scene_of
 from facade_jax.profiling import stage
 
 if TYPE_CHECKING:  # JAX starts only when a network is loaded, so bad arguments are refused at once.
@@ -59,7 +59,7 @@ class Pipeline:
     def measure(
         self, photo: Source, height: float | None = None, corners: Sequence[float] | None = None
     ) -> Scene:
-        """Finds each facade, rectifies it, and measures it.
+        """Finds each facade, rectifies it, and measures it. The photo may be a 360° panorama.
 
         Args:
             height: The metres from the ground to the eaves, which add lengths and areas.
@@ -71,8 +71,12 @@ class Pipeline:
                 return photo.with_height(height)
         own = _photo_of(photo, refuse_mask=True)
         with naming(own):
-            check_perspective(own.pixels, own.metadata)
-        return scene_of(_parse_of(photo) or self(own), corners, self.parser).with_height(height)
+            if (sphere := sphere_of(own.pixels, own.metadata)) and corners is not None:
+                raise FacadeError("is a panorama, in which four corners do not outline a facade")
+        parse = _parse_of(photo) or self(own)
+        if sphere:
+            return sphere_scene_of(parse, sphere, self.parser).with_height(height)
+        return scene_of(parse, corners, self.parser).with_height(height)
 
     def measure_district(
         self,
@@ -109,7 +113,7 @@ class Pipeline:
             mask = read_drawn_mask(Path(mask).expanduser(), parse.labels.shape)
         elif mask is None:
             self.parser.check_finds_occluders()
-        views = photo.rectifications if isinstance(photo, Scene) else None
+        views = photo.rectifications or None if isinstance(photo, Scene) else None
         return self.painter(parse.photo, parse, mask, views=views)
 
     def reconstruct(
@@ -139,8 +143,10 @@ class Pipeline:
         if isinstance(photo, Scene) and height is None and floor_height is None:
             height = photo.height_of(facade)
         dimensions = Dimensions.checked(height, floor_height, depth, ground, crs, elevation)
-        scene = self.measure(photo, corners=corners)
-        own = scene.parse.photo
+        own = _photo_of(photo, refuse_mask=True)
+        with naming(own):
+            check_perspective(own.pixels, own.metadata)
+        scene = self.measure(photo if _parse_of(photo) else own, corners=corners)
         chosen = chosen_facade(scene.layout, facade, own)
         clear = self.painter(own, scene.parse, views=scene.rectifications).photo
         with naming(own):

@@ -8,13 +8,15 @@ from typing import Any, Self
 import numpy as np
 
 from facade_jax.building.dimensions import checked_length, checked_points
+from facade_jax.city.panoramas import find_sphere_facades
 from facade_jax.errors import naming
 from facade_jax.export import report, tables
 from facade_jax.facade import measures
-from facade_jax.facade.analysis import find_facades
+from facade_jax.facade.analysis import Found, find_facades
 from facade_jax.facade.layout import Element, Facade, Layout
 from facade_jax.facade.rectification import View
 from facade_jax.imaging.pictures import as_jpeg, outlined
+from facade_jax.imaging.projections import Sphere
 from facade_jax.inference.parse import Parse
 
 
@@ -110,15 +112,25 @@ class Scene:
         return as_jpeg(self.overlay())
 
 
+def sphere_scene_of(parse: Parse, sphere: Sphere, parser: Callable[[np.ndarray], Parse]) -> Scene:
+    with naming(parse.photo):
+        return _scene(parse, [], find_sphere_facades(parse, sphere, parser), "equirectangular")
+
+
 def scene_of(
     parse: Parse,
     corners: Sequence[float] | None = None,
     parser: Callable[[np.ndarray], Parse] | None = None,
 ) -> Scene:
     """With a `parser`, each oblique facade is parsed again in its rectified view."""
-    with naming(photo := parse.photo):
+    with naming(parse.photo):
         views, found = find_facades(parse, parser, checked_points("corners", corners, 4))
+    return _scene(parse, views, found, "perspective")
+
+
+def _scene(parse: Parse, views: list[View], found: list[Found], projection: str) -> Scene:
+    photo = parse.photo
     (height, width), (_, latitude, longitude, heading, *_) = parse.labels.shape, photo.metadata
     facades = [x.facade for x in found]
-    layout = Layout(photo.name, width, height, latitude, longitude, heading, facades)
+    layout = Layout(photo.name, width, height, latitude, longitude, heading, facades, projection)
     return Scene(parse, layout, views, [x.picture for x in found])

@@ -7,8 +7,17 @@ import pytest
 from benchmarks.harness import command
 from benchmarks.speed import commands
 
-SPEED = ("all", "networks", "commands", "lafr", "sweep")
-QUALITY = ("default_model", "survey", "completion", "inpainting", "buildings", "lafr", "study")
+SPEED = ("all", "networks", "commands", "lafr", "sweep", "district")
+QUALITY = (
+    "default_model",
+    "survey",
+    "completion",
+    "inpainting",
+    "buildings",
+    "lafr",
+    "study",
+    "district",
+)
 
 
 @pytest.mark.filterwarnings("ignore:.*found in sys.modules")

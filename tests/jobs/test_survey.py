@@ -105,7 +105,7 @@ def test_bad_photos_are_named_and_the_rest_finish(photos, tmp_path, colour_parse
     (photos / "cut.jpg").write_bytes(b"\xff\xd8\xff")
     save(photos / "round.jpg", xmp=b'<rdf:Description GPano:ProjectionType="equirectangular"/>')
     assert "2 of 5 photos failed" in fails("survey", photos, "--out", tmp_path / "out")
-    assert "round.jpg: is a panorama" in capsys.readouterr().err
+    assert "round.jpg: is a panorama of unknown angles" in capsys.readouterr().err
     assert len(table(tmp_path / "out")) == 3
 
 

@@ -57,6 +57,13 @@ def render_street_view(
     return view._replace(photo=cv2.add(view.photo, grain))
 
 
+def _towards_mean(sky: np.ndarray) -> np.ndarray:
+    """The top row is one point, the zenith."""
+    return sky[0].mean(axis=0) + np.linspace(0, 1, len(sky))[:, None, None] * (
+        sky - sky[0].mean(axis=0)
+    )
+
+
 class _Patch(NamedTuple):
     """The pixels that an upright rectangle may cover."""
 
@@ -83,6 +90,7 @@ class _Picture:
         self.bearings = math.radians(stop[2]) + ((np.arange(width) + 0.5) / width - 0.5) * math.tau
         self.slopes = np.tan((0.5 - (np.arange(size[0]) + 0.5) / size[0]) * math.pi)
         sky = draw_sky(rng, choose_light(rng), (size[0] // 2, width // 2), haze=1)
+        sky[: len(sky) // 4] = _towards_mean(sky[: len(sky) // 4])
         road = resize(rng.integers(104, 116, (40, 200, 1), np.uint8), (size[0] - len(sky), width))
         photo = np.vstack([np.hstack([sky, sky[:, ::-1]]), road.repeat(3, axis=2)])
         labels = np.full(size, CLASSES.index("other"), np.uint8)

@@ -128,6 +128,7 @@ def main() -> None:
     add("--model", type=Path, metavar="DIR")
     add("--labels", action="store_true", help="take the true labels for the parses")
     add("--towns", type=int, default=3, help="each has four blocks (default: 3)")
+    add("--sides", type=float, nargs=2, default=(45, 75), help="of a block (default: 45 75)")
     add("--part", choices=("train", "test"), default="test", help="of CMP; tune only on train")
     add("--metres", type=float, default=2, help="the poses' error (default: 2)")
     add("--lens", type=float, help="take ordinary photos with this field of view, in degrees")
@@ -136,8 +137,9 @@ def main() -> None:
         cmp_fronts(args.sets, args.part),
         None if args.labels else facade_jax.load(args.model),
     )
+    first = 100 * (args.part == "train")
     for seed in range(args.towns):
-        district = district_of(fronts, seed + 100 * (args.part == "train"), args.metres, args.lens)
+        district = district_of(fronts, first + seed, args.sides, args.metres, args.lens)
         own_walls, own_misses = survey(district, parser)
         walls, misses = walls + own_walls, misses + own_misses
     title = "True labels" if args.labels else "The model"

@@ -51,9 +51,13 @@ def cmp_fronts(sets: Path, part: str) -> list[Front]:
 
 
 def district_of(
-    fronts: list[Front], seed: int, metres_off: float = 2, field_of_view: float | None = None
+    fronts: list[Front],
+    seed: int,
+    sides: tuple[float, float],
+    metres_off: float,
+    field_of_view: float | None,
 ) -> RenderedDistrict:
-    town = plan_town(np.random.default_rng(seed), fronts)
+    town = plan_town(np.random.default_rng(seed), fronts, sides=sides)
     if field_of_view:  # One photo looks ahead and to the left, and one back and to the left.
         turned = [town.stops + np.array([0, 0, turn]) for turn in (-45, 135)]
         town = town._replace(stops=np.vstack(turned))

@@ -70,7 +70,9 @@ def _oriented(lines: Lines, near: Vicinity, station: Station) -> tuple[np.ndarra
         return turning(station.bearing), False
     rotation, standing = turning(station.bearing + turns[best]), abs(lines.normals[:, 2]) < 0.05
     both = Lines.between(np.concatenate([lying.ends, lines.ends[standing]]))
-    directions = np.vstack([np.c_[runs, np.zeros(len(runs))], np.tile(UP, (standing.sum(), 1))])
+    directions = np.vstack(
+        [np.c_[runs, np.zeros(len(runs))], np.tile(UP, (int(standing.sum()), 1))]
+    )
     for degrees in (2, 1.5, 1):
         rotation = refined(rotation, both, directions, degrees)
     return rotation, True

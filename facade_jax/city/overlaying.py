@@ -111,11 +111,11 @@ def _best_move(sighting: Sighting, sheet: Sheet, pattern: np.ndarray) -> tuple[_
     best, move, chosen = 0.0, _Move(), None
     for stretch in STRETCHES:
         own = _pattern(_layer(sighting, sheet, _Move(stretch), COARSE), 1)
-        scores = cv2.matchTemplate(padded, own, cv2.TM_CCORR) * prior
-        scores *= math.exp(-0.5 * ((stretch - 1) / USUAL_STRETCH) ** 2) / stretch
+        weight = math.exp(-0.5 * ((stretch - 1) / USUAL_STRETCH) ** 2) / stretch
+        scores: np.ndarray = cv2.matchTemplate(padded, own, cv2.TM_CCORR) * prior * weight
         if scores.max() > best:
             row, column = np.unravel_index(scores.argmax(), scores.shape)
-            best, move = scores.max(), _Move(stretch, shifts[column], -shifts[row])
+            best, move = float(scores.max()), _Move(stretch, shifts[column], -shifts[row])
             chosen = own[..., 0], padded[row : row + len(own), column : column + own.shape[1], 0]
     if chosen is None or (shared := (chosen[0] != 0) & (chosen[1] != 0)).sum() * step**2 < 10:
         return _Move(), True

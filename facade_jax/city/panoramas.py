@@ -102,7 +102,7 @@ def _walls(lines: Lines, is_wall: np.ndarray) -> Iterator[_Wall]:
 
 def _directions(lying: Lines) -> np.ndarray:
     """The few bearings along which most level lines run."""
-    runs, found, weights = np.radians(np.arange(0, 180, 0.25)), [], lying.lengths.copy()
+    runs, found, weights = np.radians(np.arange(0, 180, 0.25)), list[float](), lying.lengths.copy()
     agreement = lying.agreement(rays_at(runs, 0), 1.5)
     least = max(0.2, MIN_VOTES * (weights @ agreement).max())
     while len(found) < MOST_DIRECTIONS and (votes := weights @ agreement).max() >= least:

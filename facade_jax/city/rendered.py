@@ -57,7 +57,7 @@ class RenderedDistrict:
         spread = *[self.metres_off / math.sqrt(2)] * 2, self.degrees_off
         rough = np.random.default_rng(self.seed).normal(self.town.stops, spread)
         each = np.c_[*FRAME.positions(rough[:, :2]), rough[:, 2] % 360]
-        return [Pose(*numbers, self.field_of_view) for numbers in each.round(7).tolist()]
+        return [Pose(*x)._replace(field_of_view=self.field_of_view) for x in each.round(7).tolist()]
 
     def true_station(self, number: int) -> Station:
         stop = self.town.stops[number]

@@ -111,11 +111,14 @@ class Layout:
     facades: list[Facade]
     """The largest first."""
     projection: str = "perspective"
-    """Or "equirectangular", for a panorama."""
+    """Or "equirectangular", for a panorama. Only that is written to the file."""
 
     def write(self, path: Path) -> None:
         header = {"generator": GENERATOR, "format_version": FORMAT_VERSION}
-        write_json(path, header | dataclasses.asdict(self), indent=None)
+        fields = dataclasses.asdict(self)
+        if self.projection == "perspective":
+            del fields["projection"]
+        write_json(path, header | fields, indent=None)
 
 
 def read_layout(path: Path | str) -> Layout:

@@ -68,7 +68,7 @@ def summarise(run: Run, streets: Streets, outcome: Outcome) -> DistrictSurvey:
     district = MeasuredDistrict(footprints, dict(joined))
     pictures = {wall: list(_pictures(own)) for wall, own in by_wall.items()}
     with publishing(record, run.job.name, whole=True) as drafts:
-        district_files.write_district(drafts, district)
+        district_files.write_district(drafts.folder.joinpath, district)
         tables.write_csv(drafts(CSV), rows, _facade_columns())
         tables.write_csv(
             drafts(CAMERAS), [x.row(footprints.frame) for x in cameras], CAMERA_COLUMNS

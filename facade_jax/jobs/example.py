@@ -51,8 +51,8 @@ def survey_example(out: Path | str, model: ModelOrPipeline = None, **options: An
             rows.append(dict(zip(("photo", "lat", "lon", "heading"), (name, *pose), strict=False)))
         write_csv(drafts.folder / POSES, rows, list(rows[0]))
         write_json(drafts.folder / FOOTPRINTS, _geojson(district), indent=None)
-    given = {"footprints": record.folder / FOOTPRINTS, "poses": record.folder / POSES}
-    return survey(record.folder / PANORAMAS, out, model, **options | given)
+    options |= {"footprints": record.folder / FOOTPRINTS, "poses": record.folder / POSES}
+    return survey(record.folder / PANORAMAS, out, model, **options)
 
 
 def _geojson(district: RenderedDistrict) -> dict[str, Any]:

@@ -80,7 +80,7 @@ def plan_town(
     angles = turn, turn + math.pi / 2 + skew
     axes = np.array([(math.cos(x), math.sin(x)) for x in angles])
 
-    houses = []
+    houses: list[House] = []
     for across, along in itertools.product(*spans):
         for box, is_street in _lots(rng, across, along):
             corners = np.array(shapely.box(*box).exterior.coords)[[3, 0, 1, 2]] @ axes

@@ -61,7 +61,8 @@ def read_pose_table(path: Path, titles: Mapping[Path, str]) -> dict[Path, Pose]:
     def pose_of(cells: list[str]) -> Pose:
         filled = {key: cells[at] for key, at in columns.items() if cells[at].lower() not in _BLANKS}
         heading = next((_degrees(filled[x]) for x in HEADINGS if x in filled), None)
-        return Pose(*_place(filled), heading, _field_of_view(filled)).checked()
+        latitude, longitude = _place(filled)
+        return Pose(latitude, longitude, heading, _field_of_view(filled)).checked()
 
     return by_photo(path, table, [columns[x] for x in used if x in columns], titles, pose_of)
 

@@ -21,10 +21,8 @@ MAP_ERROR = 0.2
 NUDGES, USUAL_NUDGE = np.arange(-6, 7, 2), 2
 """In columns of the horizon. A footprint's directions are a little off, and so the heading is."""
 BLURS = (1, 2, 4, 8)
-UNMARKED = 0.3
-"""The share of corners that do not show, as behind a tree or between two like houses."""
-SURE, NEARBY = 0.9, 0.75
-"""A place is confirmed if this much of the probability lies within so many metres of it."""
+LIKELY, SURE, NEARBY = 0.5, 0.85, 0.75
+"""A place is taken, or confirmed, with this much of the probability within so many metres."""
 
 
 class Fix(NamedTuple):
@@ -87,7 +85,7 @@ def _placed(
     """
     steps = np.arange(-MOST_SHIFT, MOST_SHIFT + FINE, FINE)
     shifts, corners = _grid(steps), _corners(near, rough)
-    blurred = np.log([UNMARKED + (1 - UNMARKED) * smoothed(odds, x) for x in BLURS])
+    blurred = np.log([smoothed(odds, x) for x in BLURS])
     nudged = np.stack([np.roll(blurred, x, axis=1) for x in NUDGES], axis=-1).astype(np.float32)
     scores = -0.5 * ((shifts**2).sum(1)[:, None] / USUAL_SHIFT**2 + (NUDGES / USUAL_NUDGE) ** 2)
     cells, owners = np.unique((shifts / COARSE).round() @ (1, 1j), return_inverse=True)
@@ -101,10 +99,11 @@ def _placed(
     chances = np.exp(scores - scores.max())
     is_close = np.linalg.norm(shifts - shifts[chances.sum(axis=1).argmax()], axis=1) <= NEARBY
     # Where several places fit, their mean does the least harm.
-    if is_sure := bool(chances[is_close].sum() >= SURE * chances.sum()):
+    if (share := float(chances[is_close].sum() / chances.sum())) >= LIKELY:
         chances[~is_close] = 0
     chances /= chances.sum()
-    return rough + chances.sum(axis=1) @ shifts, STEP * float(chances.sum(axis=0) @ NUDGES), is_sure
+    nudge = STEP * float(chances.sum(axis=0) @ NUDGES)
+    return rough + chances.sum(axis=1) @ shifts, nudge, share >= SURE
 
 
 def _grid(steps: np.ndarray) -> np.ndarray:

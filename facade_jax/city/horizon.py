@@ -16,6 +16,8 @@ STEP = math.tau / COLUMNS
 BEARINGS = (np.arange(COLUMNS) + 0.5) * STEP - math.pi
 EDGE_WEIGHT, COLOUR_WEIGHT, CROSSING_WEIGHT = 9.0, 1.5, -2.4
 """In log odds of a wall's end. They are rounded from a logistic fit on rendered streets."""
+UNMARKED, IN_THE_SKY = 0.3, 0.03
+"""The odds of a corner that does not show, as behind a tree; and of one in the open sky."""
 CLEAR_EDGE, CLEAR_COLOUR = 15, 40
 """The differences in 8-bit CIELAB, with its hues stretched, that count in full."""
 
@@ -39,12 +41,12 @@ class Horizon(NamedTuple):
         is_built = np.logical_and.accumulate(is_solid[::-1])[::-1] & is_shown
         is_within = ~_widened(~is_shown, 9, 1)
         counted = _widened(is_built, 9, 1) & is_within
-        odds, is_seen = np.where(is_within.any(axis=0), 0.0, 1.0), counted.any(axis=0)
+        odds, is_seen = np.where(is_within.any(axis=0), IN_THE_SKY, 1), counted.any(axis=0)
         if is_seen.any():
             evidence = _upright_evidence(band, counted) + CROSSING_WEIGHT * _crossings(lines)
             usual = smoothed(evidence * is_seen, 30) / smoothed(1.0 * is_seen, 30).clip(1e-6)
             own = np.exp((evidence - usual)[is_seen].clip(max=6))
-            odds[is_seen] = own / own.mean()
+            odds[is_seen] = UNMARKED + (1 - UNMARKED) * own / own.mean()
         return cls(TOP * (1 - is_built.argmax(axis=0) / ROWS) * is_built.any(axis=0), odds)
 
 

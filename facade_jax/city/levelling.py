@@ -24,7 +24,7 @@ FACES, FACE, FACE_PITCH = 6, Pinhole((640, 440), 360), math.radians(22)
 """Lines are straight in these flat views, which go round a panorama and leave out its vehicle."""
 LINE_SIDE, SHORTEST = 1024, 12
 """In pixels."""
-MOST_TILT = {Sphere: (20, 20), Pinhole: (40, 12)}
+MOST_TILT = {Sphere: (27, 27), Pinhole: (40, 12)}
 """The degrees of pitch and of roll that are searched."""
 MIN_UPRIGHT = 0.5
 """With fewer radians of upright lines, a camera is taken to be level."""

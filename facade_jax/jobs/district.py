@@ -58,7 +58,7 @@ def survey_district(
         pose, own = placed[path].pose, chosen[path]
         shot = streets.locate(run.photo(path), pose) if own else None
         looks = streets.looks(shot, own, lambda view: pipeline(view.picture)) if shot else ()
-        write_views(drafts.__call__, streets, pose, shot, looks)
+        write_views(drafts, streets, pose, shot, looks)
 
     outcome = run.each(make, pipeline, given=subject)
     poses_by_id = [(run.entries[path].id, x.pose) for path, x in placed.items()]

@@ -23,7 +23,7 @@ from facade_jax.progress import tracked
 
 PHOTO = "example.jpg"
 _SEED = 1039  # Beyond the synthetic dataset's seeds, so that no model has been trained on it.
-_SIZE = (704, 768)
+_SIZE, _WIDTH = (704, 768), 4096
 DISTRICT = Path("example")
 PANORAMAS, FOOTPRINTS, POSES = (DISTRICT / x for x in ("photos", "buildings.geojson", "poses.csv"))
 
@@ -43,7 +43,7 @@ def survey_example(out: Path | str, model: ModelOrPipeline = None, **options: An
     rng = np.random.default_rng(_SEED)
     fronts = [render_front(rng) for _ in range(16)]
     town = plan_town(rng, fronts, blocks=(2, 1), sides=(44, 50), spacing=12)
-    district, rows = RenderedDistrict(town, _SEED), []
+    district, rows = RenderedDistrict(town, _SEED, _WIDTH), []
     with output_folder(out) as record, publishing(record, EXAMPLE_STREET) as drafts:
         for number, pose in enumerate(tracked("rendering", district.poses)):
             name = f"{number + 1}.jpg"

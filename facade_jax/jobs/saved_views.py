@@ -19,6 +19,7 @@ from facade_jax.files import expecting, read_json, write_json
 from facade_jax.imaging.image_files import open_image, write_image
 from facade_jax.imaging.pictures import draw_outlines, write_picture
 from facade_jax.imaging.results import GENERATOR
+from facade_jax.jobs.runner import Drafts
 from facade_jax.pipeline.scene import scene_of
 from facade_jax.profiling import stage
 
@@ -72,7 +73,7 @@ def ends_of(footprints: Footprints, walls: np.ndarray) -> np.ndarray:
 
 
 def write_views(
-    path_of: Callable[[str], Path],
+    drafts: Drafts,
     streets: Streets,
     pose: Pose,
     shot: Shot | None,
@@ -87,12 +88,12 @@ def write_views(
             own := SavedView(number, ends, view.extent, sighting.eye, sighting.doubts, row)
         )
         with stage("write"):
-            write_picture(path_of(own.picture), picture)
-            write_image(path_of(own.cells), Image.fromarray(sighting.cells))
+            write_picture(drafts(own.picture), picture)
+            write_image(drafts(own.cells), Image.fromarray(sighting.cells))
     corrected = shot and shot.fix.station.pose(streets.footprints.frame)
     header = {"generator": GENERATOR, "format_version": FORMAT_VERSION}
     fields = dataclasses.asdict(SavedViews(pose, corrected, views))
-    write_json(path_of(VIEWS_FILE), header | fields, indent=None)
+    write_json(drafts(VIEWS_FILE), header | fields, indent=None)
 
 
 def read_views(path: Path) -> SavedViews:

@@ -12,6 +12,7 @@ import facade_jax
 from facade_jax import FacadeError
 from tests.city.streets import RATIO, panorama, street
 from tests.cli.test_commands import fails, run
+from tests.facade.streets import COLOURS
 from tests.imaging.test_metadata import save
 
 
@@ -120,3 +121,12 @@ def test_bad_arguments_are_refused_before_a_model_is_loaded(given, tmp_path):
     given["poses"].write_text("photo,lat,lon,heading\n1,9.4,47.6,0")
     assert "swapped" in fails(*district, "--poses", given["poses"])
     assert "either PHOTOS" in fails(*photos, "--example")
+
+
+@pytest.mark.parametrize("size", [(1, 1), (1, 2), (4, 900), (900, 4), (60, 120)])
+@pytest.mark.parametrize("field_of_view", [None, 360])
+def test_a_photo_that_shows_nothing_leaves_every_wall_blank(parser, size, field_of_view):
+    sky = np.full((*size, 3), COLOURS[0])
+    pose = street().poses[0]._replace(field_of_view=field_of_view)
+    district = facade_jax.load().measure_district([sky], street().footprints, [pose], views=1)
+    assert district.counts() == (0, 0)

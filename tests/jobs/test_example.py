@@ -3,6 +3,7 @@ import json
 import pytest
 from PIL import Image
 
+import facade_jax
 from facade_jax.cli.main import main
 from facade_jax.data.synthesis import render_facade
 from facade_jax.jobs import example
@@ -48,3 +49,14 @@ def test_a_users_photo_of_that_name_is_kept(tmp_path):
 def test_either_photos_or_the_example(tmp_path, given):
     with pytest.raises(SystemExit, match=r"either PHOTOS.*--example"):
         main(["predict", *given, "--out", str(tmp_path)])
+
+
+def test_the_example_street_can_be_surveyed_like_a_user_s_own(tmp_path, colour_parser, monkeypatch):
+    monkeypatch.setattr(example, "_WIDTH", 512)
+    colour_parser.refine = "none"
+    main(["survey", "--example", "--out", str(tmp_path), "--views", "1"])
+    calls, given = colour_parser.calls, (example.PANORAMAS, example.FOOTPRINTS, example.POSES)
+    photos, footprints, poses = (tmp_path / x for x in given)
+    again = facade_jax.survey(photos, tmp_path, footprints=footprints, poses=poses, views=1)
+    assert len(again.done) == 4 and len(again.district.measured) == 6
+    assert colour_parser.calls == calls

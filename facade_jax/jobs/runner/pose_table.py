@@ -37,7 +37,7 @@ HEADINGS = (
 KINDS = ("projection", "projection_type", "camera_type", "is_pano")
 LENSES = ("fov", "camera_parameters")
 _PANORAMAS = ("spherical", "equirectangular", "true", "1")
-_BLANKS = ("", "na", "nan", "none", "null")
+_BLANKS = ("", "na", "n/a", "#n/a", "nan", "none", "null")
 _NUMBERS = re.compile(r"[-+]?\d+(?:\.\d*)?(?:e[-+]?\d+)?")
 
 

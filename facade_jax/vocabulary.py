@@ -11,10 +11,10 @@ IGNORE = 255
 
 _NAMES = {
     "window": "window window-pane glazing",
-    "door": "door entrance doorway front-door entrance-door garage-door screen-door",
+    "door": "door entrance doorway front-door entrance-door garage garage-door screen-door",
     "balcony": "balcony loggia balcony-fence balcony-railing",
     "shop": "shop shop-front shop-window store store-front",
-    "wall": "wall facade building house skyscraper tower hovel garage cladding brick plaster",
+    "wall": "wall facade building house skyscraper tower hovel cladding brick plaster",
     "trim": """cornice sill window-sill lintel molding moulding pillar pilaster column arch ledge
         plinth quoin pediment gable parapet frieze trim frame window-frame door-frame blind
         shutter awning canopy gutter drain-pipe down-pipe air-conditioner vent""",

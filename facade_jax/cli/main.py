@@ -6,7 +6,17 @@ import sys
 from collections.abc import Sequence
 from typing import NoReturn
 
-from facade_jax.cli import data, evaluate, inpaint, predict, reconstruct, refine, survey, train
+from facade_jax.cli import (
+    data,
+    evaluate,
+    inpaint,
+    label,
+    predict,
+    reconstruct,
+    refine,
+    survey,
+    train,
+)
 from facade_jax.cli.process import take_over
 from facade_jax.errors import FacadeError, unexpected
 
@@ -19,6 +29,7 @@ COMMANDS = {
     "evaluate": evaluate,
     "refine": refine,
     "data": data,
+    "label": label,
 }
 INTERRUPTED = 130
 

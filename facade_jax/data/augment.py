@@ -42,6 +42,8 @@ class Augmentation:
     """Of seeing the crop from a random side."""
     dusk_probability: float = 0.0
     """Of a darker, tinted, softer and noisier photo."""
+    worn_probability: float = 0.0
+    """Of a grey photo, and likewise of a dim one and of a blurred one."""
     scenery_probability: float = 0.0
     """Of a rendered landscape round the facade, or in its place."""
     min_labelled: float = 0.0
@@ -92,6 +94,8 @@ def augment(
         piece = piece._replace(photo=_jitter_colour(piece.photo, settings.colour, rng))
     if settings.dusk_probability and rng.random() < settings.dusk_probability:
         piece = piece._replace(photo=_at_dusk(piece.photo, rng))
+    if settings.worn_probability:
+        piece = piece._replace(photo=_worn(piece.photo, settings.worn_probability, rng))
     return _pad(piece, settings.crop, rng)
 
 
@@ -143,6 +147,15 @@ def _at_dusk(photo: np.ndarray, rng: np.random.Generator) -> np.ndarray:
     )
     noise = rng.uniform(0, 5) * rng.standard_normal((*photo.shape[:2], 1), np.float32)
     return (soft + noise).clip(0, 255).astype(np.uint8)
+
+
+def _worn(photo: np.ndarray, probability: float, rng: np.random.Generator) -> np.ndarray:
+    is_grey, is_dim, is_blurred = rng.random(3) < probability
+    if is_grey:
+        photo = cv2.transform(photo, np.tile(LUMA, (3, 1)))
+    if is_dim and LUMA @ cv2.mean(photo)[:3] >= ALREADY_DARK:
+        photo = cv2.convertScaleAbs(photo, alpha=rng.uniform(0.25, 0.6))
+    return cv2.GaussianBlur(photo, (0, 0), rng.uniform(0.8, 2.5)) if is_blurred else photo
 
 
 def _jitter_colour(photo: np.ndarray, strength: float, rng: np.random.Generator) -> np.ndarray:

@@ -92,6 +92,8 @@ def base_config(architecture: str) -> ConfigDict:
     data.oblique_probability = 0.0
     # This share of the bright crops is made darker, tinted, softer and noisier.
     data.dusk_probability = 0.0
+    # This share of the crops is made grey. So many are dimmed, and so many blurred, independently.
+    data.worn_probability = 0.0
     # This share of the crops gets a rendered landscape round the facade, or in its place.
     data.scenery_probability = 0.0
     # A crop with a smaller share of labelled pixels is drawn again, up to five times in all.

@@ -96,8 +96,9 @@ class SavedModel:
 
 
 def qualified(dataset: str, stems: Iterable[str]) -> frozenset[str]:
-    """The stems as DATASET/STEM, which those of the joined dataset already are."""
-    return frozenset(stem if dataset == "facades" else f"{dataset}/{stem}" for stem in stems)
+    """The stems as DATASET/STEM, which those of the joined datasets already are."""
+    is_joined = dataset in ("facades", "worldwide", "model_labelled")
+    return frozenset(stem if is_joined else f"{dataset}/{stem}" for stem in stems)
 
 
 def find_saved_model(folder: Path) -> Path | None:

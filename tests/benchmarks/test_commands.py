@@ -10,6 +10,8 @@ from benchmarks.speed import commands
 SPEED = ("all", "networks", "commands", "lafr", "sweep", "district")
 QUALITY = (
     "default_model",
+    "parse",
+    "labels",
     "survey",
     "completion",
     "inpainting",

@@ -114,3 +114,13 @@ def test_unlabelled_crops_are_drawn_again():
         return np.mean([crop.labels != IGNORE for crop in crops])
 
     assert labelled_share(0) < 0.7 and labelled_share(0.5) > 0.85
+
+
+def test_a_worn_photo_is_grey_dim_and_blurred_with_its_labels_as_they_were():
+    photo = np.random.default_rng(0).integers(100, 256, (32, 32, 3), np.uint8)
+    example = Example(photo, photo[..., 0] % 3)
+    settings = Augmentation((32, 32), (1, 1), flip=False, worn_probability=1)
+    worn, labels, _ = augment(example, settings, np.random.default_rng(0))
+    assert not np.ptp(worn, axis=-1).any() and worn.mean() < 0.61 * photo.mean()
+    assert worn.std() / worn.mean() < 0.3 * photo.std() / photo.mean()
+    np.testing.assert_array_equal(labels, example.labels)

@@ -1,9 +1,22 @@
 """Every dataset that can be read, opened by name."""
 
 from collections.abc import Callable, Sequence
+from functools import partial
 from pathlib import Path
 
-from facade_jax.data.datasets import artdeco, cfp, cityscapes, cmp, coco, ecp, ruemonge, yolo
+from facade_jax.data.datasets import (
+    artdeco,
+    cfp,
+    cityscapes,
+    cmp,
+    coco,
+    ecp,
+    etrims,
+    ruemonge,
+    spb,
+    stanford,
+    yolo,
+)
 from facade_jax.data.datasets.dataset import Dataset
 from facade_jax.data.datasets.occluded import open_occluded
 from facade_jax.data.datasets.synthetic import open_patterns, open_synthetic
@@ -30,6 +43,12 @@ def _open_facades(root: Path, *sets: str) -> Dataset:
     return facades.open_facades(root, sets)
 
 
+def _open_worldwide(root: Path, *masks: str, with_public_sets: bool = True) -> Dataset:
+    from facade_jax.data.datasets import worldwide  # Likewise.
+
+    return worldwide.open_worldwide(root, masks, with_public_sets)
+
+
 _READERS: dict[str, tuple[Callable[..., Dataset], tuple[str, ...]]] = {
     "ecp": (ecp.open_ecp, ecp.CLASSES),
     "artdeco": (artdeco.open_artdeco, artdeco.CLASSES),
@@ -37,6 +56,9 @@ _READERS: dict[str, tuple[Callable[..., Dataset], tuple[str, ...]]] = {
     "cmp": (cmp.open_cmp, cmp.CLASSES),
     "cfp": (cfp.open_cfp, cfp.CLASSES),
     "hslu": (yolo.open_hslu, yolo.HSLU_CLASSES),
+    "etrims": (etrims.open_etrims, etrims.CLASSES),
+    "spb": (spb.open_spb, spb.CLASSES),
+    "stanford": (stanford.open_stanford, stanford.CLASSES),
     "yolo": (yolo.open_yolo, ()),
     "coco": (coco.open_coco, ()),
     "cityscapes": (cityscapes.open_cityscapes, cityscapes.CLASSES),
@@ -44,12 +66,14 @@ _READERS: dict[str, tuple[Callable[..., Dataset], tuple[str, ...]]] = {
     "folder": (open_folder, ()),
     "photos": (open_photos, ()),
     "facades": (_open_facades, ()),
+    "worldwide": (_open_worldwide, ()),
+    "model_labelled": (partial(_open_worldwide, with_public_sets=False), ()),
 }
 """Each one's reader, and its classes unless its files name them."""
-IDS_FROM_ONE = ("ruemonge", "cmp")
+IDS_FROM_ONE = ("ruemonge", "cmp", "etrims")
 _RENDERED = {"synthetic": open_synthetic, "patterns": open_patterns}
 DATASET_NAMES = [*_RENDERED, *_READERS]
-_TFDS_PREFIX = "tfds:"
+_TFDS_PREFIX, _JOINED = "tfds:", ("facades:", "worldwide:", "model_labelled:")
 
 
 def open_dataset(
@@ -107,7 +131,7 @@ def open_masks(
 
 
 def _check_name(name: str) -> None:
-    if name not in DATASET_NAMES and not name.startswith((_TFDS_PREFIX, "facades:")):
+    if name not in DATASET_NAMES and not name.startswith((_TFDS_PREFIX, *_JOINED)):
         raise FacadeError(
             f"unknown dataset {name!r}; choose from {', '.join(DATASET_NAMES)} or tfds:NAME"
         )

@@ -31,6 +31,8 @@ class Dataset:
     """How often an epoch visits a photo, if not once."""
     cutouts: Callable[[np.random.Generator], np.ndarray] | None = None
     """Draws an occluder to paste, if the dataset brings its own."""
+    after_pasting: Callable[[Example], Example] | None = None
+    """Brings a crop with pasted occluders into line with how the dataset labels real ones."""
     colours: np.ndarray | None = None
     """uint8 (classes, 3), if it declares the colours of its masks."""
 

@@ -23,7 +23,7 @@ from facade_jax.vocabulary import IGNORE
 
 CLASSES = ("other", "wall", "window", "door", "balcony", "shop", "roof", "sky")
 UNIONS = ("wall window", "wall door roof", "other sky", "other wall roof sky", "other roof sky")
-_LABELS = (*CLASSES, *UNIONS)
+LABELS = (*CLASSES, *UNIONS)
 KERB = 0.12
 """The share of a photo's height, at its foot, where unlabelled cars may stand."""
 
@@ -65,11 +65,11 @@ SOURCES = {
 
 def open_facades(root: Path, names: Sequence[str]) -> Dataset:
     """`root` holds a folder for each named set. A stem is `SET/STEM`."""
-    sets = {name: _training_photos(root, name) for name in names or SOURCES}
+    sets = {name: training_photos(root, name) for name in names or SOURCES}
 
     def read_example(joined_stem: str) -> Example:
         name, _, stem = joined_stem.partition("/")
-        return _relabelled(sets[name].example(stem), sets[name].classes, name)
+        return relabelled(sets[name].example(stem), sets[name].classes, name)
 
     repeats = {f"{name}/{s}": SOURCES[name].repeats for name in sets for s in sets[name].stems}
     return Dataset(
@@ -99,16 +99,16 @@ def source_folder(root: Path, name: str) -> Path:
     return folder
 
 
-def _training_photos(root: Path, name: str) -> Dataset:
+def training_photos(root: Path, name: str) -> Dataset:
     dataset, source = open_source(root, name), SOURCES[name]
     splits = ("1", "2") if source.test_lists else (None,)
     held = {s for n in splits for s in split_dataset(dataset, source.test_lists, n).test.stems}
     return dataset.subset(stem for stem in dataset.stems if stem not in held)
 
 
-def _relabelled(example: Example, classes: Sequence[str], name: str) -> Example:
+def relabelled(example: Example, classes: Sequence[str], name: str) -> Example:
     names = (SOURCES[name].renamed.get(old, old) for old in classes)
-    labels = label_table([_LABELS.index(x) if x else IGNORE for x in names]).take(example.labels)
+    labels = label_table([LABELS.index(x) if x else IGNORE for x in names]).take(example.labels)
     if name == "hslu":
         _use_street_geometry(labels, example.labels, classes)
         return example._replace(labels=labels)
@@ -118,7 +118,7 @@ def _relabelled(example: Example, classes: Sequence[str], name: str) -> Example:
     if name == "cmp":
         _label_cmp_surroundings(labels, example, classes)
     if name == "ruemonge":
-        labels[open_sky(example.photo, labels == IGNORE)] = _LABELS.index("sky")
+        labels[open_sky(example.photo, labels == IGNORE)] = LABELS.index("sky")
     return Example(example.photo, labels, occlusion)
 
 
@@ -126,14 +126,14 @@ def _label_cmp_surroundings(labels: np.ndarray, example: Example, classes: Seque
     """CMP's "facade" is a rectangle, which often takes in sky, roof and blank margins."""
     is_unknown, is_plain = labels == IGNORE, example.labels == classes.index("facade")
     # A neighbour's windows may be labelled, but not its wall.
-    has_wall = (labels == _LABELS.index("wall")).mean(axis=0) > 0.25
-    labels[_from_the_top(is_unknown) & has_wall] = _LABELS.index("other roof sky")
-    labels[_from_the_top(is_unknown[::-1])[::-1] & has_wall] = _LABELS.index("other")
-    above_windows = _from_the_top((labels == _LABELS.index("window")).mean(axis=1) < 0.05)
+    has_wall = (labels == LABELS.index("wall")).mean(axis=0) > 0.25
+    labels[_from_the_top(is_unknown) & has_wall] = LABELS.index("other roof sky")
+    labels[_from_the_top(is_unknown[::-1])[::-1] & has_wall] = LABELS.index("other")
+    above_windows = _from_the_top((labels == LABELS.index("window")).mean(axis=1) < 0.05)
     is_loose = is_plain & above_windows[:, None]
-    labels[is_loose & _from_the_top(is_plain | is_unknown)] = _LABELS.index("other wall roof sky")
-    labels[open_sky(example.photo, is_unknown | is_loose)] = _LABELS.index("sky")
-    labels[blank_margins(example.photo)] = _LABELS.index("other")
+    labels[is_loose & _from_the_top(is_plain | is_unknown)] = LABELS.index("other wall roof sky")
+    labels[open_sky(example.photo, is_unknown | is_loose)] = LABELS.index("sky")
+    labels[blank_margins(example.photo)] = LABELS.index("other")
 
 
 def _from_the_top(mask: np.ndarray) -> np.ndarray:
@@ -147,7 +147,7 @@ def _use_street_geometry(labels: np.ndarray, own: np.ndarray, classes: Sequence[
     def is_any(*names: str) -> np.ndarray:
         return np.isin(own, [classes.index(name) for name in names])
 
-    labels[_from_the_top(is_any("background"))] = _LABELS.index("sky")
+    labels[_from_the_top(is_any("background"))] = LABELS.index("sky")
     outline = np.zeros_like(labels)
     building = cv2.findNonZero(is_any("facade", "window", "shop", "balcony-fence").view(np.uint8))
     if building is not None:

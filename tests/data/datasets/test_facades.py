@@ -31,7 +31,7 @@ def test_every_class_of_a_set_has_a_meaning(name):
 
 
 def test_a_street_says_no_more_than_is_known():
-    labels = facades._relabelled(street(), HSLU, "hslu").labels
+    labels = facades.relabelled(street(), HSLU, "hslu").labels
     names = dict(enumerate((*facades.CLASSES, *facades.UNIONS))) | {IGNORE: "unknown"}
     found = [names[labels[place]] for place in [(5, 5), (30, 5), (50, 30), (85, 80), (95, 5)]]
     assert found == ["sky", "wall door roof", "unknown", "other", "other"]
@@ -43,7 +43,7 @@ def test_the_sky_and_the_blank_corner_in_cmps_rectangle_are_not_taught_as_wall()
     labels[50:60, 20:80], labels[95:] = classes.index("window"), classes.index("background")
     photo = np.random.default_rng(0).integers(60, 200, (100, 100, 3), np.uint8)
     photo[:25], photo[70:, :15] = (200, 220, 250), 0
-    labels = facades._relabelled(Example(photo, labels), classes, "cmp").labels
+    labels = facades.relabelled(Example(photo, labels), classes, "cmp").labels
     names = (*facades.CLASSES, *facades.UNIONS)
     found = [names[labels[row, 50]] for row in (10, 35, 55, 80, 98)] + [names[labels[80, 5]]]
     assert found == ["sky", "other wall roof sky", "window", "wall", "other", "other"]

@@ -67,6 +67,7 @@ def augment(
     rng: np.random.Generator,
     cutouts: CutoutSource = procedural_tree,
     classes: Sequence[str] = (),
+    blend: bool = True,
 ) -> Example:
     """A random crop, always with an occlusion mask. The input is not changed."""
     for _ in range(CROP_TRIES):
@@ -87,7 +88,7 @@ def augment(
     # their colour does not give them away.
     if rng.random() < settings.occluder_probability:
         if any(settings.hidden_share):
-            piece, _ = hide_share(piece, classes, rng, cutouts, settings.hidden_share)
+            piece, _ = hide_share(piece, classes, rng, cutouts, settings.hidden_share, blend)
         else:
             piece = paste_occluders(piece, rng, cutouts)
     if settings.colour:

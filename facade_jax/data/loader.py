@@ -43,11 +43,14 @@ class Loader:
         heights: tuple[int, int],
         finish: Callable[[Example, np.random.Generator], Example] | None = None,
         host: tuple[int, int] = (0, 1),
+        blend: bool = True,
     ) -> None:
         """`finish` turns each crop into what a task other than parsing learns from.
 
         `host` is this one's number and how many there are. It reads only its share of each batch.
+        A task that reads only the masks saves half the time by not having occluders `blend` in.
         """
+        self._augment = functools.partial(augment, classes=dataset.classes, blend=blend)
         self.dataset, self.augmentation, self._finish = dataset, augmentation, finish
         self.batch_size, self.seed, self.heights = batch_size, seed, heights
         self._stems = [stem for stem in dataset.stems for _ in range(dataset.repeats.get(stem, 1))]
@@ -72,9 +75,7 @@ class Loader:
         rng = np.random.default_rng([self.seed, 1, place])
         cutouts = self.dataset.cutouts or procedural_tree
         try:
-            crop = augment(
-                self._example(stem), self.augmentation, rng, cutouts, self.dataset.classes
-            )
+            crop = self._augment(self._example(stem), self.augmentation, rng, cutouts)
             crop = without_labels_behind(crop, self.dataset.classes)
             return self._finish(crop, rng) if self._finish else crop
         except FacadeError:

@@ -94,12 +94,13 @@ def hide_share(
     rng: np.random.Generator,
     source: CutoutSource,
     share: tuple[float, float],
+    blend: bool = True,
 ) -> tuple[Example, float]:
     """A copy with cut-outs blended in, and the share of its facade that they hide."""
     facade = facade_pixels(example.labels, classes)
     photo, cover, reached = cover_share(example.photo, facade, rng, source, share)
-    blended = example._replace(photo=poisson_blend(photo, cover >= COVERED))
-    return _marked_hidden(blended, cover), reached
+    photo = poisson_blend(photo, cover >= COVERED) if blend else photo
+    return _marked_hidden(example._replace(photo=photo), cover), reached
 
 
 def cover_share(

@@ -33,6 +33,7 @@ _HOLE_COLOUR = (190, 190, 190)
 
 class CompletionTask(Task):
     normalisation = Normalisation((0, 0, 0), (1, 1, 1))
+    reads_photos = False
 
     def __init__(self, config: Config) -> None:
         if config.pretrained:

@@ -43,6 +43,8 @@ class Task(abc.ABC):
 
     normalisation = Normalisation()
     """Unless pretrained weights bring their own."""
+    reads_photos = True
+    """False if `prepare` makes its pictures from the masks alone."""
     open_split = staticmethod(labelled_split)
 
     def __init__(self, config: Config) -> None:
@@ -62,6 +64,7 @@ class Task(abc.ABC):
             seed=config.seed,
             heights=(data.height, data.height) if data.height else height_range(photos),
             finish=self.prepare,
+            blend=self.reads_photos,
         )
         self.loader = self.loader_of(photos, host=hosts.host())
 

@@ -25,7 +25,7 @@ def detect_segments(grey: np.ndarray) -> np.ndarray:
 
 
 def lengths_of(segments: np.ndarray) -> np.ndarray:
-    return np.linalg.norm(segments[:, 1] - segments[:, 0], axis=1)
+    return np.hypot(*(segments[:, 1] - segments[:, 0]).T)
 
 
 def mostly_visible(segments: np.ndarray, hidden: np.ndarray) -> np.ndarray:

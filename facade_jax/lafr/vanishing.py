@@ -79,7 +79,7 @@ def strongest_point(segments: np.ndarray, rectified: np.ndarray) -> np.ndarray:
     lines = _lines(segments)
     first, second = np.triu_indices(min(_SEEDS, len(segments)), 1)
     crossings = np.vstack([rectified, np.cross(lines[first], lines[second])])
-    votes = (agreement(segments, crossings) * weights).sum(axis=1)
+    votes = agreement(segments, crossings) @ weights
     if votes[0] >= _RECTIFIED_SHARE * votes.max():
         return rectified
     point = crossings[votes.argmax()]
@@ -94,8 +94,9 @@ def fitted_point(
     """Least squares on the angles of the segments that agree with `point`."""
     lines, weights = _lines(segments), lengths_of(segments)
     units = np.array([1, 1, 1 / segments.max()])  # which put w in those of x and y
+    middles = segments.mean(axis=1)
     for _ in range(3):
-        distance = np.linalg.norm(point[:2] - point[2] * segments.mean(axis=1), axis=1)
+        distance = np.hypot(*(point[:2] - point[2] * middles).T)
         trust = np.sqrt(agreement(segments, point[None], tolerance)[0] * weights)
         rows = lines * units * (trust / np.maximum(distance, 0.1 * distance.mean()))[:, None]
         point = np.linalg.eigh(rows.T @ rows)[1][:, 0] * units
@@ -103,17 +104,18 @@ def fitted_point(
 
 
 def _lines(segments: np.ndarray) -> np.ndarray:
-    ends = np.concatenate([segments, np.ones((len(segments), 2, 1))], axis=2)
-    return np.cross(ends[:, 0], ends[:, 1]) / lengths_of(segments)[:, None]
+    """Homogeneous, with unit normals."""
+    (x0, x1), (y0, y1) = segments.T
+    return (np.array([y0 - y1, x1 - x0, x0 * y1 - x1 * y0]) / lengths_of(segments)).T
 
 
 def agreement(segments: np.ndarray, points: np.ndarray, tolerance: float = _MAX_MISS) -> np.ndarray:
     """(points, segments): 1 where a segment aims at a point, falling to 0 as it misses."""
-    middle = segments.mean(axis=1)
-    direction = (segments[:, 1] - segments[:, 0]) / lengths_of(segments)[:, None]
-    x = points[:, 0, None] - points[:, 2, None] * middle[:, 0]
-    y = points[:, 1, None] - points[:, 2, None] * middle[:, 1]
-    squared_miss = (x * direction[:, 1] - y * direction[:, 0]) ** 2
-    allowed = (x * x + y * y) * tolerance**2
-    miss = np.divide(squared_miss, allowed, out=np.ones_like(x), where=allowed > 0)
-    return np.maximum(1 - miss, 0) ** 2
+    (x, y, w), (middle_x, middle_y) = points.T, (segments[:, 0] + segments[:, 1]).T / 2
+    # Each squared distance from a point to a segment's middle, as one product.
+    of_points = np.array([x * x + y * y, -2 * w * x, -2 * w * y, w * w]).T * tolerance**2
+    allowed = of_points @ [np.ones_like(middle_x), middle_x, middle_y, middle_x**2 + middle_y**2]
+    spare = np.square(points @ _lines(segments).T)
+    np.maximum(np.subtract(allowed, spare, out=spare), 0, out=spare)
+    spare /= np.maximum(allowed, np.finfo(float).tiny, out=allowed)
+    return np.square(spare, out=spare)

@@ -6,19 +6,30 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-from safetensors import SafetensorError
-from safetensors.numpy import load_file
+from safetensors import SafetensorError, safe_open
 
 from facade_jax.errors import FacadeError
 
 Tensors = dict[str, np.ndarray]
 
+ALIGNMENT = 64
+
 
 def read_tensors(path: Path) -> Tensors:
     try:
-        return {name: x.astype(np.float32, copy=False) for name, x in load_file(path).items()}
+        with safe_open(path, "numpy", backend="pread") as file:
+            return {name: _aligned(file.get_tensor(name)) for name in file.keys()}  # noqa: SIM118
     except (OSError, SafetensorError, TypeError) as error:
         raise FacadeError(f"{path}: missing or damaged ({error})") from error
+
+
+def _aligned(tensor: np.ndarray) -> np.ndarray:
+    """A float32 copy that JAX, on a CPU, takes as it is instead of making its own."""
+    room = np.empty(4 * tensor.size + ALIGNMENT, np.uint8)
+    start = -room.ctypes.data % ALIGNMENT
+    copy = room[start : start + 4 * tensor.size].view(np.float32).reshape(tensor.shape)
+    copy[...] = tensor
+    return copy
 
 
 def foreign(name: str) -> str:

@@ -1,6 +1,6 @@
 """Checks a GPU's results against the CPU's, and times every case there beside PyTorch.
 
-It runs from a checkout, with no network or dataset. Each `ours_...` side changes one choice. The
+It runs from a checkout, with no network or dataset. Each `ours_...` side makes other choices. The
 sides of a stage compile together and are then timed in turn; one that is late is left out.
 """
 
@@ -28,6 +28,22 @@ STAGES = [
 TIMING_SHARE = 0.07
 """Of the time, kept at the end of each stage for its rounds."""
 PEERS = ("torch_bf16", "torch_compile")
+_FOLDED = {"graphs": True, "triton": False, "fold": True, "by_element": True}
+OTHER_CHOICES = {
+    "segmenter": {
+        "xla_attention": {"attention": "xla"},
+        "cublas": {"triton": False, "by_element": True},
+    },
+    "rpcnet": {
+        "graphs": {"graphs": True},
+        "folded": _FOLDED,
+        "fused": _FOLDED | {"fuse_bias": True},
+        "rolled": {"unroll": False},
+        "taps": {"atrous": "taps"},
+    },
+}
+"""By architecture: the fields of `ops.Choices` that each further side of ours changes."""
+ONLY_FOR = {"rolled": "iteration", "taps": "inference"}
 
 
 def our_sides(case: Case, args: argparse.Namespace) -> Iterator[tuple[str, sides.Side]]:
@@ -38,14 +54,9 @@ def our_sides(case: Case, args: argparse.Namespace) -> Iterator[tuple[str, sides
     yield REFERENCE, sides.ours("float32")._replace(environment={"JAX_PLATFORMS": "cpu"})
     if args.defaults_only:
         return
-    if case.settings["architecture"] == "segmenter":
-        yield "ours_xla_attention", sides.ours(precision, attention="xla")
-    else:
-        yield "ours_rolled", sides.ours(precision, unroll=False)
-        if case.task != "iteration":
-            yield "ours_atrous_taps", sides.ours(precision, atrous="taps")
-    if case.task == "inference":
-        yield "ours_float32", sides.ours("float32")
+    for name, choices in OTHER_CHOICES[case.settings["architecture"]].items():
+        if ONLY_FOR.get(name, case.task) == case.task:
+            yield f"ours_{name}", sides.ours(precision, **choices)
 
 
 def arguments() -> argparse.Namespace:

@@ -108,8 +108,8 @@ def traced(jitted: Any, static: tuple[Any, ...], arrays: tuple[Any, ...]) -> Cal
     request = jitted.__module__, jitted.__name__, static, structure, shapes
     with suppress(ImportError):  # Of flatbuffers, which a bare checkout may lack.
         if exported := _remembered(request, export):
-            return jax.jit(jax.export.deserialize(bytearray(exported)).call)
-    return program
+            return devices.jit(jax.export.deserialize(bytearray(exported)).call)
+    return devices.jit(program)
 
 
 @keeping_programs()

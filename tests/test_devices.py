@@ -9,6 +9,7 @@ import jax
 import pytest
 
 from facade_jax import FacadeError, cache, devices
+from facade_jax.devices.choices import Choices
 
 
 @pytest.fixture
@@ -116,3 +117,11 @@ def test_xla_is_not_sent_to_a_folder_that_it_cannot_write(set_up, settings, tmp_
     for chosen in (None, str(tmp_path)):
         set_up(chosen)
         assert settings == {"jax_persistent_cache_enable_xla_caches": "none"}
+
+
+def test_xla_flags_go_before_our_compiler_options(monkeypatch):
+    monkeypatch.setattr(devices, "chosen", lambda: Choices(graphs=True, triton=False))
+    assert devices.jit(lambda x: x + 1)(1) == 2  # XLA refuses a name or value that it lacks.
+    assert "xla_gpu_enable_triton_gemm" in devices.compiler_options()
+    monkeypatch.setenv("XLA_FLAGS", "--xla_gpu_enable_triton_gemm=true")
+    assert "xla_gpu_enable_triton_gemm" not in devices.compiler_options()

@@ -18,6 +18,7 @@ from facade_jax.models.architectures import (
     ARCHITECTURES,
     prepared_kernels,
     variable_shapes,
+    with_prepared,
 )
 from facade_jax.models.layers import Mode
 from facade_jax.models.vit import OnViT
@@ -92,7 +93,7 @@ def inference(experiment, platforms=("cuda",)):
     model, mode = experiment.model, Mode(experiment.dtype)
 
     def planes(variables, photos):
-        variables |= prepared_kernels(model, mode, variables)
+        variables = with_prepared(variables, prepared_kernels(model, mode, variables))
         return _planes(model, experiment.normalisation, mode, variables, photos)
 
     shape = devices.local_count(), *experiment.tile, model.input_channels
@@ -160,7 +161,12 @@ def test_cudnn_gets_only_the_attention_that_it_takes(changes, gradients):
 @pytest.mark.parametrize(
     ("architecture", "choices"),
     [(name, ops.Choices(attention="xla")) for name in ARCHITECTURES]
-    + [("rpcnet", ops.Choices(unroll=False, atrous="taps"))],
+    + [
+        (
+            "rpcnet",
+            ops.Choices(unroll=False, atrous="taps", fold=True, fuse_bias=True, by_element=True),
+        )
+    ],
 )
 def test_lowers_for_tpus_and_under_other_choices(architecture, choices):
     # Enough iterations and a wide enough rate for the choices to matter.

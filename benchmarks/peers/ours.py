@@ -124,9 +124,9 @@ def _completion(saved: SavedModel, images: np.ndarray, precision: str) -> Work:
     model, mode = PatternCompletion(saved.model.iterations), Mode(devices.compute_dtype(precision))
     inputs = jax.device_put((images[..., :3], images[..., 3:]))
     variables = jax.device_put({"params": saved.variables["params"]["completion"]})
-    variables |= jax.jit(lambda v: model.apply(v, *inputs, mode, mutable=[PREPARED])[1])(variables)
+    variables = jax.jit(lambda v: model.apply(v, *inputs, mode, mutable=[PREPARED])[1])(variables)
 
-    @jax.jit
+    @devices.jit
     def complete(variables: Any, pattern: jax.Array, hidden: jax.Array) -> jax.Array:
         with devices.exact_if_float32(mode.dtype):
             return ops.softmax(model.apply(variables, pattern, hidden, mode)[-1])

@@ -4,8 +4,10 @@
 """
 
 import functools
+import os
 import platform
 import time
+from collections.abc import Callable
 from contextlib import AbstractContextManager, nullcontext
 from pathlib import Path
 from typing import Any
@@ -23,6 +25,8 @@ AMPERE = 8.0
 IMPORTED_AT = time.time()
 """Every model imports this module, so their source was read at about this time or later."""
 
+_IN_GRAPHS = "FUSION,CUBLAS,CUBLASLT,CUDNN,CUSTOM_CALL,CONDITIONAL,DYNAMIC_SLICE_FUSION,CONVOLUTION"
+
 
 def on_cpu() -> bool:
     return jax.default_backend() == "cpu"
@@ -36,6 +40,24 @@ def _nvidia_generation() -> float:
     """The card's compute capability, or 0 for another maker's."""
     capability = getattr(jax.local_devices()[0], "compute_capability", "")
     return float(capability) if capability[:1].isdigit() else 0
+
+
+def compiler_options() -> dict[str, Any]:
+    """For a network's programs. What XLA_FLAGS sets is left to it."""
+    options: dict[str, Any] = {}
+    if on_cpu():
+        # The default schedule keeps two to four times the memory alive, and is no faster.
+        options["xla_cpu_scheduler_type"] = "CPU_SCHEDULER_TYPE_MEMORY_OPTIMIZED"
+    if chosen().graphs:
+        options["xla_gpu_enable_command_buffer"] = _IN_GRAPHS
+    if not chosen().triton:
+        options["xla_gpu_enable_triton_gemm"] = False
+    return {name: x for name, x in options.items() if name not in os.environ.get("XLA_FLAGS", "")}
+
+
+def jit(function: Callable[..., Any]) -> Any:
+    """With those options, which JAX takes only from the outermost `jit`."""
+    return jax.jit(function, compiler_options=compiler_options())
 
 
 def compute_dtype(precision: str = "auto") -> DTypeLike:

@@ -17,6 +17,16 @@ class Choices:
     """ASPP's rates: the device's dilated convolution, or products that skip the padding."""
     attention: Literal["cudnn", "xla"] = "cudnn"
     """cuDNN's is used only where the card and the precision allow it."""
+    graphs: bool = False
+    """Whether convolutions join the CUDA graphs that XLA launches as one."""
+    triton: bool = True
+    """Whether XLA may write its own matrix products, in place of cuBLAS's."""
+    fold: bool = False
+    """Whether narrow convolutions are folded, to fill the matrix units."""
+    fuse_bias: bool = False
+    """Whether a convolution's result stays in the compute type, so that cuDNN can add its bias."""
+    by_element: bool = False
+    """Whether pooling and the softmax of a few classes take the CPU's forms, with no reduction."""
 
 
 _DEFAULT = Choices()

@@ -32,15 +32,11 @@ def parallel(step: Callable[..., Any], count: int) -> Callable[..., Any]:
     # A state with an axis of devices would be copied at each step, to take that axis off.
     axes: dict[str, Any] = {"in_axes": (None, 0), "out_axes": None}
     mapped = jax.pmap(step, BATCH_AXIS, **axes, donate_argnums=0, devices=_devices(count))
-    # The CPU's default schedule keeps nearly twice the memory alive, and is no faster.
-    frugal = {"xla_cpu_scheduler_type": "CPU_SCHEDULER_TYPE_MEMORY_OPTIMIZED"}
     compiled = None
 
     def run(state: Any, batch: Any) -> Any:
         nonlocal compiled
-        compiled = compiled or mapped.lower(state, batch).compile(
-            frugal if devices.on_cpu() else {}
-        )
+        compiled = compiled or mapped.lower(state, batch).compile(devices.compiler_options())
         heap.release_stranded_memory()
         return compiled(state, batch)
 

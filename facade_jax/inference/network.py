@@ -2,7 +2,7 @@
 
 import threading
 from collections.abc import Callable
-from functools import partial
+from functools import lru_cache, partial
 from typing import Any
 
 import jax
@@ -12,7 +12,7 @@ from jaxtyping import Array, Float, UInt8
 from facade_jax import cache, devices, heap, ops
 from facade_jax.devices import sharding
 from facade_jax.inference.batching import Batcher
-from facade_jax.models.architectures import Variables, prepared_kernels
+from facade_jax.models.architectures import Variables, prepared_kernels, with_prepared
 from facade_jax.models.base import BaseModel
 from facade_jax.models.layers import Mode
 from facade_jax.weights.normalisation import Normalisation
@@ -31,7 +31,7 @@ class Network:
         self._keep_programs = keep_programs
         variables = sharding.to_each_device(saved.variables)
         prepare = self._program(prepared_kernels, (saved.model, mode), variables)
-        self._variables = variables | prepare(variables)
+        self._variables = with_prepared(variables, prepare(variables))
         self._planes: Callable[..., Array] | None = None
         self._compiling = threading.Lock()
         self.batch_size = devices.tiles_at_once()
@@ -40,7 +40,7 @@ class Network:
 
     def probabilities(self, tiles: np.ndarray) -> Float[Array, "batch height width channels"]:
         heap.release_stranded_memory()
-        return _probabilities(*self._static, self._variables, tiles)
+        return _compiled(_probabilities, self._static)(self._variables, tiles)
 
     def planes(self, tiles: np.ndarray) -> UInt8[Array, "batch channels height width"]:
         """In 255ths, for a quarter of the traffic. Every call must bring the same shape."""
@@ -55,7 +55,13 @@ class Network:
     def _program(self, jitted: Any, static: tuple[Any, ...], *arrays: Any) -> Callable[..., Any]:
         if self._keep_programs:
             return cache.traced(jitted, static, arrays)
-        return partial(jitted, *static)
+        return _compiled(jitted, static)
+
+
+@lru_cache(64)
+def _compiled(jitted: Any, static: tuple[Any, ...]) -> Callable[..., Any]:
+    """Each validation of a run makes a new `Network`, which should not compile again."""
+    return devices.jit(partial(jitted, *static))
 
 
 @jax.jit(static_argnums=(0, 1, 2))

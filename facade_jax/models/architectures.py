@@ -6,6 +6,7 @@ from typing import Any
 
 import jax
 import jax.numpy as jnp
+from flax.traverse_util import flatten_dict, unflatten_dict
 
 from facade_jax.errors import FacadeError, check_choice
 from facade_jax.models import baselines
@@ -93,3 +94,10 @@ def _blank(model: BaseModel) -> jax.Array:
 def prepared_kernels(model: BaseModel, mode: Mode, variables: Variables) -> Variables:
     """Each kernel in the form that inference multiplies by, so that it is made only once."""
     return dict(model.apply(variables, _blank(model), mode, mutable=[PREPARED])[1])
+
+
+def with_prepared(variables: Variables, kernels: Variables) -> Variables:
+    """`variables` with the result of `prepared_kernels`, and without what that replaces."""
+    layers = {path[1:-1] for path in flatten_dict(kernels)}
+    kept = {path: x for path, x in flatten_dict(variables).items() if path[1:-1] not in layers}
+    return unflatten_dict(kept) | kernels

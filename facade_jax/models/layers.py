@@ -1,6 +1,7 @@
 """The convolution layers that every convolutional model is built from."""
 
-from typing import NamedTuple
+from collections.abc import Callable
+from typing import Any, NamedTuple
 
 import flax.linen as nn
 import jax
@@ -11,9 +12,12 @@ from jaxtyping import Array, Float
 from facade_jax import ops
 
 Features = Float[Array, "batch height width channels"]
+Weights = tuple[Array, Any]
+"""A kernel and a bias."""
 
 PREPARED = "prepared"
-"""The variable collection that holds kernels as inference uses them. It is never saved."""
+"""The variable collection that holds a layer's weights as inference uses them. It is never saved.
+A layer that finds its own there reads no other variable."""
 
 FROZEN = "frozen"
 """The variable collection of pretrained kernels that training leaves as they are."""
@@ -32,8 +36,11 @@ class Mode(NamedTuple):
     """The devices over which those statistics are shared."""
 
 
-def is_prepared(module: nn.Module, name: str) -> bool:
-    return module.has_variable(PREPARED, name) or module.is_mutable_collection(PREPARED)
+def prepared(module: nn.Module, prepare: Callable[[], Weights]) -> Weights | None:
+    """The layer's prepared weights, which are made if the call may add them."""
+    if module.has_variable(PREPARED, "weights") or module.is_mutable_collection(PREPARED):
+        return module.variable(PREPARED, "weights", prepare).value
+    return None
 
 
 class Conv(nn.Module):
@@ -50,19 +57,18 @@ class Conv(nn.Module):
         conv = ops.Convolution(
             self.size, x.shape[-1], self.features, self.stride, self.dilation, mode.dtype
         )
-        kernel = self.param("kernel", nn.initializers.xavier_uniform(), conv.kernel_shape)
-        bias = self.param("bias", nn.initializers.zeros, (self.features,))
-        if not self.norm:
-            return self._convolve(x, kernel, conv) + bias
 
-        scale = self.param("scale", nn.initializers.ones, (self.features,))
-        mean = self.variable("batch_stats", "mean", jnp.zeros, self.features)
-        variance = self.variable("batch_stats", "variance", jnp.ones, self.features)
-        if not mode.train:
-            # Fixed statistics fold into the kernel.
-            scale = scale * jax.lax.rsqrt(variance.value + NORM_EPSILON)
-            return self._convolve(x, kernel * scale, conv) + (bias - mean.value * scale)
+        def prepare() -> Weights:
+            kernel, bias = self._folded_weights(conv)
+            return ops.prepare_kernel(kernel, conv), bias
 
+        if weights := prepared(self, prepare):
+            return ops.convolve_prepared(x, weights[0], conv, weights[1])
+        if not (self.norm and mode.train):
+            kernel, bias = self._folded_weights(conv)
+            return ops.convolve(x, kernel, conv, bias)
+
+        (kernel, bias), (scale, mean, variance) = self._weights(conv), self._norm()
         y, batch_mean, batch_variance = ops.batch_norm(
             ops.convolve(x, kernel, conv), scale, bias, NORM_EPSILON, mode.axis_name
         )
@@ -70,11 +76,28 @@ class Conv(nn.Module):
         variance.value += (1 - NORM_MOMENTUM) * (batch_variance - variance.value)
         return y
 
-    def _convolve(self, x: Features, kernel: Array, conv: ops.Convolution) -> Features:
-        if not is_prepared(self, "kernel"):
-            return ops.convolve(x, kernel, conv)
-        prepared = self.variable(PREPARED, "kernel", ops.prepare_kernel, kernel, conv)
-        return ops.convolve_prepared(x, prepared.value, conv)
+    @nn.nowrap
+    def _weights(self, conv: ops.Convolution) -> Weights:
+        kernel = self.param("kernel", nn.initializers.xavier_uniform(), conv.kernel_shape)
+        return kernel, self.param("bias", nn.initializers.zeros, (self.features,))
+
+    @nn.nowrap
+    def _norm(self) -> tuple[Array, nn.Variable, nn.Variable]:
+        return (
+            self.param("scale", nn.initializers.ones, (self.features,)),
+            self.variable("batch_stats", "mean", jnp.zeros, self.features),
+            self.variable("batch_stats", "variance", jnp.ones, self.features),
+        )
+
+    @nn.nowrap
+    def _folded_weights(self, conv: ops.Convolution) -> Weights:
+        """With any normalisation by the running statistics folded in."""
+        kernel, bias = self._weights(conv)
+        if not self.norm:
+            return kernel, bias
+        scale, mean, variance = self._norm()
+        scale = scale * jax.lax.rsqrt(variance.value + NORM_EPSILON)
+        return kernel * scale, bias - mean.value * scale
 
 
 def pad_to_multiple(images: Features, multiple: int) -> Features:

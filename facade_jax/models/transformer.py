@@ -9,7 +9,7 @@ from jax import lax
 from jaxtyping import Array, Float
 
 from facade_jax import ops
-from facade_jax.models.layers import FROZEN, PREPARED, Mode, is_prepared
+from facade_jax.models.layers import FROZEN, Mode, Weights, prepared
 
 Tokens = Float[Array, "batch tokens width"]
 
@@ -35,22 +35,34 @@ class Dense(nn.Module):
 
     @nn.compact
     def __call__(self, x: Array, mode: Mode) -> Array:
-        inputs, shape = x.shape[-1], (x.shape[-1], self.features)
+        def prepare() -> Weights:
+            kernel, update, bias = self._weights(x.shape[-1])
+            return ops.merged(kernel, update, mode.dtype), bias
+
+        # A plain float32 kernel is ready as it is, and a copy would only take memory.
+        is_ready = not self.rank and mode.dtype == jnp.float32
+        if not is_ready and (weights := prepared(self, prepare)):
+            (kernel, bias), update = weights, None
+        else:
+            kernel, update, bias = self._weights(x.shape[-1])
+        y = ops.matmul(x, kernel, mode.dtype, update)
+        return y if bias is None else y + bias
+
+    @nn.nowrap
+    def _weights(self, inputs: int) -> tuple[Array, ops.LowRank | None, Array | None]:
+        shape, update, bias = (inputs, self.features), None, None
         if self.rank is None:
             kernel = self.param("kernel", small_normal, shape)
         else:
             kernel = self.variable(
                 FROZEN, "kernel", lambda: small_normal(self.make_rng("params"), shape)
             ).value
-        update = None
         if self.rank:
             down = self.param("down", nn.initializers.lecun_normal(), (inputs, self.rank))
             update = down, self.param("up", nn.initializers.zeros, (self.rank, self.features))
-        if is_prepared(self, "kernel"):
-            kernel = self.variable(PREPARED, "kernel", ops.merged, kernel, update, mode.dtype).value
-            update = None
-        y = ops.matmul(x, kernel, mode.dtype, update)
-        return y + self.param("bias", nn.initializers.zeros, self.features) if self.use_bias else y
+        if self.use_bias:
+            bias = self.param("bias", nn.initializers.zeros, self.features)
+        return kernel, update, bias
 
 
 class LayerNorm(nn.Module):

@@ -14,6 +14,6 @@ from facade_jax.ops.geometry import Convolution
 from facade_jax.ops.layer_norm import layer_norm
 from facade_jax.ops.normalisation import batch_norm
 from facade_jax.ops.pooling import max_pool
-from facade_jax.ops.products import matmul, merged
+from facade_jax.ops.products import LowRank, matmul, merged
 from facade_jax.ops.resize import resize_grid, upsample
 from facade_jax.ops.softmax import log_sum_exp, softmax

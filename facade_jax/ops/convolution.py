@@ -16,20 +16,22 @@ from jaxtyping import Array, Float
 
 from facade_jax import devices
 from facade_jax.devices.choices import chosen
-from facade_jax.ops import patches, taps, winograd
+from facade_jax.ops import folding, patches, taps, winograd
 from facade_jax.ops.geometry import Convolution, plain_convolution
 from facade_jax.ops.products import materialise, matmul
 
 Images = Float[Array, "batch height width channels"]
 
 
-def convolve(x: Images, kernel: Array, conv: Convolution) -> Images:
+def convolve(x: Images, kernel: Array, conv: Convolution, bias: Array | None = None) -> Images:
     """The convolution of `x`, in float32."""
-    if devices.on_cpu() and conv.size == (1, 1):
-        return matmul(x[:, :: conv.stride, :: conv.stride], kernel[0, 0], conv.dtype)
-    if devices.on_cpu():
-        return _convolve(x, kernel, conv)
-    return convolve_prepared(x, prepare_kernel(kernel, conv), conv)
+    if not devices.on_cpu():
+        return convolve_prepared(x, prepare_kernel(kernel, conv), conv, bias)
+    if conv.size == (1, 1):
+        y = matmul(x[:, :: conv.stride, :: conv.stride], kernel[0, 0], conv.dtype)
+    else:
+        y = _convolve(x, kernel, conv)
+    return y if bias is None else y + bias
 
 
 def prepare_kernel(kernel: Array, conv: Convolution) -> Array:
@@ -39,22 +41,30 @@ def prepare_kernel(kernel: Array, conv: Convolution) -> Array:
     return kernel.astype(conv.dtype)
 
 
-def convolve_prepared(x: Images, prepared: Array, conv: Convolution) -> Images:
-    if form := _form(conv):
-        return form.apply(x, prepared, conv)
-    return plain_convolution(x, prepared, conv)
+def convolve_prepared(
+    x: Images, prepared: Array, conv: Convolution, bias: Array | None = None
+) -> Images:
+    form = _form(conv)
+    if bias is not None and chosen().fuse_bias and form in (None, folding):
+        return (form.apply if form else plain_convolution)(x, prepared, conv, bias)
+    y = form.apply(x, prepared, conv) if form else plain_convolution(x, prepared, conv)
+    return y if bias is None else y + bias
 
 
 def _form(conv: Convolution) -> ModuleType | None:
     """The form that beats the device's own convolution, if there is one."""
     if not devices.on_cpu():
+        if chosen().fold and folding.run_length(conv) > 1:
+            return folding
         return taps if conv.dilation > 8 and chosen().atrous == "taps" else None
     narrowest = min(conv.inputs, conv.outputs)
     if conv.stride > 1:
         return patches
     if conv.dilation > 8 or any(side > 1 and side % 3 for side in conv.size) or max(conv.size) == 1:
         return taps
-    return winograd if narrowest >= 64 or conv.dilation > 1 else patches
+    if narrowest >= 64 or conv.dilation > 1:
+        return winograd
+    return folding if conv.size == (3, 3) and conv.dtype == jnp.float32 else patches
 
 
 @partial(jax.custom_vjp, nondiff_argnums=(2,))
@@ -72,7 +82,7 @@ def _backward(conv: Convolution, saved: tuple[Array, Array], dy: Array) -> tuple
     # The gradient of the input is a convolution too, and takes its own fastest form.
     reverse = conv._replace(inputs=conv.outputs, outputs=conv.inputs, stride=1)
     dx = _convolve(_spread(dy, x, conv.stride), _reversed(kernel), reverse)
-    form = cast(ModuleType, _form(conv))
+    form = patches if _form(conv) is folding else cast(ModuleType, _form(conv))
     if conv.stride > 1 or form is taps:
         return dx.astype(x.dtype), form.kernel_gradient(x, dy, conv)
     # This shares the rearranged dy with dx, so the rearranged x need not be kept.

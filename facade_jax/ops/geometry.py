@@ -32,7 +32,9 @@ class Convolution(NamedTuple):
         return -(-x.shape[1] // self.stride), -(-x.shape[2] // self.stride)
 
 
-def plain_convolution(x: Array, kernel: Array, conv: Convolution) -> Array:
+def plain_convolution(
+    x: Array, kernel: Array, conv: Convolution, bias: Array | None = None
+) -> Array:
     y = lax.conv_general_dilated(
         x.astype(kernel.dtype),
         kernel,
@@ -41,4 +43,4 @@ def plain_convolution(x: Array, kernel: Array, conv: Convolution) -> Array:
         rhs_dilation=(conv.dilation,) * 2,
         dimension_numbers=LAYOUT,
     )
-    return y.astype(jnp.float32)
+    return y.astype(jnp.float32) if bias is None else y + bias.astype(y.dtype)

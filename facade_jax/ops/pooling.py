@@ -9,12 +9,13 @@ import numpy as np
 from jaxtyping import Array
 
 from facade_jax import devices
+from facade_jax.devices.choices import chosen
 from facade_jax.ops.products import materialise
 
 
 def max_pool(x: Array, size: int) -> Array:
     """Halves an image, with unpadded 2x2 windows or with 3x3 windows padded by one."""
-    if devices.on_cpu() and x.shape[1] % 2 == x.shape[2] % 2 == 0:
+    if (devices.on_cpu() or chosen().by_element) and x.shape[1] % 2 == x.shape[2] % 2 == 0:
         return _max_pool(x, size)
     return nn.max_pool(x, (size, size), (2, 2), ((size - 2, size - 2),) * 2)
 

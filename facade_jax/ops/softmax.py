@@ -11,6 +11,7 @@ import jax.numpy as jnp
 from jaxtyping import Array
 
 from facade_jax import devices
+from facade_jax.devices.choices import chosen
 from facade_jax.ops.products import materialise
 
 FEW = 16
@@ -27,7 +28,7 @@ def log_sum_exp(logits: Array) -> Array:
 
 
 def _are_few(logits: Array) -> bool:
-    return devices.on_cpu() and logits.shape[-1] <= FEW
+    return (devices.on_cpu() or chosen().by_element) and logits.shape[-1] <= FEW
 
 
 @jax.custom_vjp

@@ -11,6 +11,7 @@ from facade_jax.models.architectures import (
     describe_model,
     prepared_kernels,
     variable_shapes,
+    with_prepared,
 )
 from facade_jax.models.layers import Mode
 from facade_jax.weights.saved_model import read_saved_model
@@ -33,9 +34,8 @@ def run(model, variables):
 @pytest.mark.parametrize("architecture", ARCHITECTURES)
 def test_odd_sizes_give_one_result_in_every_form(architecture, monkeypatch):
     saved = saved_model(architecture)
-    fast = run(
-        saved.model, saved.variables | prepared_kernels(saved.model, Mode(), saved.variables)
-    )
+    kernels = prepared_kernels(saved.model, Mode(), saved.variables)
+    fast = run(saved.model, with_prepared(saved.variables, kernels))
     monkeypatch.setattr(devices, "on_cpu", lambda: False)
     plain = run(saved.model, saved.variables)
     assert_trees_close(fast[:2], plain[:2], 1e-4)

@@ -9,7 +9,7 @@ import numpy as np
 import pytest
 
 from facade_jax import devices, ops
-from facade_jax.ops import Convolution, attention, convolution, patches, taps, winograd
+from facade_jax.ops import Convolution, attention, convolution, folding, patches, taps, winograd
 from facade_jax.ops.geometry import plain_convolution
 
 pytestmark = pytest.mark.slow(on="3.14")
@@ -45,10 +45,11 @@ CONVOLUTIONS = [
     (Convolution((15, 1), 64, 64), winograd),
     (Convolution((5, 5), 8, 8), taps),
     (Convolution((1, 1), 24, 80), taps),
-    (Convolution((3, 3), 4, 8), patches),
+    (Convolution((3, 3), 4, 8, dtype=jnp.bfloat16), patches),
+    (Convolution((3, 3), 3, 4), folding),
     (Convolution((1, 15), 16, 16, dtype=jnp.bfloat16), patches),
     (Convolution((15, 1), 8, 8), patches),
-    (Convolution((3, 3), 16, 96), patches),
+    (Convolution((3, 3), 16, 96), folding),
     (Convolution((3, 3), 64, 64, stride=2), patches),
     (Convolution((1, 1), 8, 16, stride=2, dtype=jnp.bfloat16), patches),
     (Convolution((7, 7), 3, 16, stride=2), patches),
@@ -67,6 +68,23 @@ def test_convolution(conv, cpu_form):
         x,
         kernel,
         tolerance=tolerance,
+    )
+
+
+@pytest.mark.parametrize(
+    ("size", "fuse_bias"), [((3, 3), True), ((1, 15), False), ((15, 1), True), ((1, 1), False)]
+)
+def test_a_convolution_folded_as_on_a_gpu(size, fuse_bias, monkeypatch):
+    monkeypatch.setattr(devices, "on_cpu", lambda: False)
+    monkeypatch.setattr(convolution, "chosen", lambda: ops.Choices(fold=True, fuse_bias=fuse_bias))
+    conv = Convolution(size, 8, 3)
+    assert convolution._form(conv) is folding
+    assert_same_function(
+        lambda x, kernel, bias: ops.convolve(x, kernel, conv, bias),
+        lambda x, kernel, bias: plain_convolution(x, kernel, conv) + bias,
+        normal(2, 11, 18, 8),
+        normal(*conv.kernel_shape, seed=1),
+        normal(3, seed=2),
     )
 
 

@@ -1,6 +1,7 @@
 """Finding pretrained weights, in a local folder or on Hugging Face."""
 
 import re
+from functools import partial
 from pathlib import Path
 
 from facade_jax.errors import FacadeError
@@ -48,10 +49,12 @@ def hub_folder(source: str) -> Path:
     cached = revision and try_to_load_from_cache(source, FILES[0], revision=revision)
     if isinstance(cached, str):  # A pinned revision cannot change, so it needs no network.
         return Path(cached).parent
+    # On one connection: httpcore cannot open another under a very long HF_HUB_ETAG_TIMEOUT.
+    download = partial(snapshot_download, source, revision=revision, max_workers=1)
     try:
         # The weights come last, so that having them means having everything.
-        snapshot_download(source, revision=revision, allow_patterns=FILES[1:])
-        return Path(snapshot_download(source, revision=revision, allow_patterns=FILES))
+        download(allow_patterns=FILES[1:])
+        return Path(download(allow_patterns=FILES))
     except Exception as error:  # The client's errors have no common base.
         raise FacadeError(
             f"{source}: not a folder, and could not be downloaded from Hugging Face "

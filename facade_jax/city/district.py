@@ -9,14 +9,23 @@ from typing import NamedTuple
 import numpy as np
 
 from facade_jax.city.footprints import Footprints
-from facade_jax.facade.measures import Row
+from facade_jax.facade.cells import Cells
+from facade_jax.facade.layout import Box, Check
+from facade_jax.facade.measures import CHECK_COLUMNS, Row
 
 COMPASS_COLUMNS = ("wwr_north", "wwr_east", "wwr_south", "wwr_west")
 WALL_COLUMNS = (
     *("building_id", "wall", "azimuth", "length_m", "height_m", "storeys"),
-    *("window_wall_ratio", "views", "seen_share", "flags"),
+    *("window_wall_ratio", "views", "seen_share", "flags", *CHECK_COLUMNS),
 )
-BUILDING_COLUMNS = ("building_id", "storeys", "height_m", "window_wall_ratio", *COMPASS_COLUMNS)
+BUILDING_COLUMNS = (
+    "building_id",
+    "storeys",
+    "height_m",
+    "window_wall_ratio",
+    *COMPASS_COLUMNS,
+    "corrected_walls",
+)
 
 
 class Opening(NamedTuple):
@@ -28,6 +37,15 @@ class Opening(NamedTuple):
     bottom: float
     right: float
     top: float
+
+
+class Drawing(NamedTuple):
+    """What was counted on a wall, for the report to show and to count again."""
+
+    cells: Cells
+    wall: Box
+    places: list[list[float]]
+    """Of each view's picture, in cells: its left, its top, and the size of its pixels."""
 
 
 @dataclasses.dataclass(frozen=True)
@@ -42,6 +60,10 @@ class WallMeasures:
     seen_share: float | None = None
     flags: tuple[str, ...] = ()
     openings: tuple[Opening, ...] = ()
+    drawing: Drawing | None = dataclasses.field(default=None, repr=False)
+    set_height: float | None = None
+    """What a correction makes of its height."""
+    check: Check = dataclasses.field(default_factory=Check)
 
 
 UNSEEN = WallMeasures()
@@ -67,9 +89,9 @@ class District:
         return self.measured.get(wall, UNSEEN)
 
     def wall_height(self, wall: int) -> float | None:
-        """A city model's goes before the photos'."""
-        given = float(self.footprints.walls.heights[wall])
-        return self.measures(wall).height if math.isnan(given) else given
+        """A correction goes before a city model's, and that before the photos'."""
+        given, own = float(self.footprints.walls.heights[wall]), self.measures(wall)
+        return own.set_height or (own.height if math.isnan(given) else given)
 
     def wall_rows(self) -> Iterator[Row]:
         """The rows of `walls.csv`."""
@@ -89,6 +111,8 @@ class District:
                     "views": own.views,
                     "seen_share": _rounded(own.seen_share, 4),
                     "flags": " ".join(dict.fromkeys([*cause.split(), *own.flags])),
+                    "review": own.check.review,
+                    "corrected": " ".join(own.check.corrected),
                 }
 
     def building_rows(self) -> Iterator[Row]:
@@ -107,7 +131,9 @@ class District:
         }
         for column in COMPASS_COLUMNS:
             row[column] = self._ratio([x for x in seen if self.compass(x) == column], height)
-        return row
+        checks = (self.measured[wall].check for wall in seen)
+        corrected = sum(bool(x.corrected) or x.review == "rejected" for x in checks)
+        return row | {"corrected_walls": corrected or None}
 
     def height_of(self, walls: Iterable[int]) -> float | None:
         return self._typical({x: self.wall_height(x) for x in walls})

@@ -6,12 +6,13 @@ from collections.abc import Sequence
 import cv2
 import numpy as np
 
-from facade_jax.city.district import Opening, WallMeasures
+from facade_jax.city.district import Drawing, Opening, WallMeasures
 from facade_jax.city.overlaying import CELLS_A_METRE, Layer, Sheet, overlaid
 from facade_jax.city.sightings import DOOR, HIDDEN, Sighting, is_built
+from facade_jax.facade.cells import Cells
 from facade_jax.facade.layout import Box
 from facade_jax.facade.structure import grouped
-from facade_jax.facade.surfaces import OUTSIDE, SHOP, WINDOW
+from facade_jax.facade.surfaces import ELSEWHERE, OUTSIDE, SHOP, WALL, WINDOW
 
 GUESS = 0.05
 """The weight of what the parser takes to be behind a tree, against what another view sees."""
@@ -33,6 +34,7 @@ def joined(sightings: Sequence[Sighting], length: float, height: float = math.na
     eye = float(np.mean([x.eye for x in sightings]))
     eaves, foot, has_eaves = _eaves_and_foot(surfaces, is_seen, sheet.row(0), eye, CELLS_A_METRE)
     rows = round(height * CELLS_A_METRE) if (is_given := math.isfinite(height)) else foot - eaves
+    drawing = _drawing(surfaces, is_seen, max(0, foot - rows), foot, layers)
     surfaces, is_seen = (x[max(0, foot - rows) : foot] for x in (surfaces, is_seen))
 
     gross = is_built(surfaces)
@@ -53,7 +55,19 @@ def joined(sightings: Sequence[Sighting], length: float, height: float = math.na
     metres, openings = rows / CELLS_A_METRE if has_eaves or is_given else None, _openings(surfaces)
     storeys = _storeys(openings, metres) if metres else None
     ratio = float((surfaces == WINDOW).sum() / gross.sum())
-    return WallMeasures(metres, storeys, ratio, len(sightings), seen_share, flags, openings)
+    return WallMeasures(
+        metres, storeys, ratio, len(sightings), seen_share, flags, openings, drawing
+    )
+
+
+def _drawing(
+    surfaces: np.ndarray, is_seen: np.ndarray, eaves: int, foot: int, layers: Sequence[Layer]
+) -> Drawing:
+    counted = np.where(surfaces == OUTSIDE, OUTSIDE, ELSEWHERE).astype(np.uint8)
+    counted[eaves:foot] = np.where(surfaces == DOOR, WALL, surfaces)[eaves:foot]
+    places = np.multiply([x.place for x in layers], CELLS_A_METRE).round(3).tolist()
+    wall = Box(0, eaves, surfaces.shape[1], min(foot, len(surfaces)))
+    return Drawing(Cells.of(counted, ~is_seen), wall, places)
 
 
 def wall_in_view(sighting: Sighting, length: float) -> Box | None:
@@ -83,7 +97,7 @@ def _voted(layers: Sequence[Layer]) -> tuple[np.ndarray, np.ndarray]:
     """Each cell's surface, and whether any view sees it plainly."""
     votes = np.zeros((DOOR + 1, *layers[0].cells.shape), np.float32)
     is_seen = np.zeros(votes.shape[1:], bool)
-    for cells, weights in layers:
+    for cells, weights, _ in layers:
         surfaces, is_plain = cells % HIDDEN, cells < HIDDEN
         own = np.where(is_plain, weights, GUESS * weights)
         for surface, plane in enumerate(votes):

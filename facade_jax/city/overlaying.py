@@ -48,6 +48,8 @@ class Layer(NamedTuple):
     cells: np.ndarray
     weights: np.ndarray
     """For each column."""
+    place: tuple[float, float, float]
+    """Its picture's left, from the wall's left end, its top, and its pixels' size; in metres."""
 
 
 class _Move(NamedTuple):
@@ -90,7 +92,9 @@ def _layer(sighting: Sighting, sheet: Sheet, move: _Move, coarse: int = 1) -> La
     for axis, metres in enumerate((extent.top - rises, alongs - extent.left)):
         cells = cells.take(np.floor(metres * extent.scale).astype(int) + 1, axis, mode="clip")
     weights = clarity(alongs - extent.along, extent.out)
-    return Layer(cells, np.float32(weights * DOUBTED ** len(sighting.doubts)))
+    left = (extent.left - sheet.length / 2) * move.stretch + sheet.length / 2 + move.right
+    place = left, sheet.top - extent.top * move.stretch - move.up, move.stretch / extent.scale
+    return Layer(cells, np.float32(weights * DOUBTED ** len(sighting.doubts)), place)
 
 
 def _pattern(layer: Layer, coarse: int = COARSE) -> np.ndarray:

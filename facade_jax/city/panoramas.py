@@ -15,6 +15,7 @@ from facade_jax.facade.layout import Polygon
 from facade_jax.facade.quality import TOO_OBLIQUE
 from facade_jax.facade.rectification import HEADROOM, View
 from facade_jax.facade.surfaces import is_gross, surface_table
+from facade_jax.imaging.photo import Photo
 from facade_jax.imaging.projections import (
     Pyramid,
     Resampling,
@@ -46,9 +47,12 @@ class _Wall(NamedTuple):
 
 
 def find_sphere_facades(
-    parse: Parse, sphere: Sphere, parser: Callable[[np.ndarray], Parse]
+    parse: Parse, sphere: Sphere, parser: Callable[[np.ndarray], Parse] | None
 ) -> list[Found]:
-    """The panorama's own parse says where buildings are. Each wall is parsed in a frontal view."""
+    """The panorama's own parse says where buildings are. Each wall is parsed in a frontal view.
+
+    Without a `parser`, that view takes the panorama's own labels.
+    """
     with stage("rectify"):
         lines = find_lines(pyramid := Pyramid(parse.photo.pixels, sphere))
         level = levelling(lines, sphere)
@@ -68,9 +72,15 @@ def find_sphere_facades(
             to_level, size, focal = _framed(wall, sphere.focal)
             way = Resampling.of_plane(sphere, to_rays := level.T @ to_level, size)
             picture = way.of_photo(pyramid.at(focal))
-        _, own = find_facades(parser(picture), view=View(np.eye(3), size, 0, "not needed"))
+        frontal = parser(picture) if parser else _seen_in(parse, way, picture)
+        _, own = find_facades(frontal, view=View(np.eye(3), size, 0, "not needed"))
         found += [_on_sphere(x, plane, sphere, to_rays) for x in own]
     return largest_first(found)
+
+
+def _seen_in(parse: Parse, way: Resampling, picture: np.ndarray) -> Parse:
+    hidden = way.of_mask(parse.occlusion.view(np.uint8), 0).view(bool)
+    return Parse.of_mask(Photo(picture), way.of_mask(parse.labels, 255), parse.classes, hidden)
 
 
 def _walls(lines: Lines, is_wall: np.ndarray) -> Iterator[_Wall]:
@@ -152,4 +162,4 @@ def _on_sphere(found: Found, plane: int, sphere: Sphere, to_rays: np.ndarray) ->
         obliqueness=obliqueness,
         flags=facade.flags + ["too_oblique"] * (obliqueness > TOO_OBLIQUE),
     )
-    return Found(facade, found.picture)
+    return found._replace(facade=facade)

@@ -9,12 +9,18 @@ import cv2
 import numpy as np
 
 from facade_jax.city.frontal import Extent, WallView
-from facade_jax.facade.surfaces import OUTSIDE, give_shops_their_glass, is_gross, surface_table
+from facade_jax.facade.surfaces import (
+    HIDDEN,
+    OUTSIDE,
+    give_shops_their_glass,
+    is_gross,
+    surface_table,
+)
 from facade_jax.imaging.projections import Sphere
 from facade_jax.inference.parse import Parse
 from facade_jax.vocabulary import DOORS, IN_WALL, OCCLUDERS, STREET_FURNITURE, classes_among
 
-DOOR, HIDDEN = OUTSIDE + 1, 8
+DOOR = OUTSIDE + 1
 """A cell holds one of `facade.surfaces` or DOOR, plus HIDDEN if that is only the parser's guess."""
 PANORAMA_EYE, PHOTO_EYE = 2.3, 1.6
 """A camera's usual height in metres, for a wall whose foot does not show."""

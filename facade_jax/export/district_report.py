@@ -1,28 +1,34 @@
-"""A district's report: a map of its walls and cameras, on one page that opens offline."""
+"""A district's report: its walls, and a map of its buildings and cameras."""
 
+import bisect
+import itertools
 import math
 from collections.abc import Mapping, Sequence
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
+from facade_jax.city.correcting import as_facade
 from facade_jax.city.district import District
 from facade_jax.city.frame import LocalFrame
 from facade_jax.city.poses import Pose
-from facade_jax.export.report import write_page
+from facade_jax.export.report.details import details_of, write_details
+from facade_jax.export.report.page import Corrections, Item, write_page
+from facade_jax.facade.corrections import Correction, Subject
 from facade_jax.facade.measures import Row
-from facade_jax.imaging.classes import ECP_COLOURS
 from facade_jax.imaging.projections import wrapped
 
 CONTEXT = 100
-"""The map leaves out walls that are well over this many metres from every camera."""
-_TEMPLATE = Path(__file__).with_name("district_report.html")
+"""The map leaves out buildings that are well over this many metres from every camera."""
+WALLS_A_FILE = 200
 
 
 class Picture(NamedTuple):
     photo: str
     address: str
+    plain: str
+    """The address of the view without its parse."""
 
 
 class Camera(NamedTuple):
@@ -51,32 +57,74 @@ class Camera(NamedTuple):
         }
 
 
+class Reviewed(NamedTuple):
+    redrawn: District
+    """With its windows and edges corrected, but without the rest of its corrections."""
+    found: District
+    subjects: Mapping[int, Subject]
+    """By the wall's index, like `corrections`."""
+    corrections: Mapping[int, Correction]
+    given: Corrections
+
+
 def write_report(
     path: Path,
-    district: District,
+    reviewed: Reviewed,
     pictures: Mapping[int, Sequence[Picture]],
     cameras: Sequence[Camera],
     failed: Sequence[str],
 ) -> None:
-    footprints, walls = district.footprints, district.footprints.walls
-    feet = np.c_[walls.starts, walls.ends].round(1)
+    """Beside the page it writes a folder of the walls' details."""
+    district, footprints = reviewed.redrawn, reviewed.redrawn.footprints
+    walls, items = footprints.walls, []
     places = np.reshape([x.places(footprints.frame) for x in cameras], (-1, 4)).round(1)
-    measured = [
-        row
-        | {"feet": feet[wall].tolist(), "pictures": pictures[wall]}
-        | {"openings": district.measured[wall].openings}
-        for wall, row in enumerate(district.wall_rows())
-        if wall in district.measured
-    ]
-    data = {
-        "walls": measured,
-        "outlines": feet[_are_near(walls.starts, places[:, 2:])].tolist(),
+    shown = np.unique(walls.buildings[_are_near(walls.starts, places[:, 2:])])
+    shown = np.union1d(shown, walls.buildings[list(district.measured)]).tolist()
+    rows = {at: row for at, row in enumerate(district.wall_rows()) if at in district.measured}
+    for number, batch in enumerate(itertools.batched(rows, WALLS_A_FILE), start=1):
+        file, details = f"report/walls.{number}.js", []
+        for wall in batch:
+            own, length = reviewed.found.measured[wall], float(walls.lengths[wall])
+            about: dict[str, Any] = {
+                "building": bisect.bisect_left(shown, walls.buildings[wall]),
+                "length": length,
+                "height": district.wall_height(wall),
+                "foundHeight": reviewed.found.wall_height(wall),
+                "ratio": district.measured[wall].window_wall_ratio,
+                "pictures": pictures[wall],
+            }
+            if own.drawing:
+                details.append(details_of(as_facade(own, length), own.drawing.cells))
+                about |= {"details": file, "places": own.drawing.places}
+            items.append(
+                Item(rows[wall], reviewed.subjects[wall], reviewed.corrections.get(wall), about)
+            )
+        write_details(path.parent / file, details)
+    contents = {
+        "kind": "district",
+        "buildings": [_building(district, at) for at in shown],
+        "building_count": len(footprints),
         "cameras": places.tolist(),
-        "buildings": len(footprints),
         "failed": failed,
-        "colours": ECP_COLOURS,
     }
-    write_page(path, _TEMPLATE, data)
+    write_page(path, items, reviewed.given, contents)
+
+
+def _building(district: District, building: int) -> dict[str, Any]:
+    """Each wall has its feet, its ring, its length, and the height that it has if it is unseen."""
+    walls, own = district.footprints.walls, district.footprints.walls_of(building)
+    feet, unseen = (
+        np.c_[walls.starts[own], walls.ends[own]].round(1),
+        District(district.footprints, {}),
+    )
+    each = zip(
+        feet.tolist(),
+        walls.rings[own].tolist(),
+        walls.lengths[own].tolist(),
+        map(unseen.wall_height, own),
+        strict=True,
+    )
+    return {"id": district.footprints.ids[building], "walls": list(each)}
 
 
 def _are_near(points: np.ndarray, others: np.ndarray) -> np.ndarray:

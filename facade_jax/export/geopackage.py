@@ -16,7 +16,7 @@ def write_geopackage(path: Path, district: District) -> None:
     footprints, names = district.footprints, BUILDING_COLUMNS[1:]
     figures = np.array([[row[x] for x in names] for row in district.building_rows()], float).T
     columns = [
-        np.nan_to_num(own).astype(np.int32) if name == "storeys" else own
+        np.nan_to_num(own).astype(np.int32) if name in ("storeys", "corrected_walls") else own
         for name, own in zip(names, figures, strict=True)
     ]
     polygons, owners = valid_polygons(shapely.from_wkb(footprints.outlines))

@@ -4,6 +4,7 @@ import json
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from pathlib import Path
+from typing import Any
 
 import cv2
 import numpy as np
@@ -23,15 +24,15 @@ def write_labelme(path: Path, way: str, revision: lafr.Revision, classes: Sequen
     """`way` leads from the file's folder to the photo."""
     polygons = [*_surfaces(revision.labels, classes)]
     polygons += [(element.class_name, element.polygon) for element in revision.elements]
-    shapes = [
-        {"label": name, "points": points.round(1).tolist(), "group_id": None}
-        | {"shape_type": "polygon", "flags": {}}
-        for name, points in polygons
-        if len(points) >= 3
-    ]
+    shapes = [shape_of(name, points) for name, points in polygons if len(points) >= 3]
     height, width = revision.labels.shape
     photo = {"imagePath": way, "imageData": None, "imageHeight": height, "imageWidth": width}
     write_json(path, {"version": "5.5.0", "flags": {}, "shapes": shapes, **photo}, indent=None)
+
+
+def shape_of(label: str, points: np.ndarray) -> dict[str, Any]:
+    shape = {"label": label, "points": points.round(1).tolist(), "group_id": None}
+    return shape | {"shape_type": "polygon", "flags": {}}
 
 
 def _surfaces(labels: np.ndarray, classes: Sequence[str]) -> list[tuple[str, np.ndarray]]:

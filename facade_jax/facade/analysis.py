@@ -10,7 +10,8 @@ import numpy as np
 from facade_jax import lafr
 from facade_jax.errors import FacadeError
 from facade_jax.facade.camera import project
-from facade_jax.facade.layout import Areas, Box, Element, Facade
+from facade_jax.facade.cells import Cells, areas_of
+from facade_jax.facade.layout import Box, Element, Facade
 from facade_jax.facade.quality import quality_flags
 from facade_jax.facade.rectification import View, find_views, view_within
 from facade_jax.facade.structure import arranged, without_specks
@@ -43,6 +44,7 @@ class Found(NamedTuple):
     facade: Facade
     picture: np.ndarray
     """The rectified photo."""
+    cells: Cells
 
 
 class _Frontal(NamedTuple):
@@ -99,7 +101,8 @@ def find_facades(
                     windows = _windows(facade.elements)
                     is_row = corners is None and may_be_row(part.picture, is_plain, windows)
                     flags = quality_flags(facade, photo.shape, segments, is_row)
-                    found.append(Found(dataclasses.replace(facade, flags=flags), part.picture))
+                    facade = dataclasses.replace(facade, flags=flags)
+                    found.append(Found(facade, part.picture, Cells.of(part.surfaces, part.hidden)))
     return views, largest_first(found)
 
 
@@ -181,14 +184,11 @@ def _windows(elements: Sequence[Element]) -> list[Box]:
 def _describe(frontal: _Frontal, plane: int, fills_view: bool) -> Facade | None:
     view, surfaces, hidden = frontal.view, frontal.surfaces, frontal.hidden
     elements, floors, columns = arranged(_elements(frontal))
-    gross, windows = is_gross(surfaces), surfaces == WINDOW
     if not floors:
         return None
-    masks = gross, windows, surfaces == SHOP, gross & ~hidden, windows & ~hidden
-    areas = Areas(*(int(np.count_nonzero(mask)) for mask in masks))
     height, width = view.size
     wall = Box(0, 0, width, height) if fills_view else _wall(surfaces)
-    outline = view.to_photo(np.array([wall[:2], wall[2:0:-1], wall[2:], wall[::3]]))
+    outline = view.to_photo(wall.corners)
     return Facade(
         width,
         height,
@@ -199,7 +199,7 @@ def _describe(frontal: _Frontal, plane: int, fills_view: bool) -> Facade | None:
         elements,
         floors,
         columns,
-        areas,
+        areas_of(surfaces, hidden),
         round(view.obliqueness, 1),
         view.lens,
         flags=[],

@@ -7,6 +7,8 @@ import dataclasses
 from pathlib import Path
 from typing import NamedTuple
 
+import numpy as np
+
 from facade_jax.errors import FacadeError
 from facade_jax.files import expecting, read_json, write_json
 from facade_jax.imaging.results import GENERATOR
@@ -29,6 +31,11 @@ class Box(NamedTuple):
     def height(self) -> float:
         return self.bottom - self.top
 
+    @property
+    def corners(self) -> np.ndarray:
+        """Clockwise from the top left."""
+        return np.array([self[:2], self[2:0:-1], self[2:], self[::3]])
+
 
 @dataclasses.dataclass(frozen=True)
 class Element:
@@ -45,7 +52,7 @@ class Element:
     confidence: float
     hidden_share: float
     visibility: str
-    """seen, partly hidden or inferred."""
+    """seen, partly hidden or inferred; or added, in the report."""
     floor: int | None = None
     """Of a window, or of a balcony that has one: its row, from 0 at the bottom."""
     column: int | None = None
@@ -63,6 +70,24 @@ class Areas:
     shops: int
     visible_gross: int
     visible_windows: int
+
+
+@dataclasses.dataclass(frozen=True)
+class Check:
+    """What a person has made of a facade."""
+
+    review: str = ""
+    """As in `facades.csv`, like `corrected`."""
+    corrected: tuple[str, ...] = ()
+    storeys: int | None = None
+    height: float | None = None
+    """In metres, from the ground to the eaves."""
+
+    @property
+    def is_vouched_for(self) -> bool:
+        """Whether its labels were accepted or corrected, and so are fit to train on."""
+        is_drawn = not {"labels", "windows", "wall"}.isdisjoint(self.corrected)
+        return self.review == "accepted" or (is_drawn and not self.review)
 
 
 @dataclasses.dataclass(frozen=True)
@@ -96,6 +121,8 @@ class Facade:
     """Those of `facades.csv`."""
     roof_height: int = 0
     """The roof's height above the wall. It is 0 in a file of format version 1."""
+    check: Check = dataclasses.field(default_factory=Check)
+    """Its `review`, what was `corrected`, and any `storeys` and `height`. Not written if empty."""
 
 
 @dataclasses.dataclass(frozen=True)
@@ -118,6 +145,9 @@ class Layout:
         fields = dataclasses.asdict(self)
         if self.projection == "perspective":
             del fields["projection"]
+        for facade, own in zip(self.facades, fields["facades"], strict=True):
+            if facade.check == Check():
+                del own["check"]
         write_json(path, header | fields, indent=None)
 
 

@@ -12,24 +12,29 @@ COLUMNS = (
     *("latitude", "longitude", "heading", "flags"),
 )
 METRIC_COLUMNS = ("height_m", "width_m", "wall_area_m2", "window_area_m2", "shop_area_m2")
+CHECK_COLUMNS = ("review", "corrected")
 Row = dict[str, Any]
 """A measure that is not known is None."""
 
 
 def columns(has_metres: bool) -> tuple[str, ...]:
-    return COLUMNS + METRIC_COLUMNS * has_metres
+    return (*COLUMNS, *METRIC_COLUMNS * has_metres, "storeys", *CHECK_COLUMNS)
 
 
 def rows_of(layout: Layout, title: str, height: float | None = None) -> list[Row]:
     """One for each facade, or a blank one. `height` is in metres, from the ground to the eaves."""
     position = {name: getattr(layout, name) for name in ("latitude", "longitude", "heading")}
-    blank = dict.fromkeys((*COLUMNS, *METRIC_COLUMNS)) | {"photo": title} | position
+    blank = dict.fromkeys(columns(has_metres=True)) | {"photo": title} | position
     # The height is that of each plane's largest facade.
-    scales = {x.plane: (height or 0) / x.wall.height for x in reversed(layout.facades)}
-    rows = [
-        blank | {"facade": number} | _figures(facade) | _metric(facade, scales[facade.plane])
-        for number, facade in enumerate(layout.facades, start=1)
-    ]
+    facades, rows = layout.facades, []
+    scales = {x.plane: (x.check.height or height or 0) / x.wall.height for x in reversed(facades)}
+    for number, facade in enumerate(facades, start=1):
+        check = facade.check
+        row = blank | {"facade": number, "flags": " ".join(facade.flags)}
+        if check.review != "rejected":
+            pixel = check.height / facade.wall.height if check.height else scales[facade.plane]
+            row |= _figures(facade) | _metric(facade, pixel)
+        rows.append(row | {"review": check.review, "corrected": " ".join(check.corrected)})
     return rows or [blank | {"flags": "no_facade"}]
 
 
@@ -43,7 +48,7 @@ def _figures(facade: Facade) -> Row:
         "floors": len(facade.floors),
         "columns": len(facade.columns),
         "hidden_share": _ratio(areas.gross - areas.visible_gross, areas.gross),
-        "flags": " ".join(facade.flags),
+        "storeys": storeys_of(facade),
     }
 
 
@@ -61,7 +66,13 @@ def _ratio(part: int, whole: int) -> float | None:
     return round(part / whole, 4) if whole else None
 
 
+def storeys_of(facade: Facade) -> int:
+    return max(1, round(height_in_floors(facade)))
+
+
 def height_in_floors(facade: Facade) -> float:
     """The wall's height, in distances from one floor to the next."""
-    pitches = -np.diff(np.mean(facade.floors, axis=1))
+    if facade.check.storeys:
+        return facade.check.storeys
+    pitches = -np.diff(np.reshape(facade.floors, (-1, 2)).mean(axis=1))
     return facade.wall.height / float(np.median(pitches)) if len(pitches) else 1

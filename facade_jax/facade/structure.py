@@ -32,8 +32,14 @@ def arranged(
     boxes = np.array([x.box for x in windows]).reshape(-1, 4)
     row_of, rows = grouped(boxes[:, 1::2])
     column_of, columns = grouped(boxes[:, ::2])
-    floor_of = len(rows) - 1 - row_of
+    return with_balconies(windows, len(rows) - 1 - row_of, column_of, others), rows[::-1], columns
 
+
+def with_balconies(
+    windows: Sequence[Element], floor_of: np.ndarray, column_of: np.ndarray, others: list[Element]
+) -> list[Element]:
+    """The windows in their places, floor by floor, and then the other elements."""
+    boxes = np.array([x.box for x in windows]).reshape(-1, 4)
     placed, balconies = [], _balconies_of(boxes, others)
     for index in np.lexsort((boxes[:, 0], floor_of)).tolist():
         floor, balcony = int(floor_of[index]), balconies.get(index)
@@ -42,7 +48,7 @@ def arranged(
             balcony += len(windows)
         place = {"floor": floor, "column": int(column_of[index]), "balcony": balcony}
         placed.append(dataclasses.replace(windows[index], **place))  # type: ignore[arg-type]
-    return placed + others, rows[::-1], columns
+    return placed + others
 
 
 def grouped(spans: np.ndarray) -> tuple[np.ndarray, list[list[float]]]:

@@ -12,6 +12,8 @@ from facade_jax.vocabulary import IN_WALL, ROOFS, UNKNOWN, role_of
 
 WALL, WINDOW, SHOP, ROOF, ELSEWHERE, OUTSIDE = range(6)
 """What a pixel counts as. WALL includes doors and balconies, and OUTSIDE is beyond the photo."""
+HIDDEN = 8
+"""Added to a surface, where one array also says what is only the parser's guess."""
 _SURFACES = (
     dict.fromkeys(IN_WALL, WALL) | dict.fromkeys(ROOFS, ROOF) | {"window": WINDOW, "shop": SHOP}
 )

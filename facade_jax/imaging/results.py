@@ -18,6 +18,7 @@ from facade_jax.imaging import unrecorded
 GENERATOR = "facade-jax"
 RECORD, FORMAT_VERSION = Path(".facade-jax/record.jsonl"), 1
 LAYOUT = ".layout.json"
+CHECKED_LABELS = "checked/labelme/"
 EXAMPLE_STREET = "example-street"
 """The job whose files are photos for the user to survey, and so no results."""
 
@@ -41,6 +42,8 @@ class Entry:
     given: dict[str, Any] = dataclasses.field(default_factory=dict)
     """What the files follow from, for this photo alone: its corners, say, or its mask's digest."""
     height: float | None = None
+    key: str = ""
+    """By which the report's corrections know the photo."""
     fault: str = ""
     files: dict[str, str] = dataclasses.field(default_factory=dict)
     """Each one's digest, by its pattern: a path with {} for the name."""
@@ -126,12 +129,14 @@ def _results_in(folder: Path) -> dict[str, Result]:
         facts = entry.within, entry.size, entry.digest
         results |= {str(folder / path): Result("other") for path in entry.set_aside}
         for pattern in entry.files:
-            kind = "other" if entry.shelf or entry.name == "{}" else _kind(entry, pattern)
+            kind = _kind(entry, pattern)
             results[str(folder / entry.file(pattern))] = Result(kind, photo, *facts)
     return results
 
 
 def _kind(entry: Entry, pattern: str) -> str:
+    if entry.shelf or entry.name == "{}":
+        return "labels" if pattern.startswith(CHECKED_LABELS) else "other"
     match pattern.partition("{}")[2], entry.job:
         case ".png", "inpaint":
             return "painted"

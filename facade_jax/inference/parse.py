@@ -41,13 +41,19 @@ class Parse:
 
     @classmethod
     def of_mask(
-        cls, photo: Photo, labels: np.ndarray, classes: tuple[str, ...], **revision: Any
+        cls,
+        photo: Photo,
+        labels: np.ndarray,
+        classes: tuple[str, ...],
+        occlusion: np.ndarray | None = None,
+        **revision: Any,
     ) -> Self:
         """Labels from elsewhere, with no probabilities. `revision` is for `lafr.revise`."""
         revision.setdefault("rule", "none")
-        revised = lafr.revise(photo.pixels, labels, classes, **revision)
+        revised = lafr.revise(photo.pixels, labels, classes, occlusion=occlusion, **revision)
         none = np.zeros((0, 0, len(classes)), np.float32)
-        return cls(photo, revised.labels, classes, np.zeros(labels.shape, bool), none, revised)
+        hidden = np.zeros(labels.shape, bool) if occlusion is None else occlusion
+        return cls(photo, revised.labels, classes, hidden, none, revised)
 
     @property
     def elements(self) -> list[lafr.Detection]:

@@ -1,13 +1,11 @@
 """Joining the saved views of all a district's photos, and writing the files that cover it."""
 
 import functools
-import os
 from collections import defaultdict
 from collections.abc import Iterator
 from typing import NamedTuple
-from urllib.parse import quote
 
-from facade_jax.city.district import WallMeasures
+from facade_jax.city.district import District, WallMeasures
 from facade_jax.city.looking import Streets
 from facade_jax.errors import name_some
 from facade_jax.export import district as district_files
@@ -15,9 +13,10 @@ from facade_jax.export import district_report, tables
 from facade_jax.export.district_report import Camera, Picture
 from facade_jax.facade import measures
 from facade_jax.imaging.results import Entry
+from facade_jax.jobs.district_checking import checked_district
 from facade_jax.jobs.runner import Outcome, Run, publishing
 from facade_jax.jobs.saved_views import VIEWS_FILE, SavedView, read_views
-from facade_jax.jobs.summaries import CSV, REPORT, Survey, finished
+from facade_jax.jobs.summaries import CSV, REPORT, Survey, address_of, finished
 from facade_jax.pipeline.district import MeasuredDistrict
 from facade_jax.progress import tracked, warn
 from facade_jax.threads import core_count, map_ahead
@@ -65,7 +64,7 @@ def summarise(run: Run, streets: Streets, outcome: Outcome) -> DistrictSurvey:
     joined = zip(
         tracked("joining", by_wall, "wall"), map_ahead(join, by_wall, core_count()), strict=True
     )
-    district = MeasuredDistrict(footprints, dict(joined))
+    district, reviewed = checked_district(record, streets, District(footprints, dict(joined)))
     pictures = {wall: list(_pictures(own)) for wall, own in by_wall.items()}
     with publishing(record, run.job.name, whole=True) as drafts:
         district_files.write_district(drafts.folder.joinpath, district)
@@ -73,14 +72,15 @@ def summarise(run: Run, streets: Streets, outcome: Outcome) -> DistrictSurvey:
         tables.write_csv(
             drafts(CAMERAS), [x.row(footprints.frame) for x in cameras], CAMERA_COLUMNS
         )
-        district_report.write_report(drafts(REPORT), district, pictures, cameras, faults)
+        district_report.write_report(drafts(REPORT), reviewed, pictures, cameras, faults)
     result = DistrictSurvey(rows, *outcome)
     result.district = district
     return result
 
 
 def _facade_columns() -> tuple[str, ...]:
-    return (*measures.columns(has_metres=True), "building_id", "wall")
+    own = (x for x in measures.columns(has_metres=True) if x not in measures.CHECK_COLUMNS)
+    return (*own, "building_id", "wall")
 
 
 def _facade_row(streets: Streets, wall: int, view: SavedView, camera: Camera) -> measures.Row:
@@ -100,4 +100,4 @@ def _facade_row(streets: Streets, wall: int, view: SavedView, camera: Camera) ->
 
 def _pictures(shown: list[_Shown]) -> Iterator[Picture]:
     for entry, title, view in shown:
-        yield Picture(title, quote(os.fsencode(entry.file(view.picture))))
+        yield Picture(title, address_of(entry, view.picture), address_of(entry, view.plain_picture))

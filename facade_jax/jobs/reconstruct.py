@@ -16,9 +16,20 @@ from facade_jax.imaging.photo import IsMaskError, Photo, open_photo
 from facade_jax.imaging.pictures import coloured
 from facade_jax.imaging.results import is_layout
 from facade_jax.inference.parse import Parse
+from facade_jax.jobs.checking import checked_layout
 from facade_jax.jobs.loading import ModelOrPipeline, pipeline_of
 from facade_jax.jobs.model_sources import Classes, Sources
-from facade_jax.jobs.runner import Drafts, Job, Outcome, Photos, Run, as_paths, per_photo, running
+from facade_jax.jobs.runner import (
+    Drafts,
+    Inputs,
+    Job,
+    Outcome,
+    Photos,
+    Run,
+    as_paths,
+    per_photo,
+    running,
+)
 from facade_jax.jobs.runner.per_photo import Length, Points
 from facade_jax.jobs.summaries import is_survey
 from facade_jax.pipeline.building import FORMATS, Building, building_of, chosen_facade
@@ -52,7 +63,7 @@ def reconstruct(
     Lengths are in metres. Each of them, and each list of corners, may also be a CSV file.
 
     Args:
-        inputs: Photos, masks, or `survey`'s layouts.
+        inputs: Photos, masks, or `survey`'s layouts, to which its report's corrections apply.
         height: The distance from the ground to the eaves.
         floor_height: The distance from one floor to the next, for a facade without a `height`.
         depth: The distance from the front wall to the back.
@@ -71,6 +82,7 @@ def reconstruct(
         raise FacadeError(f"facades count from 1, so there is no facade {facade}")
     surveys = {x: x / "photos" for x in as_paths(inputs) if is_survey(x)}
     sources = Sources([surveys.get(x, x) for x in as_paths(inputs)], classes, photos)
+    sources.inputs = _without_rejected(sources.inputs, facade)
     tag = f".facade{facade}" * (facade > 1)
     files = tuple("{}" + tag + ending for ending in (*FORMATS, *OBJ_COMPANIONS))
     job = Job(f"reconstruct{tag}", "modelling", files)
@@ -90,11 +102,16 @@ def reconstruct(
                 raise FacadeError(f"{path}: none of the photos has its name")
             if path not in sizes:
                 raise FacadeError(f"{path}: lacks its height, ground or elevation in the CSV file")
-            return sizes[path] | {
-                "corners": outlines.get(path),
-                "photo": sources.textures.get(path),
-                "classes": path in sources.masks and sources.masks[path].own_classes,
-            }
+            own = checked_layout(path) if is_layout(path) else path
+            return (
+                sizes[path]
+                | ({} if own == path else {"corrections": own})
+                | {
+                    "corners": outlines.get(path),
+                    "photo": sources.textures.get(path),
+                    "classes": path in sources.masks and sources.masks[path].own_classes,
+                }
+            )
 
         def make(path: Path, drafts: Drafts) -> None:
             building = _building(path, sources, pipeline, sizes[path], outlines.get(path), facade)
@@ -104,6 +121,22 @@ def reconstruct(
 
         settings = {"generator": pipeline and pipeline.painter.saved.fingerprint()}
         return run.each(make, pipeline, settings, given)
+
+
+def _without_rejected(inputs: Inputs, facade: int) -> Inputs:
+    def is_rejected(path: Path) -> bool:
+        if not is_layout(path) or (own := checked_layout(path)) == path:
+            return False
+        return any(
+            x.check.review == "rejected" for x in read_layout(own).facades[facade - 1 : facade]
+        )
+
+    rejected = set(filter(is_rejected, inputs.within))
+    if len(rejected) == len(inputs.within):
+        raise FacadeError(f"only facades that were rejected are in {name_some(sorted(rejected))}")
+    if rejected:
+        say(f"Left out, as rejected in the report: {name_some(sorted(rejected))}")
+    return inputs._replace(within={x: own for x, own in inputs.within.items() if x not in rejected})
 
 
 def _sizes(
@@ -142,7 +175,7 @@ def _building(
     with stage("decode"):
         photo = open_photo(sources.textures[path]) if path in sources.textures else None
     if is_layout(path):
-        layout = read_layout(path)
+        layout = read_layout(checked_layout(path))
         if photo and layout.projection != "perspective":
             say(f"{path}: is of a panorama, so its model has colours and no texture")
             photo = None
@@ -158,6 +191,8 @@ def _building(
         picture = photo or Photo(coloured(labels, classes), path)
         layout = scene_of(Parse.of_mask(picture, labels, classes), corners).layout
     facade = chosen_facade(layout, number, path)
+    if facade.check.height:
+        sizes = sizes | {"height": facade.check.height}
     clear = pipeline.painter(photo, pipeline(photo)).photo if pipeline and photo else None
     with naming(path):
         return building_of(path.stem, facade, Dimensions.checked(**sizes), clear)

@@ -44,6 +44,10 @@ class SavedView:
         return f"photos/{{}}.{self.number}.view.jpg"
 
     @property
+    def plain_picture(self) -> str:
+        return f"photos/{{}}.{self.number}.front.jpg"
+
+    @property
     def cells(self) -> str:
         return f"photos/{{}}.{self.number}.cells.png"
 
@@ -52,11 +56,7 @@ class SavedView:
             return Sighting(np.asarray(image.convert("L")), self.extent, self.eye, self.doubts)
 
     def wall_among(self, streets: Streets) -> int | None:
-        """None if the footprints have changed there."""
-        start, end = streets.footprints.frame.points(self.ends[::2], self.ends[1::2])
-        near, walls = streets.sightlines.around(start, SAME_PLACE).indices, streets.footprints.walls
-        misses = np.linalg.norm([walls.starts[near] - start, walls.ends[near] - end], axis=2)
-        return next(iter(near[misses.max(axis=0) <= SAME_PLACE].tolist()), None)
+        return wall_at(self.ends, streets)
 
 
 @dataclasses.dataclass(frozen=True)
@@ -70,6 +70,14 @@ class SavedViews:
 def ends_of(footprints: Footprints, walls: np.ndarray) -> np.ndarray:
     feet = np.stack([footprints.walls.starts[walls], footprints.walls.ends[walls]], axis=1)
     return np.stack(footprints.frame.positions(feet), axis=-1).reshape(-1, 4)
+
+
+def wall_at(ends: list[float], streets: Streets) -> int | None:
+    """None if the footprints have changed there."""
+    start, end = streets.footprints.frame.points(ends[::2], ends[1::2])
+    near, walls = streets.sightlines.around(start, SAME_PLACE).indices, streets.footprints.walls
+    misses = np.linalg.norm([walls.starts[near] - start, walls.ends[near] - end], axis=2)
+    return next(iter(near[misses.max(axis=0) <= SAME_PLACE].tolist()), None)
 
 
 def write_views(
@@ -89,6 +97,7 @@ def write_views(
         )
         with stage("write"):
             write_picture(drafts(own.picture), picture)
+            write_picture(drafts(own.plain_picture), view.picture)
             write_image(drafts(own.cells), Image.fromarray(sighting.cells))
     corrected = shot and shot.fix.station.pose(streets.footprints.frame)
     header = {"generator": GENERATOR, "format_version": FORMAT_VERSION}
@@ -111,7 +120,7 @@ def _described(look: Look, length: float) -> tuple[dict[str, Any], np.ndarray]:
     picture = look.parse.overlay()
     if (box := wall_in_view(look.sighting, length)) is None:
         return {"flags": "no_facade"}, picture
-    corners = np.array([box[:2], box[2:0:-1], box[2:], box[::3]])
+    corners = box.corners
     scene = scene_of(look.parse, corners.ravel().tolist())
     row = dataclasses.replace(scene, height=box.height / look.view.extent.scale).rows()[0]
     return row, draw_outlines(picture, [corners], (255, 255, 255), 2)

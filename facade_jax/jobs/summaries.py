@@ -1,25 +1,33 @@
 """The files of a survey that cover all its photos."""
 
-import itertools
+import dataclasses
 import os
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple
 from urllib.parse import quote
 
-import numpy as np
-
-from facade_jax.export import coco, report, tables
+from facade_jax.export import coco, tables
+from facade_jax.export.report.page import Item, write_page
 from facade_jax.facade import measures
-from facade_jax.facade.layout import read_layout
-from facade_jax.imaging.classes import palette
+from facade_jax.facade.corrections import read_corrections
 from facade_jax.imaging.results import Entry, read_record
+from facade_jax.jobs.checking import (
+    DETAILS,
+    LAYOUT,
+    Checked,
+    Desk,
+    checked,
+    give_keys,
+    write_checked,
+)
 from facade_jax.jobs.runner import Run, publishing
 from facade_jax.jobs.runner.adoption import SURVEY_CHECKSUMS
 from facade_jax.jobs.runner.names import titles
+from facade_jax.progress import tracked
 
 CSV, REPORT, GEOJSON, COCO = FILES = "facades.csv", "report.html", "facades.geojson", "coco.json"
-LAYOUT, COCO_PART = "photos/{}.layout.json", "photos/{}.coco.json"
+COCO_PART = "photos/{}.coco.json"
 
 
 class Survey(NamedTuple):
@@ -57,23 +65,44 @@ def finished(
 
 def summarise(run: Run, classes: Sequence[str]) -> list[measures.Row]:
     """From the saved layouts of all the folder's photos, whichever run or shard wrote them."""
-    record, rows, shown, parts = run.record, [], [], {}
+    record, rows, items = run.record, [], list[Item]()
     entries, faults = finished(run, lambda _: (LAYOUT, COCO_PART))
-    for title, entry in entries.items():
-        layout = read_layout(record.path(entry, LAYOUT))
-        own, size = measures.rows_of(layout, title, entry.height), (layout.width, layout.height)
-        pictures = quote(os.fsencode(entry.file("photos/{}")))
-        for row, facade in itertools.zip_longest(own, layout.facades):
-            outline = np.divide(facade.photo_polygon, size).round(3).tolist() if facade else []
-            shown.append(row | {"pictures": pictures, "outline": outline})
-        rows += own
-        parts[title] = record.path(entry, COCO_PART)
-
-    columns = measures.columns(has_metres=any(entry.height for entry in entries.values()))
-    colours = dict(zip(classes, palette(classes).tolist(), strict=True))
-    with publishing(record, run.job.name) as drafts:
+    give_keys(record, entries.values())
+    desk = Desk(read_corrections(record.folder))
+    with publishing(record, run.job.name, whole=True) as drafts:
+        for title in tracked("summarising", entries):
+            photo = checked(record, entry := entries[title], desk)
+            write_checked(record, entry, photo, classes, drafts)
+            rows += measures.rows_of(photo.layout, title, entry.height)
+            items += _items(photo, title, entry)
+        heights = [x.height for x in entries.values()] + [row["height_m"] for row in rows]
+        columns = measures.columns(has_metres=any(heights))
         tables.write_csv(drafts(CSV), rows, columns)
         tables.write_geojson(drafts(GEOJSON), rows, columns)
+        parts = {title: record.path(entry, COCO_PART) for title, entry in entries.items()}
         coco.write_coco(drafts(COCO), parts, classes)
-        report.write_report(drafts(REPORT), shown, faults, colours)
+        write_page(drafts(REPORT), items, desk.close(), {"kind": "facades", "failed": faults})
     return rows
+
+
+def _items(photo: Checked, title: str, entry: Entry) -> Iterator[Item]:
+    """The page adds the reviews, the storeys and the metres itself, since they may change."""
+    pairs = zip(photo.layout.facades, photo.found.facades, strict=True)
+    facades = [dataclasses.replace(facade, check=found.check) for facade, found in pairs]
+    rows = measures.rows_of(dataclasses.replace(photo.layout, facades=facades), title)
+    common = {"files": address_of(entry, "photos/{}"), "height": entry.height}
+    if not facades:
+        yield Item(rows[0], None, None, common | {"key": entry.key})
+    for at, facade in enumerate(facades):
+        wall, areas = facade.wall, facade.areas
+        sizes = wall.height, wall.width, areas.gross, areas.windows, areas.shops
+        about = common | {
+            "plane": facade.plane,
+            "sizes": sizes,
+            "hasDetails": DETAILS in entry.files,
+        }
+        yield Item(rows[at], photo.subjects[at], photo.corrections.get(at), about)
+
+
+def address_of(entry: Entry, pattern: str) -> str:
+    return quote(os.fsencode(entry.file(pattern)))

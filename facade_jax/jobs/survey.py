@@ -1,23 +1,28 @@
 """Surveying folders of photos: windows, floors and window-to-wall ratios."""
 
+import functools
 from pathlib import Path
 from typing import Any
 
 from facade_jax.city.choice import VIEWS, checked_views
 from facade_jax.city.footprints import Footprints, read_footprints
 from facade_jax.errors import FacadeError, name_some
-from facade_jax.export import coco, labelme, report
+from facade_jax.export import coco, labelme
+from facade_jax.export.report.details import details_of, write_details
+from facade_jax.export.report.pictures import preview
+from facade_jax.facade.corrections import read_corrections
 from facade_jax.facade.surfaces import surface_table
 from facade_jax.imaging.pictures import write_picture
 from facade_jax.inference.parse import PARSE_FILES
-from facade_jax.jobs import summaries
+from facade_jax.jobs import edited_labels, summaries
+from facade_jax.jobs.checking import DETAILS, LAYOUT
 from facade_jax.jobs.district import DISTRICT, survey_district
 from facade_jax.jobs.loading import ModelOrPipeline, pipeline_of
 from facade_jax.jobs.runner import Drafts, Job, Photos, Run, per_photo, photos_in, running
 from facade_jax.jobs.runner.per_photo import ByPhoto, Length, Points
 from facade_jax.jobs.runner.plan import way_to
 from facade_jax.jobs.runner.record import LABELME
-from facade_jax.jobs.summaries import COCO_PART, LAYOUT, Survey
+from facade_jax.jobs.summaries import COCO_PART, Survey
 from facade_jax.pipeline.scene import Scene
 from facade_jax.profiling import stage
 from facade_jax.progress import say, warn
@@ -27,7 +32,7 @@ SMALL_COPY = "photos/{}.report-photo.jpg"
 SURVEY = Job(
     "survey",
     "surveying",
-    (LAYOUT, COCO_PART, LABELME, SMALL_COPY, *_OTHER_FILES),
+    (LAYOUT, COCO_PART, LABELME, SMALL_COPY, DETAILS, *_OTHER_FILES),
     summaries.FILES,
     SMALL_COPY,
 )
@@ -52,6 +57,9 @@ def survey(
 ) -> Survey:
     """Writes `facades.csv`, `report.html`, the exports and each photo's layout.
 
+    It applies the report's `corrections.json` if that lies in `out`, and measures a LabelMe file
+    or a mask that you have corrected there in place of the parse.
+
     With `footprints` it surveys a district. It then writes `walls.csv`, `buildings.csv` and the
     district's models, and its result also has the `district`, as a `MeasuredDistrict`.
 
@@ -69,6 +77,7 @@ def survey(
         options: The options of `load`.
     """
     inputs, reading = photos_in(photos), _given(id_field=id_field, crs=crs, layer=layer)
+    read_corrections(Path(out).expanduser())  # Refuses a damaged file before the long work.
     if footprints is not None:
         if misplaced := _given(height=height, corners=corners):
             raise FacadeError(f"footprints give each wall's size, so leave out {min(misplaced)}")
@@ -91,11 +100,18 @@ def survey(
         surface_table(pipeline.classes)  # Refuses an unsuitable model once.
         run.list_classes(pipeline.classes)
 
-        def make(path: Path, drafts: Drafts) -> None:
-            way = way_to(path, run.record.path(run.entries[path], LABELME).parent)
-            _write(pipeline.measure(path, corners=outlines.get(path)), drafts, way)
+        source = functools.cache(functools.partial(edited_labels.edited_labels, run))
 
-        outcome = run.each(make, pipeline, given=lambda path: {"corners": outlines.get(path)})
+        def make(path: Path, drafts: Drafts) -> None:
+            if pattern := source(path):
+                scene = edited_labels.measured(
+                    run, path, pattern, pipeline.classes, outlines.get(path)
+                )
+            else:
+                scene = pipeline.measure(path, corners=outlines.get(path))
+            _write(scene, drafts, way_to(path, run.record.path(run.entries[path], LABELME).parent))
+
+        outcome = run.each(make, pipeline, None, lambda x: {"corners": outlines.get(x)}, source)
         for path in outcome.done:
             _bring_up_to_date(run, path, heights.get(path))
         outlined = [(entry.id, outlines.get(path)) for path, entry in run.entries.items()]
@@ -132,9 +148,11 @@ def _write(scene: Scene, drafts: Drafts, way_to_photo: str) -> None:
     parse.write_files(drafts("photos/{}"))
     with stage("write"):
         scene.layout.write(drafts(LAYOUT))
-        write_picture(drafts(SMALL_COPY), report.preview(parse.photo.pixels))
-        for number, facade in enumerate(scene.facades, start=1):
-            write_picture(drafts(f"photos/{{}}.{number}.report-view.jpg"), facade.overlay())
+        write_picture(drafts(SMALL_COPY), preview(parse.photo.pixels))
+        for number, view in enumerate(scene.rectified, start=1):
+            write_picture(drafts(f"photos/{{}}.{number}.report-view.jpg"), view)
+        each = zip(scene.layout.facades, scene.cells, strict=True)
+        write_details(drafts(DETAILS), [details_of(*own, scene.sphere) for own in each])
     with stage("export"):
         coco.write_part(drafts(COCO_PART), parse.revision, parse.classes)
         labelme.write_labelme(drafts(LABELME), way_to_photo, parse.revision, parse.classes)

@@ -32,9 +32,7 @@ class Detection:
 
     @property
     def visibility(self) -> str:
-        if self.hidden_share < SEEN_BELOW:
-            return "seen"
-        return "partly hidden" if self.hidden_share < INFERRED_FROM else "inferred"
+        return visibility_of(self.hidden_share)
 
     def as_dict(self) -> dict[str, Any]:
         return {
@@ -45,6 +43,12 @@ class Detection:
             "visibility": self.visibility,
             "hidden_share": round(self.hidden_share, 4),
         }
+
+
+def visibility_of(hidden_share: float) -> str:
+    if hidden_share < SEEN_BELOW:
+        return "seen"
+    return "partly hidden" if hidden_share < INFERRED_FROM else "inferred"
 
 
 def describe_elements(

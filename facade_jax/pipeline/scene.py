@@ -10,9 +10,11 @@ import numpy as np
 from facade_jax.building.dimensions import checked_length, checked_points
 from facade_jax.city.panoramas import find_sphere_facades
 from facade_jax.errors import naming
-from facade_jax.export import report, tables
+from facade_jax.export import tables
+from facade_jax.export.report.pictures import drawn_view
 from facade_jax.facade import measures
 from facade_jax.facade.analysis import Found, find_facades
+from facade_jax.facade.cells import Cells
 from facade_jax.facade.layout import Element, Facade, Layout
 from facade_jax.facade.rectification import View
 from facade_jax.imaging.pictures import as_jpeg, outlined
@@ -39,7 +41,7 @@ class MeasuredFacade:
     @property
     def storeys(self) -> int:
         """The wall's height over the distance between rows of windows. An unscored estimate."""
-        return max(1, round(measures.height_in_floors(self.layout)))
+        return measures.storeys_of(self.layout)
 
     @property
     def elements(self) -> list[Element]:
@@ -52,7 +54,7 @@ class MeasuredFacade:
 
     def overlay(self) -> np.ndarray:
         """The view with each element's outline, as an RGB array."""
-        return report.drawn_view(self.view, self.layout)
+        return drawn_view(self.view, self.layout)
 
     def __repr__(self) -> str:
         return "<Facade {facade}: {windows} windows, ratio {window_wall_ratio}>".format(**self.row)
@@ -71,6 +73,8 @@ class Scene:
     """Their geometry, as it stands in `STEM.layout.json`."""
     rectifications: list[View]
     rectified: list[np.ndarray]
+    cells: list[Cells]
+    sphere: Sphere | None
     height: float | None = None
     """The largest facade's height, in metres from the ground to the eaves."""
 
@@ -112,9 +116,11 @@ class Scene:
         return as_jpeg(self.overlay())
 
 
-def sphere_scene_of(parse: Parse, sphere: Sphere, parser: Callable[[np.ndarray], Parse]) -> Scene:
+def sphere_scene_of(
+    parse: Parse, sphere: Sphere, parser: Callable[[np.ndarray], Parse] | None = None
+) -> Scene:
     with naming(parse.photo):
-        return _scene(parse, [], find_sphere_facades(parse, sphere, parser), "equirectangular")
+        return _scene(parse, [], find_sphere_facades(parse, sphere, parser), sphere)
 
 
 def scene_of(
@@ -125,12 +131,12 @@ def scene_of(
     """With a `parser`, each oblique facade is parsed again in its rectified view."""
     with naming(parse.photo):
         views, found = find_facades(parse, parser, checked_points("corners", corners, 4))
-    return _scene(parse, views, found, "perspective")
+    return _scene(parse, views, found, None)
 
 
-def _scene(parse: Parse, views: list[View], found: list[Found], projection: str) -> Scene:
+def _scene(parse: Parse, views: list[View], found: list[Found], sphere: Sphere | None) -> Scene:
     photo = parse.photo
     (height, width), (_, latitude, longitude, heading, *_) = parse.labels.shape, photo.metadata
-    facades = [x.facade for x in found]
+    facades, projection = [x.facade for x in found], "equirectangular" if sphere else "perspective"
     layout = Layout(photo.name, width, height, latitude, longitude, heading, facades, projection)
-    return Scene(parse, layout, views, [x.picture for x in found])
+    return Scene(parse, layout, views, [x.picture for x in found], [x.cells for x in found], sphere)

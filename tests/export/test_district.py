@@ -72,15 +72,15 @@ def street(tmp_path_factory):
 def test_the_tables_leave_blank_what_was_not_seen(street):
     assert sorted(x.name for x in street.iterdir()) == sorted(FILES)
     assert [",".join(x.values()) for x in rows_of(street / "walls.csv")[:4]] == [
-        "007,1,181.9,12.0,6.0,2,0.0417,2,1.0,",
-        "007,2,91.9,9.0,,,,0,,party_wall",
-        "007,3,1.9,12.0,,,,0,,unseen",
-        "007,4,271.9,9.0,6.0,2,0.2,1,0.5,mostly_hidden",
+        "007,1,181.9,12.0,6.0,2,0.0417,2,1.0,,,",
+        "007,2,91.9,9.0,,,,0,,party_wall,,",
+        "007,3,1.9,12.0,,,,0,,unseen,,",
+        "007,4,271.9,9.0,6.0,2,0.2,1,0.5,mostly_hidden,,",
     ]
     assert [",".join(x.values()) for x in rows_of(street / "buildings.csv")] == [
-        f"007,2,6.0,{(3 + 0.2 * 54) / (72 + 54):.4f},,,0.0417,0.2",
-        "Bäckerei/2,1,3.0,0.0,,,0.0,",
-        "'=far,,,,,,,",
+        f"007,2,6.0,{(3 + 0.2 * 54) / (72 + 54):.4f},,,0.0417,0.2,",
+        "Bäckerei/2,1,3.0,0.0,,,0.0,,",
+        "'=far,,,,,,,,",
     ]
 
 

@@ -77,7 +77,7 @@ def test_the_files_shards_and_reruns(given, parser, tmp_path):
     for wall in walls:
         view = views.pop((wall["building_id"], wall["wall"]))
         assert float(view["height_m"]) == pytest.approx(float(wall["height_m"]), abs=0.2)
-    assert not views and (whole / "report.html").read_text().count("</script>") == 2
+    assert not views and (whole / "report.html").read_text().count("</script>") == 3
     for number, camera in enumerate(table(whole / "cameras.csv")):
         if camera["flags"] != "unused":
             place = street().footprints.frame.points(float(camera["lat"]), float(camera["lon"]))

@@ -210,8 +210,8 @@ def test_another_picture_in_a_photos_place_takes_nothing_of_its():
 
 def test_rows_follow_a_folder_that_is_renamed_or_copied():
     shoot("p/a.png", 3), shoot("p/b.png", 4)
+    facade_jax.survey("p", "s"), edit("s/labelme/a.json")
     facade_jax.survey("p", "s"), facade_jax.reconstruct("s", "m", height=9)
-    edit("s/labelme/a.json")
     Path("p").rename("q"), Path("q/b.png").unlink(), Path("s").rename("t")
     facade_jax.survey("q", "t"), facade_jax.reconstruct("t", "m", height=9)
     assert table(out="t") == {"a.png": 3} and list(Path("m").glob("*.glb")) == [Path("m/a.glb")]

@@ -87,8 +87,12 @@ class Record:
         return entry.photo_from(self.real_folder)
 
     def has_edits(self, entry: Entry) -> bool:
-        files = ((self.path(entry, x), own) for x, own in entry.files.items() if own != UNKNOWN)
-        return any(path.exists() and digest_of(path) != own for path, own in files)
+        return any(self.is_edited(entry, pattern) for pattern in entry.files)
+
+    def is_edited(self, entry: Entry, pattern: str) -> bool:
+        path, own = self.path(entry, pattern), entry.files.get(pattern, UNKNOWN)
+        ours = own, entry.replaced.get(pattern)
+        return own != UNKNOWN and path.exists() and digest_of(path) not in ours
 
     def check_free(self, entry: Entry, patterns: Iterable[str]) -> None:
         for path in (self.path(entry, x) for x in patterns if x not in entry.files):
@@ -108,16 +112,18 @@ class Record:
         drafts: Mapping[str, Path],
         edit_stays: Callable[[str, Collection[str]], bool],
         whole: bool,
+        source: str | None = None,
     ) -> None:
         """Puts the drafts in place, and leaves the entry unfinished for the caller to save.
 
         An edited file stays if `edit_stays(pattern, the files that come out as before)`,
         and is otherwise set aside. If the drafts are the `whole` result, its other files go.
+        The edited file that is their `source` is left as it is, and still counts as edited.
         """
-        new = {pattern: digest_of(path) for pattern, path in drafts.items()}
+        new = {pattern: digest_of(path) for pattern, path in drafts.items() if pattern != source}
         with self.locked():
             self.check_free(entry, new)
-            stale = [pattern for pattern in entry.files if whole and pattern not in new]
+            stale = [x for x in entry.files if whole and x not in new and x != source]
             paths = {x: self.path(entry, x) for x in (*new, *stale)}
             present = {x: digest_of(path) for x, path in paths.items() if path.exists()}
             as_before = {x for x in new if new[x] in (entry.files.get(x), present.get(x))}

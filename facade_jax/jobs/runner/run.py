@@ -94,11 +94,13 @@ class Run:
         pipeline: Pipeline | None,
         settings: Mapping[str, Any] | None = None,
         given: Callable[[Path], Mapping[str, Any]] = lambda _: {},
+        source: Callable[[Path], str | None] = lambda _: None,
     ) -> Outcome:
         """Calls `make(photo, drafts)` for each photo that has no results that still hold.
 
         They follow from the photo, the pipeline, any other `settings` that all share, and what is
-        `given` for that photo, in which a path stands for that file's contents.
+        `given` for that photo, in which a path stands for that file's contents. A photo's `source`
+        is the pattern of a result that the user has edited, and from which the others now follow.
         """
         shared, at_once = {"version": __version__, **(settings or {})}, 2
         if pipeline:
@@ -109,7 +111,7 @@ class Run:
 
         def attempt(photo: Path) -> str:
             try:
-                if not self._renew(photo, make, shared, given(photo)):
+                if not self._renew(photo, make, shared, given(photo), source(photo)):
                     unchanged.append(photo)
             except Exception as error:  # One odd photo must not cost the thousands after it.
                 if not (isinstance(error, IsMaskError) and self.inputs.is_from_folder(photo)):
@@ -158,9 +160,12 @@ class Run:
         make: Callable[[Path, Drafts], None],
         settings: Mapping[str, Any],
         given: Mapping[str, Any],
+        source: str | None,
     ) -> bool:
         """Whether the photo had to be done."""
         entry, state = self.entries[photo], state_of(photo)
+        if source:
+            settings = {**settings, "source": self.record.path(entry, source)}
         with stage("decode"):
             digest = input_digest(photo)
             # As the record will give them back. Some results hold the photo's name.
@@ -180,7 +185,7 @@ class Run:
                 make(photo, drafts)
                 written = drafts.written(self.job.files)
                 with stage("write"):
-                    self.record.commit(entry, written, edit_stays, whole=True)
+                    self.record.commit(entry, written, edit_stays, whole=True, source=source)
         if not is_done or entry.fault or (entry.size, entry.modified) != state:
             entry.settings, entry.given, entry.fault = settings, dict(given), ""
             entry.digest, (entry.size, entry.modified) = digest, state

@@ -1,20 +1,13 @@
-"""The survey's report: one page that opens offline, and the pictures that it shows."""
-
-import json
-from collections.abc import Mapping, Sequence
-from pathlib import Path
-from typing import Any
+"""A small copy of a photo, and a frontal view with its elements drawn in."""
 
 import numpy as np
 
 from facade_jax.facade.layout import Facade
-from facade_jax.files import write_bytes
 from facade_jax.imaging.classes import ECP_COLOURS
 from facade_jax.imaging.pictures import draw_outlines
 from facade_jax.imaging.scaling import resize, size_within
 
 LONGEST_SIDE = 1200
-_TEMPLATE = Path(__file__).with_name("report.html")
 
 
 def preview(photo: np.ndarray) -> np.ndarray:
@@ -31,17 +24,3 @@ def drawn_view(picture: np.ndarray, facade: Facade) -> np.ndarray:
         if element.visibility == "inferred":
             draw_outlines(drawn, np.reshape([*box, *box[::3], *box[2:0:-1]], (2, 2, 2)), colour, 1)
     return drawn
-
-
-def write_report(
-    path: Path, rows: Sequence[dict[str, Any]], failed: Sequence[str], colours: Mapping[str, Any]
-) -> None:
-    """Each row also has the start of its `pictures`' address, and its wall's `outline`."""
-    write_page(path, _TEMPLATE, {"rows": rows, "failed": failed, "colours": colours})
-
-
-def write_page(path: Path, template: Path, contents: Mapping[str, Any]) -> None:
-    data = json.dumps(contents, separators=(",", ":"))
-    # The page sets all of it as text, so only the script element's own end needs guarding.
-    page = template.read_text("utf-8").replace("{{data}}", data.replace("<", "\\u003c"))
-    write_bytes(path, page.encode())

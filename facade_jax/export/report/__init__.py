@@ -1,0 +1,1 @@
+"""The survey's report: one page that opens offline, and the files that it shows."""

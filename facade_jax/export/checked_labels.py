@@ -1,5 +1,6 @@
 """A photo's LabelMe shapes with the report's corrections drawn in, to train on."""
 
+import itertools
 from collections.abc import Sequence
 from typing import Any
 
@@ -26,13 +27,17 @@ def checked_shapes(
         if not facade.check.is_vouched_for:
             drawn.append(shape_of(UNLABELLED, np.array(before.photo_polygon)))
             continue
-        # Its windows are those that were counted, which a second parse may have found.
-        counted = [x for x in (*before.elements, *facade.elements) if x.kind == "window"]
-        corners = [*before.photo_polygon, *(x for own in counted for x in own.photo_polygon)]
-        area = cv2.convexHull(np.array(corners, np.float32))
-        kept = [x for x in kept if not _is_window_in(x, area)]
-        windows = (x for x in facade.elements if x.kind == "window")
-        drawn += [shape_of(window, np.array(x.photo_polygon)) for x in windows]
+        old, new = (
+            [x.photo_polygon for x in own.elements if x.kind == "window"]
+            for own in (before, facade)
+        )
+        if "labels" in facade.check.corrected:  # The user's own shapes stay, unless removed since.
+            areas, new = [x for x in old if x not in new], [x for x in new if x not in old]
+        else:  # The windows that were counted may be those of a second parse.
+            areas = [[*before.photo_polygon, *itertools.chain(*old)]]
+        hulls = [cv2.convexHull(np.array(area, np.float32)) for area in areas]
+        kept = [x for x in kept if not any(_is_window_in(x, hull) for hull in hulls)]
+        drawn += [shape_of(window, np.array(polygon)) for polygon in new]
         for label, outer, inner in ((wall, facade, before), (UNLABELLED, before, facade)):
             strips = _strips(outer.wall, inner.wall)
             drawn += [shape_of(label, project(to_photo, x.corners)) for x in strips]

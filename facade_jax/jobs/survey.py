@@ -112,6 +112,10 @@ def survey(
             _write(scene, drafts, way_to(path, run.record.path(run.entries[path], LABELME).parent))
 
         outcome = run.each(make, pipeline, None, lambda x: {"corners": outlines.get(x)}, source)
+        if edited := [
+            run.record.path(run.entries[x], own) for x in outcome.done if (own := source(x))
+        ]:
+            say(f"Measured your corrected labels in place of the parse: {name_some(edited)}")
         for path in outcome.done:
             _bring_up_to_date(run, path, heights.get(path))
         outlined = [(entry.id, outlines.get(path)) for path, entry in run.entries.items()]

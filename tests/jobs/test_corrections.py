@@ -104,6 +104,7 @@ def test_corrected_labels_replace_the_parse_until_they_are_deleted(
     )
     assert survey()[0] == row and colour_parser.calls == calls and modelled() == (5, 10)
     assert open_dataset("folder", Path("s/checked/labelme")).stems == ("a",)
+    assert Path("s/checked/labelme/a.json").read_text().count('"window"') == 5
     colour_parser.refine = "none"
     assert survey()[0] == row and path.read_bytes() == edited
     path.unlink()

@@ -53,8 +53,9 @@ def write_page(
         f"report/{x.name}": "data:text/javascript;base64," + b64encode(x.read_bytes()).decode()
         for x in sorted(WEB.glob("*.js"))
     }
+    style = "".join(x.read_text("utf-8") for x in sorted(WEB.glob("*.css")))
     parts = {
-        "style": f"<style>\n{(WEB / 'style.css').read_text('utf-8')}</style>",
+        "style": f"<style>\n{style}</style>",
         "modules": f'<script type="importmap">{as_script({"imports": modules})}</script>',
         "data": f'<script id="data" type="application/json">{as_script(data)}</script>',
     }

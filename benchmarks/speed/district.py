@@ -1,11 +1,15 @@
-"""How the matching of a district grows, and what one panorama costs beside its parses.
+"""How the matching of a district grows, and what one panorama costs.
 
-    python -m benchmarks.speed.district [--footprints 10000 100000]
+    python -m benchmarks.speed.district [--footprints 10000 100000] [--model DIR]
 
 Each size runs in a new process. The town is a grid of blocks of ten terraced houses, with a
 panorama for every ten houses. Times are processor seconds, and memory is the process's peak.
+
+The panoramas are those of `survey --example`, from files to files. They are surveyed twice, and the
+second time the network's answers are replayed, which leaves the time of everything else.
 """
 
+import hashlib
 import math
 import tempfile
 import time
@@ -14,20 +18,18 @@ from pathlib import Path
 import numpy as np
 import shapely
 
+import facade_jax
 from benchmarks.harness import command
 from benchmarks.harness.tables import by_column
 from benchmarks.harness.workers import Worker, peak_megabytes
 from facade_jax.city.choice import VIEWS
 from facade_jax.city.footprints import footprints_of
-from facade_jax.city.frontal import WallView
 from facade_jax.city.looking import Streets
 from facade_jax.city.outlines import Outlines
 from facade_jax.city.poses import Pose
-from facade_jax.city.rendered import RenderedDistrict
-from facade_jax.data.synthesis.district import plan_town, render_front
+from facade_jax.data.synthesis import render_facade
 from facade_jax.imaging.metadata import Metadata
-from facade_jax.imaging.photo import open_photo
-from facade_jax.imaging.pictures import write_picture
+from facade_jax.jobs import example
 
 HOUSE, BLOCK, ORIGIN = np.array([12, 15]), np.array([78, 48]), np.array([500_000, 5_000_000])
 """In metres. A block is five houses by two, with a street of 18 m on each side."""
@@ -59,37 +61,42 @@ def matching(count: int) -> dict[str, str]:
     }
 
 
-def panorama() -> dict[str, str]:
-    rng = np.random.default_rng(0)
-    district = RenderedDistrict(plan_town(rng, [render_front(rng) for _ in range(16)]), seed=0)
-    streets, size, times = Streets(district.footprints), district.projection.size, []
-    chosen = streets.assign([streets.place(x, size, Metadata()) for x in district.poses], VIEWS)
-    with tempfile.TemporaryDirectory() as folder:
-        for number in range(0, len(chosen), 4):
-            write_picture(path := Path(folder, "a.jpg"), district.view(number).photo)
-            marks = [time.process_time()]
-            photo = open_photo(path)
-            marks.append(time.process_time())
-            shot = streets.locate(photo, district.poses[number])
-            marks.append(time.process_time())
-            for wall in chosen[number]:
-                WallView.of(shot.pyramid, shot.fix, wall)
-            times.append(np.diff([*marks, time.process_time()]))
-    steps = zip(
-        ("Decoding", "Correcting its pose", "Rendering its views"), np.median(times, 0), strict=True
-    )
-    views = f"{np.mean(list(map(len, chosen))):.1f}"
-    return {name: f"{seconds:.2f} s" for name, seconds in steps} | {"Views to parse": views}
+def panorama(model: Path | None) -> dict[str, str]:
+    pipeline, answers, seconds = facade_jax.load(model), dict[bytes, np.ndarray](), []
+    pipeline(render_facade(0).photo)  # Compiles.
+    predict = pipeline.parser.predict
+
+    def replaying(photo: np.ndarray) -> np.ndarray:
+        if (key := hashlib.sha1(photo.tobytes()).digest()) not in answers:
+            answers[key] = predict(photo)
+        return answers[key]
+
+    vars(pipeline.parser)["predict"] = replaying
+    with tempfile.TemporaryDirectory() as scratch:
+        folder = example.write_street(scratch)
+        given = {"footprints": folder / example.FOOTPRINTS, "poses": folder / example.POSES}
+        for out in (folder / "first", folder / "replayed"):
+            start = time.process_time()
+            done = facade_jax.survey(folder / example.PANORAMAS, out, pipeline, **given).done
+            seconds.append((time.process_time() - start) / len(done))
+    return {
+        "Views that are parsed": f"{len(answers) / len(done):.1f}",
+        "The network": f"{seconds[0] - seconds[1]:.2f} s",
+        "Everything else": f"{seconds[1]:.2f} s",
+    }
 
 
 def main() -> None:
-    arguments = command.argument_parser(__doc__)
-    arguments.add_argument("--footprints", type=int, nargs="+", default=[10_000, 100_000])
-    columns = {}
-    for count in arguments.parse_args().footprints:
+    add = (arguments := command.argument_parser(__doc__)).add_argument
+    add("--footprints", type=int, nargs="*", default=[10_000, 100_000])
+    add("--model", type=Path, metavar="DIR")
+    args, columns = arguments.parse_args(), {}
+    for count in args.footprints:
         with Worker() as worker:
             columns[f"{count:,} footprints"] = worker.call(f"{__spec__.name}:matching", count)
-    print(by_column(columns), by_column({"A 4096x2048 panorama": panorama()}), sep="\n\n")
+    if columns:
+        print(by_column(columns), end="\n\n", flush=True)
+    print(by_column({"A 4096x2048 panorama": panorama(args.model)}))
 
 
 if __name__ == "__main__":

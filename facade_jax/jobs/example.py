@@ -40,6 +40,13 @@ def survey_example(out: Path | str, model: ModelOrPipeline = None, **options: An
 
     The footprints hold each house's true height. `options` are `survey`'s.
     """
+    folder = write_street(out)
+    options |= {"footprints": folder / FOOTPRINTS, "poses": folder / POSES}
+    return survey(folder / PANORAMAS, out, model, **options)
+
+
+def write_street(out: Path | str) -> Path:
+    """Returns the folder that holds `example/`."""
     rng = np.random.default_rng(_SEED)
     fronts = [render_front(rng) for _ in range(16)]
     town = plan_town(rng, fronts, blocks=(2, 1), sides=(44, 50), spacing=12)
@@ -51,8 +58,7 @@ def survey_example(out: Path | str, model: ModelOrPipeline = None, **options: An
             rows.append(dict(zip(("photo", "lat", "lon", "heading"), (name, *pose), strict=False)))
         write_csv(drafts.folder / POSES, rows, list(rows[0]))
         write_json(drafts.folder / FOOTPRINTS, _geojson(district), indent=None)
-    options |= {"footprints": record.folder / FOOTPRINTS, "poses": record.folder / POSES}
-    return survey(record.folder / PANORAMAS, out, model, **options)
+    return record.folder
 
 
 def _geojson(district: RenderedDistrict) -> dict[str, Any]:

@@ -39,6 +39,8 @@ class Footprints:
     walls: Walls
     model: CityModel | None = None
     """Whose buildings they are, in the same order, if they came from a city model."""
+    path: Path | None = None
+    """The file that they were read from."""
 
     def __len__(self) -> int:
         return len(self.ids)
@@ -82,10 +84,10 @@ def read_footprints(
     path: Path | str, id_field: str = "id", crs: str | int | None = None, layer: str | None = None
 ) -> Footprints:
     """`crs` goes before the file's own, and `layer` chooses among a GeoPackage's."""
-    path = Path(path)
+    path = Path(path).expanduser()
     with naming(path):
         if not path.is_file():
-            raise FacadeError("no such file")
+            raise FacadeError("is a folder; give one file" if path.is_dir() else "no such file")
         if path.suffix.lower() not in SUFFIXES:
             raise FacadeError(f"footprints are read from {', '.join(SUFFIXES)}")
         if path.suffix.lower() in CITYGML:
@@ -94,13 +96,15 @@ def read_footprints(
             model = reading.read_cityjson(path, crs)
         else:
             outlines = read_gis_file(path, id_field, layer)
-            return footprints_of(outlines._replace(crs=str(crs) if crs else outlines.crs))
+            return footprints_of(outlines._replace(crs=str(crs or "") or outlines.crs), path=path)
         with expecting("a city model", path):
             outlines = reading.outlines_of(model, id_field)
-        return footprints_of(outlines, model)
+        return footprints_of(outlines, model, path)
 
 
-def footprints_of(outlines: Outlines, model: CityModel | None = None) -> Footprints:
+def footprints_of(
+    outlines: Outlines, model: CityModel | None = None, path: Path | None = None
+) -> Footprints:
     ids, shapes, crs = outlines
     corners = shapely.bounds(shapes)[shapely.get_dimensions(shapes) == 2, :2]
     if not len(corners := corners[np.isfinite(corners).all(axis=1)]):
@@ -119,4 +123,4 @@ def footprints_of(outlines: Outlines, model: CityModel | None = None) -> Footpri
     if model:
         walls = with_heights(walls, places, model, placement)
     walls = with_party_walls(walls, polygons)
-    return Footprints(ids, shapely.to_wkb(shapes), placement, polygons, walls, model)
+    return Footprints(ids, shapely.to_wkb(shapes), placement, polygons, walls, model, path)

@@ -36,8 +36,9 @@ class Horizon(NamedTuple):
         rays = cv2.split(cv2.transform(_band_rays(), rotation.T))
         way = Resampling(pyramid.projection, *pyramid.projection.pixels(*rays))
         band, is_shown = way.of_photo(pyramid.at(1 / STEP)), way.is_shown
-        # Clouds and wires do not reach down to the horizon.
-        is_solid = _widened(~open_sky(band, is_shown), 1, 7)
+        # The median removes wires, which would fence off the sky below them.
+        is_solid = _widened(~open_sky(cv2.medianBlur(band, 5), is_shown, COLUMNS // 2), 1, 7)
+        # Clouds do not reach down to the horizon.
         is_built = np.logical_and.accumulate(is_solid[::-1])[::-1] & is_shown
         is_within = ~_widened(~is_shown, 9, 1)
         counted = _widened(is_built, 9, 1) & is_within

@@ -21,6 +21,7 @@ from facade_jax.imaging.photo import Photo
 from facade_jax.imaging.projections import Projection, Pyramid, Sphere
 from facade_jax.inference.parse import Parse
 from facade_jax.profiling import stage
+from facade_jax.progress import warn
 
 TALLER = 1.8
 
@@ -108,4 +109,7 @@ def _projection_of(photo: Photo, pose: Pose) -> Projection:
         # Without tags, a panorama that lacks its poles is taken to lack as much of each.
         return metadata.sphere or Sphere(size, top=math.pi * size[0] / size[1])
     sphere = metadata.sphere if pose.field_of_view else sphere_of(photo.pixels, metadata)
+    if not (sphere or pose.field_of_view or metadata.focal_length) and has_sphere_shape(size):
+        advice = "if it is a panorama, give it a fov of 360 among the poses"
+        warn(f"{photo.name} is taken for an ordinary photo, as its sides do not meet; {advice}")
     return sphere or pose.pinhole(size, metadata)

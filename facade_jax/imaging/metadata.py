@@ -126,8 +126,13 @@ def is_round(photo: np.ndarray) -> bool:
         return False
     sides = np.hstack([photo[:, -(width := 1 + 3 * photo.shape[1] // 512) :], photo[:, :width]])
     small = cv2.resize(sides, (6, 256), interpolation=cv2.INTER_AREA)
-    steps = cv2.absdiff(small[:, 1:], small[:, :-1]).mean(axis=(0, 2))
-    return bool(steps[2] < 2.5 * (steps[[0, 1, 3, 4]].mean() + 0.1))
+    steps = np.sort(cv2.absdiff(small[:, 1:], small[:, :-1]).mean(axis=2), axis=0)
+
+    def is_seamless(rows: np.ndarray, most: float) -> bool:
+        return bool(rows[:, 2].mean() < most * (rows[:, [0, 1, 3, 4]].mean() + 0.1))
+
+    # An upright edge that happens to lie on the seam spoils only some of the rows.
+    return is_seamless(steps, 2.5) or is_seamless(steps[:160], 2)
 
 
 def kept_metadata(image: Image.Image) -> dict[str, Any]:

@@ -26,9 +26,9 @@ def blank_margins(photo: np.ndarray) -> np.ndarray:
     return resize_mask((regions == regions[0, 0])[1:-1, 1:-1], photo.shape)
 
 
-def open_sky(photo: np.ndarray, candidates: np.ndarray) -> np.ndarray:
+def open_sky(photo: np.ndarray, candidates: np.ndarray, side: int = WORKING_SIDE) -> np.ndarray:
     """bool: the candidates that are smooth, bright or blue, and joined to the photo's top."""
-    size = size_within(photo.shape, WORKING_SIDE)
+    size = size_within(photo.shape, side)
     small = resize(photo, size)
     grey = cv2.cvtColor(small, cv2.COLOR_RGB2GRAY)
     red, _, blue = cv2.split(small.astype(np.int16))

@@ -1,6 +1,7 @@
 """Surveying a district: each photo's views of the walls that were chosen for it."""
 
 import hashlib
+import os
 from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import Any
@@ -17,6 +18,7 @@ from facade_jax.facade.surfaces import surface_table
 from facade_jax.imaging.photo import header_of
 from facade_jax.jobs import district_summaries
 from facade_jax.jobs.runner import Drafts, Job, Run, per_photo
+from facade_jax.jobs.runner.record import ELSEWHERE
 from facade_jax.jobs.saved_views import VIEWS_FILE, ends_of, write_views
 from facade_jax.jobs.summaries import Survey
 from facade_jax.pipeline.pipeline import Pipeline
@@ -34,6 +36,7 @@ def survey_district(
     load: Callable[[], Pipeline],
 ) -> Survey:
     """Every shard matches all the photos, from their headers, and so chooses the same views."""
+    _check_inputs(run, footprints.path, poses)
     streets, given = Streets(footprints), _poses(run, poses)
     placed, faults = _placed(streets, run, given)
     chosen = dict(zip(placed, streets.assign(list(placed.values()), views), strict=True))
@@ -68,6 +71,16 @@ def survey_district(
         return (
             district_summaries.summarise(run, streets, outcome) if parts else Survey(None, *outcome)
         )
+
+
+def _check_inputs(run: Run, *files: Path | str | None) -> None:
+    """An earlier run's `cameras.csv` or `buildings.gpkg` may be given, but not be written over."""
+    results = {(run.record.folder / name).resolve() for name in district_summaries.FILES}
+    for file in (x for x in files if x is not None):
+        if not isinstance(file, str | os.PathLike):
+            raise FacadeError("give the poses as a CSV file here, or call `measure_district`")
+        if Path(file).expanduser().resolve() in results:
+            raise FacadeError(f"{file}: a result would take its place; {ELSEWHERE}")
 
 
 def _poses(run: Run, file: Path | str | None) -> dict[Path, Pose]:

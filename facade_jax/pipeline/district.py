@@ -2,7 +2,7 @@
 
 import os
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -46,14 +46,15 @@ class MeasuredDistrict(District):
 
 
 def district_of(
-    photos: Sequence[PhotoLike],
+    given: Iterable[PhotoLike],
     footprints: Footprints,
     poses: Sequence[Sequence[float | None] | None] | None,
     views: int,
     parser: "Parser",
 ) -> MeasuredDistrict:
-    if isinstance(photos, str | os.PathLike) or isinstance(poses, str | os.PathLike):
+    if any(isinstance(x, str) or not isinstance(x, Iterable | None) for x in (given, poses)):
         raise FacadeError("give lists of photos and poses here; for folders, call `survey`")
+    photos = list(given)
     poses = [None] * len(photos) if poses is None else poses
     if len(poses) != len(photos):
         raise FacadeError(f"there are {len(photos)} photos, but {len(poses)} poses")

@@ -1,7 +1,7 @@
 """The object that `load` returns: each step of a photo's way, on networks that are loaded once."""
 
 import threading
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -80,7 +80,7 @@ class Pipeline:
 
     def measure_district(
         self,
-        photos: Sequence[PhotoLike],
+        photos: Iterable[PhotoLike],
         footprints: Footprints | Path | str,
         poses: Sequence[Sequence[float | None] | None] | None = None,
         views: int = VIEWS,
@@ -93,7 +93,7 @@ class Pipeline:
             views: How many views of each wall are parsed.
         """
         if not isinstance(footprints, Footprints):
-            footprints = read_footprints(Path(footprints).expanduser())
+            footprints = read_footprints(footprints)
         return district_of(photos, footprints, poses, views, self.parser)
 
     def inpaint(self, photo: Source, mask: np.ndarray | Path | str | None = None) -> np.ndarray:

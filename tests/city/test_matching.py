@@ -7,6 +7,8 @@ import shapely
 
 from facade_jax.city.choice import choose_views
 from facade_jax.city.footprints import footprints_of
+from facade_jax.city.horizon import Horizon
+from facade_jax.city.levelling import Lines
 from facade_jax.city.looking import Streets
 from facade_jax.city.outlines import Outlines
 from facade_jax.city.poses import Pose, Station
@@ -14,7 +16,7 @@ from facade_jax.data.synthesis import CLASSES
 from facade_jax.data.synthesis.district import House, Town
 from facade_jax.data.synthesis.street_view import render_street_view
 from facade_jax.imaging.photo import Photo
-from facade_jax.imaging.projections import Sphere, wrapped
+from facade_jax.imaging.projections import Pyramid, Sphere, wrapped
 from tests.city.streets import front, in_colours, panorama, street
 
 
@@ -99,3 +101,21 @@ def test_a_photo_without_lines_keeps_its_pose_and_says_so():
     shot = Streets(district.footprints).locate(Photo(np.zeros((90, 120, 3), np.uint8)), pose)
     assert shot.doubts == ("rough_pose", "assumed_lens")
     assert shot.fix.station.pose(district.footprints.frame)[:3] == pytest.approx(pose[:3], abs=0.01)
+
+
+def test_a_panorama_is_known_with_an_edge_on_its_seam_and_a_doubt_is_named(caplog):
+    streets, pose, photo = Streets(street().footprints), street().poses[0], panorama(0).copy()
+    photo[300:380, :20] = 0
+    assert streets.locate(Photo(photo), pose).pyramid.projection.is_round and not caplog.text
+    photo[:, :20] = 0
+    assert not streets.locate(Photo(photo), pose).pyramid.projection.is_round
+    assert "give it a fov of 360" in caplog.text
+
+
+def test_the_sky_goes_on_below_a_wire():
+    photo = np.full((900, 1800, 3), (120, 170, 250), np.uint8)
+    photo[350:], photo[200] = (150, 90, 60), 30
+    horizon = Horizon.of(
+        Pyramid(photo, Sphere((900, 1800))), np.eye(3), Lines.between(np.zeros((0, 2, 3)))
+    )
+    assert np.degrees(horizon.skyline) == pytest.approx(20, abs=3)

@@ -50,7 +50,7 @@ def table(path):
 def test_a_district_in_memory(parser, tmp_path):
     town, photos = street().town, [panorama(x) for x in range(3)]
     poses = [x[:3] for x in street().poses]
-    district = facade_jax.load().measure_district(photos, street().footprints, poses, views=2)
+    district = facade_jax.load().measure_district(iter(photos), street().footprints, poses, 2)
     assert district.counts() == (4, 4) and parser.calls == 2 * 4
     for house, row in zip(town.houses, district.rows(), strict=True):
         ratios = [x for name, x in row.items() if name.startswith("wwr_") and x is not None]
@@ -65,6 +65,8 @@ def test_a_district_in_memory(parser, tmp_path):
         district.save(tmp_path)
     with pytest.raises(FacadeError, match="photo 2: has no position"):
         facade_jax.load().measure_district(photos[:2], street().footprints, [poses[0], None])
+    with pytest.raises(FacadeError, match="give lists"):
+        facade_jax.load().measure_district(Image.fromarray(photos[0]), street().footprints)
 
 
 def test_the_files_shards_and_reruns(given, parser, tmp_path):
@@ -94,6 +96,10 @@ def test_the_files_shards_and_reruns(given, parser, tmp_path):
         assert (out / name).read_text() == (whole / name).read_text()
     assert survey(poses=None)[1] == 0
     assert (out / "walls.csv").read_text() == (whole / "walls.csv").read_text()
+
+    for own in ({"poses": out / "cameras.csv"}, {"footprints": out / "buildings.gpkg"}):
+        with pytest.raises(FacadeError, match="a result would take its place"):
+            survey(id_field="building_id" if "footprints" in own else "name", **own)
 
     (photos / "2.jpg").unlink()
     result, calls = survey()

@@ -6,7 +6,7 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 from facade_jax.city.poses import Pose
-from facade_jax.errors import FacadeError
+from facade_jax.errors import FacadeError, name_some
 from facade_jax.jobs.runner.photo_table import (
     PHOTO_COLUMNS,
     by_photo,
@@ -14,6 +14,7 @@ from facade_jax.jobs.runner.photo_table import (
     readings_of,
     table_among,
 )
+from facade_jax.progress import warn
 from facade_jax.text import read_number
 
 # In each list, the first that a line fills goes before the rest. Mapillary's computed values are
@@ -57,14 +58,20 @@ def read_pose_table(path: Path, titles: Mapping[Path, str]) -> dict[Path, Pose]:
     # Mapillary's own writer puts the row's number under ID, before the photo's id.
     columns = {key: at for at, key in enumerate(keys)}
     used = next(x for x in NAMES if x in columns), *HEADINGS, *(x for own in PLACES for x in own)
+    fisheyes = list[str]()
 
     def pose_of(cells: list[str]) -> Pose:
         filled = {key: cells[at] for key, at in columns.items() if cells[at].lower() not in _BLANKS}
         heading = next((_degrees(filled[x]) for x in HEADINGS if x in filled), None)
         latitude, longitude = _place(filled)
+        if any(filled.get(x, "").lower() == "fisheye" for x in KINDS):
+            fisheyes.append(filled[used[0]])
         return Pose(latitude, longitude, heading, _field_of_view(filled)).checked()
 
-    return by_photo(path, table, [columns[x] for x in used if x in columns], titles, pose_of)
+    poses = by_photo(path, table, [columns[x] for x in used if x in columns], titles, pose_of)
+    if fisheyes:
+        warn(f"A fisheye bends walls, so flatten or leave out {name_some(fisheyes)}")
+    return poses
 
 
 def _place(cells: Mapping[str, str]) -> tuple[float, float] | tuple[None, None]:

@@ -38,6 +38,11 @@ def test_what_is_left_to_exif_and_what_tells_the_lens(tmp_path):
     assert read(tmp_path, header + 'perspective,"[0.5, 0, 0]"').field_of_view == pytest.approx(90)
 
 
+def test_a_fisheye_is_named(tmp_path, caplog):
+    read(tmp_path, "id,lat,lon,camera_type\nNAME,1,2,fisheye\nother,1,2,fisheye")
+    assert f"flatten or leave out {PHOTO.stem}\n" in caplog.text
+
+
 @pytest.mark.parametrize(
     ("text", "fault"),
     [

@@ -74,6 +74,7 @@ def find_sphere_facades(
             picture = way.of_photo(pyramid.at(focal))
         frontal = parser(picture) if parser else _seen_in(parse, way, picture)
         _, own = find_facades(frontal, view=View(np.eye(3), size, 0, "not needed"))
+        own = [x._replace(is_parsed_again=bool(parser)) for x in own]
         found += [_on_sphere(x, plane, sphere, to_rays) for x in own]
     return largest_first(found)
 

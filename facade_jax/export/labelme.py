@@ -1,5 +1,6 @@
 """A LabelMe file of a parse, for people to correct and to train on."""
 
+import itertools
 import json
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
@@ -11,6 +12,7 @@ import numpy as np
 
 from facade_jax import lafr
 from facade_jax.errors import FacadeError
+from facade_jax.facade.layout import Facade
 from facade_jax.files import read_json, write_json
 from facade_jax.lafr.instances import on_grid, stride_for
 from facade_jax.vocabulary import ELEMENTS, classes_among
@@ -20,14 +22,38 @@ SMALLEST = 0.0005
 """Of the photo. A smaller region is not worth a shape."""
 
 
-def write_labelme(path: Path, way: str, revision: lafr.Revision, classes: Sequence[str]) -> None:
-    """`way` leads from the file's folder to the photo."""
-    polygons = [*_surfaces(revision.labels, classes)]
-    polygons += [(element.class_name, element.polygon) for element in revision.elements]
+def write_labelme(
+    path: Path,
+    way: str,
+    revision: lafr.Revision,
+    classes: Sequence[str],
+    parsed_again: Sequence[Facade] = (),
+    lap: float = 0,
+) -> None:
+    """`way` leads from the file's folder to the photo.
+
+    A facade that was `parsed_again` from the front has the elements that were counted there. A
+    panorama's `lap` is the width after which it repeats.
+    """
+    elements = [(element.class_name, element.polygon) for element in revision.elements]
+    counted = []
+    for facade, shift in itertools.product(parsed_again, sorted({-lap, 0, lap})):
+        wall = np.add(facade.photo_polygon, (shift, 0))
+        elements = [x for x in elements if not lies_in(x[1], wall)]
+        for element in facade.elements:
+            points = np.add(element.photo_polygon, (shift, 0))
+            if points[:, 0].max() > 0 and points[:, 0].min() < revision.labels.shape[1]:
+                counted.append((classes[classes_among([element.kind], classes)[0]], points))
+    polygons = _surfaces(revision.labels, classes) + elements + counted
     shapes = [shape_of(name, points) for name, points in polygons if len(points) >= 3]
     height, width = revision.labels.shape
     photo = {"imagePath": way, "imageData": None, "imageHeight": height, "imageWidth": width}
     write_json(path, {"version": "5.5.0", "flags": {}, "shapes": shapes, **photo}, indent=None)
+
+
+def lies_in(points: np.ndarray, area: np.ndarray) -> bool:
+    """Whether their middle does."""
+    return cv2.pointPolygonTest(area.astype(np.float32), points.mean(axis=0).tolist(), False) >= 0
 
 
 def shape_of(label: str, points: np.ndarray) -> dict[str, Any]:

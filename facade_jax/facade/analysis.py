@@ -45,6 +45,7 @@ class Found(NamedTuple):
     picture: np.ndarray
     """The rectified photo."""
     cells: Cells
+    is_parsed_again: bool
 
 
 class _Frontal(NamedTuple):
@@ -86,7 +87,8 @@ def find_facades(
 
     found = []
     for plane, frontal in enumerate(frontals):
-        if parser and frontal.view.obliqueness >= PARSE_AGAIN_FROM:
+        again = bool(parser and frontal.view.obliqueness >= PARSE_AGAIN_FROM)
+        if parser and again:
             frontal = _parsed_again(frontal, parser(frontal.picture), table)
         with stage("structure"):
             give_shops_their_glass(frontal.surfaces)
@@ -102,7 +104,8 @@ def find_facades(
                     is_row = corners is None and may_be_row(part.picture, is_plain, windows)
                     flags = quality_flags(facade, photo.shape, segments, is_row)
                     facade = dataclasses.replace(facade, flags=flags)
-                    found.append(Found(facade, part.picture, Cells.of(part.surfaces, part.hidden)))
+                    cells = Cells.of(part.surfaces, part.hidden)
+                    found.append(Found(facade, part.picture, cells, again))
     return views, largest_first(found)
 
 

@@ -56,8 +56,9 @@ class Correction(msgspec.Struct, frozen=True, forbid_unknown_fields=True, omit_d
         boxes = self.subject.wall, self.wall or self.subject.wall, *self.removed, *self.added
         if any(left >= right or top >= bottom for left, top, right, bottom in boxes):
             raise ValueError("a box is left, top, right and bottom, and must have an area")
-        if np.linalg.matrix_rank(np.reshape(self.subject.frame, (3, 3))) < 3:
-            raise ValueError("a frame must have an inverse")
+        frame = np.reshape(self.subject.frame, (3, 3))
+        if not np.isfinite(frame).all() or np.linalg.matrix_rank(frame) < 3:
+            raise ValueError("a frame must be finite, and have an inverse")
 
     @property
     def is_drawn(self) -> bool:

@@ -127,7 +127,9 @@ def write_checked(
     if is_wanted and layout.projection == "perspective" and labelme.exists():
         document, name = read_json(labelme), entry.file(CHECKED_LABELS + "{}.json")
         with expecting("a LabelMe annotation", labelme):
-            shapes = checked_shapes(document["shapes"], found.facades, layout.facades, classes)
+            shapes = checked_shapes(
+                document["shapes"], found.facades, layout.facades, photo.corrections, classes
+            )
         way = way_to(record.place(entry), (record.folder / name).parent)
         changes = {"shapes": shapes, "imagePath": way, "imageData": None}
         write_json(drafts.folder / name, document | changes, indent=None)

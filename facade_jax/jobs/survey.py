@@ -1,6 +1,7 @@
 """Surveying folders of photos: windows, floors and window-to-wall ratios."""
 
 import functools
+import math
 from pathlib import Path
 from typing import Any
 
@@ -159,7 +160,10 @@ def _write(scene: Scene, drafts: Drafts, way_to_photo: str) -> None:
         write_details(drafts(DETAILS), [details_of(*own, scene.sphere) for own in each])
     with stage("export"):
         coco.write_part(drafts(COCO_PART), parse.revision, parse.classes)
-        labelme.write_labelme(drafts(LABELME), way_to_photo, parse.revision, parse.classes)
+        lap = math.tau * scene.sphere.focal if scene.sphere else 0
+        labelme.write_labelme(
+            drafts(LABELME), way_to_photo, parse.revision, parse.classes, scene.parsed_again, lap
+        )
 
 
 def _bring_up_to_date(run: Run, photo: Path, height: float | None) -> None:

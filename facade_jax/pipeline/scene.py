@@ -74,6 +74,7 @@ class Scene:
     rectifications: list[View]
     rectified: list[np.ndarray]
     cells: list[Cells]
+    parsed_again: list[Facade]
     sphere: Sphere | None
     height: float | None = None
     """The largest facade's height, in metres from the ground to the eaves."""
@@ -138,5 +139,8 @@ def _scene(parse: Parse, views: list[View], found: list[Found], sphere: Sphere |
     photo = parse.photo
     (height, width), (_, latitude, longitude, heading, *_) = parse.labels.shape, photo.metadata
     facades, projection = [x.facade for x in found], "equirectangular" if sphere else "perspective"
+    again = [x.facade for x in found if x.is_parsed_again]
     layout = Layout(photo.name, width, height, latitude, longitude, heading, facades, projection)
-    return Scene(parse, layout, views, [x.picture for x in found], [x.cells for x in found], sphere)
+    return Scene(
+        parse, layout, views, [x.picture for x in found], [x.cells for x in found], again, sphere
+    )

@@ -18,7 +18,7 @@ from facade_jax.imaging.results import read_record
 from facade_jax.vocabulary import IGNORE
 from tests.city.streets import panorama
 from tests.cli.test_commands import fails
-from tests.facade.streets import CLASSES, building, grainy, under_the_sky
+from tests.facade.streets import CLASSES, building, grainy, seen, under_the_sky
 
 LABELME, MASK = Path("s/labelme/a.json"), Path("s/photos/a.png")
 WINDOW = (176, 104, 204, 144)
@@ -109,6 +109,22 @@ def test_corrected_labels_replace_the_parse_until_they_are_deleted(
     assert survey()[0] == row and path.read_bytes() == edited
     path.unlink()
     assert survey()[0]["windows"] == 6 and not list(Path("s").rglob("*.edited*"))
+
+
+def test_the_labelme_file_of_an_oblique_wall_holds_the_windows_that_were_counted(colour_parser):
+    Image.fromarray(grainy(seen(building(2, 3), 45, 0, 35)[0])).save("aslant.png")
+    predict, calls = colour_parser.predict, colour_parser.calls
+
+    def blind_at_first(photo):
+        planes = predict(photo)
+        if colour_parser.calls == calls + 1:
+            planes[..., 1], planes[..., 2] = planes[..., 1] + planes[..., 2], 0
+        return planes
+
+    colour_parser.predict = blind_at_first
+    assert survey("aslant.png", "t")[0]["windows"] == 6
+    edit_labelme(without_a_window, Path("t/labelme/aslant.json"))
+    assert survey("aslant.png", "t")[0]["windows"] == 5
 
 
 def test_a_drawn_tree_hides_the_wall_and_a_misspelt_label_is_named(found):

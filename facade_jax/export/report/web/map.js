@@ -65,10 +65,10 @@ export function colourMap() {
     if (value === path.value && key === path.key) continue;
     Object.assign(path, { value, key });
     const share = Math.min(100, (100 * (value - least)) / (most - least));
-    path.style.fill = value === null ? "" : `color-mix(in oklab, ${HIGH} ${share}%, ${LOW})`;
+    path.style.fill = value === null ? "" : `color-mix(in oklch, ${HIGH} ${share}%, ${LOW})`;
   }
   const ramp = element("i", {
-    style: `background: linear-gradient(to right in oklab, ${LOW}, ${HIGH})`,
+    style: `background: linear-gradient(to right in oklch, ${LOW}, ${HIGH})`,
   });
   $("#scale").replaceChildren(format(least), ramp, `${format(most)} or more`);
   doubtful.setAttribute("d", lines(listing.rows.filter((item) => doubtOf(item) >= 1)));

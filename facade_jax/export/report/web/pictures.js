@@ -82,7 +82,9 @@ async function loadViews({ about: { pictures, places }, subject }) {
     // First comes the view that shows the most of the wall.
     const shown = plains.map(({ width }, at) => width * (places?.[at][2] ?? 1));
     choose(shown.indexOf(Math.max(...shown)));
-    if (details) view.fit(padded(details.width, Math.min(details.height, 1.1 * subject.wall[3])));
+    const [, eaves, width, foot] = subject.wall;
+    const [left, top, ...size] = padded(width, foot - eaves, 0.1 * (foot - eaves));
+    if (details) view.fit([left, top + eaves, ...size]);
   };
 }
 

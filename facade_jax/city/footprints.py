@@ -64,6 +64,10 @@ class Footprints:
     def walls_of(self, building: int) -> range:
         return range(*self._bounds[building : building + 2])
 
+    def number_of(self, wall: int) -> int:
+        """As in `walls.csv`, which counts each building's walls from 1."""
+        return int(wall - self._bounds[self.walls.buildings[wall]]) + 1
+
     def check_near(self, latitudes: ArrayLike, longitudes: ArrayLike) -> None:
         """That some camera stands among them. Only this shows most swaps of the two angles."""
         tree = shapely.STRtree(self.polygons)

@@ -19,8 +19,8 @@ def with_party_walls(walls: Walls, polygons: np.ndarray) -> Walls:
     found = [(np.zeros(0), np.zeros(0), np.zeros(0, int))]
     for first in range(0, len(walls), _WALLS_AT_ONCE):
         own = slice(first, first + _WALLS_AT_ONCE)
-        feet = np.stack([walls.starts[own], walls.ends[own]], axis=1)
-        near, others = tree.query(shapely.linestrings(feet + GAP * walls.normals[own, None]))
+        outside = walls.feet(own) + GAP * walls.normals[own, None]
+        near, others = tree.query(shapely.linestrings(outside))
         is_other = walls.polygons[near + first] != others
         near, others = near[is_other] + first, others[is_other]
         for batch in batches(bounds[others + 1] - bounds[others]):

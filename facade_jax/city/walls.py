@@ -72,6 +72,10 @@ class Walls:
         """(walls + 1,): where each would start, and the last end, if all were laid in a line."""
         return np.concatenate([[0], np.cumsum(self.lengths)])
 
+    def feet(self, chosen: np.ndarray | slice | range) -> np.ndarray:
+        """(chosen, 2, 2): each one's left foot and its right."""
+        return np.stack([self.starts[chosen], self.ends[chosen]], axis=1)
+
     def divided(self, cuts: np.ndarray) -> Self:
         """With a new wall from each of these places on the chainage, unless it leaves a sliver."""
         cuts = np.unique(cuts)

@@ -93,7 +93,7 @@ def _facade_row(streets: Streets, wall: int, view: SavedView, camera: Camera) ->
             "photo": camera.photo,
             "facade": view.number,
             "building_id": streets.footprints.ids[building],
-            "wall": wall - streets.footprints.walls_of(building).start + 1,
+            "wall": streets.footprints.number_of(wall),
         }
     )
 

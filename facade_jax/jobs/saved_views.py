@@ -8,9 +8,9 @@ from typing import Any
 import numpy as np
 from PIL import Image
 
+from facade_jax.city.eaves import wall_in_view
 from facade_jax.city.footprints import Footprints
 from facade_jax.city.frontal import Extent
-from facade_jax.city.joining import wall_in_view
 from facade_jax.city.looking import Look, Shot, Streets
 from facade_jax.city.poses import Pose
 from facade_jax.city.sightings import Sighting
@@ -68,7 +68,7 @@ class SavedViews:
 
 
 def ends_of(footprints: Footprints, walls: np.ndarray) -> np.ndarray:
-    feet = np.stack([footprints.walls.starts[walls], footprints.walls.ends[walls]], axis=1)
+    feet = footprints.walls.feet(walls)
     return np.stack(footprints.frame.positions(feet), axis=-1).reshape(-1, 4)
 
 

@@ -13,10 +13,11 @@ import shapely
 
 from facade_jax.building.massing import METRE, PIER, Part
 from facade_jax.city.district import District
+from facade_jax.city.fenestration import USUAL_STOREY
 from facade_jax.city.lod3.blocks import Block
 from facade_jax.city.lod3.openings import Placed, placed
 
-USUAL_STOREY, LOWEST_STOREY = 3.0, 2.0
+LOWEST_STOREY = 2.0
 """In metres."""
 THINNEST, SMALLEST = 50, 20_000
 """Honeybee refuses an opening of under 0.01 square metres."""
@@ -63,9 +64,8 @@ class Side(NamedTuple):
 
 
 def sides_of(district: District, block: Block) -> list[Side]:
-    walls, first = district.footprints.walls, district.footprints.walls_of(block.building).start
-    feet = np.stack([walls.starts[block.walls], walls.ends[block.walls]], axis=1)
-    tree = shapely.STRtree(shapely.linestrings(feet))
+    footprints = district.footprints
+    tree = shapely.STRtree(shapely.linestrings(footprints.walls.feet(block.walls)))
     openings = placed(district, block.walls.tolist(), lambda x: x * METRE, block.height)
     usual = district.building_row(block.building)["window_wall_ratio"]
     sides = []
@@ -73,7 +73,7 @@ def sides_of(district: District, block: Block) -> list[Side]:
         for start, end in itertools.pairwise([*ring, ring[0]]):
             wall = int(block.walls[tree.nearest(shapely.Point((start + end) / 2))])
             shared = _shared_height(district, wall)
-            side = Side(start, end, wall - first + 1, shared, "unknown", [], 0)
+            side = Side(start, end, footprints.number_of(wall), shared, "unknown", [], 0)
             sides.append(_glazed(side, district, wall, openings, usual))
     return sides
 
@@ -84,9 +84,8 @@ def _shared_height(district: District, wall: int) -> float:
     if not walls.is_party[wall]:
         return 0
     others = footprints.walls_of(walls.neighbours[wall])
-    feet = np.stack([walls.starts[others], walls.ends[others]], axis=1)
     beyond = shapely.Point((walls.starts[wall] + walls.ends[wall]) / 2)
-    distances = shapely.distance(shapely.linestrings(feet), beyond)
+    distances = shapely.distance(shapely.linestrings(walls.feet(others)), beyond)
     distances[walls.polygons[others] == walls.polygons[wall]] = np.inf
     height = district.wall_height(others[distances.argmin()]) or district.height_of(others)
     return (height or math.inf) * METRE

@@ -43,12 +43,15 @@ class Surveyor:
         self.page.locator(field).fill(str(value))
         self.press("Enter")
 
+    def on_screen(self, drawing, *points):
+        script = """(svg, points) => points.map(
+            (x) => new DOMPoint(...x).matrixTransform(svg.getScreenCTM())).map((p) => [p.x, p.y])"""
+        return self.page.locator(drawing).evaluate(script, list(points))
+
     def draw(self, tool, start, end=None):
         """The points are in the pixels of the frontal view. Without an end it is a click."""
         self.page.get_by_label(tool).check()
-        on_screen = """(svg, points) => points.map(
-            (x) => new DOMPoint(...x).matrixTransform(svg.getScreenCTM())).map((p) => [p.x, p.y])"""
-        start, end = self.page.locator("#view svg").evaluate(on_screen, [start, end or start])
+        start, end = self.on_screen("#view svg", start, end or start)
         mouse = self.page.mouse
         mouse.move(*start), mouse.down(), mouse.move(*end), mouse.up()
 

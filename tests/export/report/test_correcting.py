@@ -11,6 +11,8 @@ from tests.export.report.surveyor import table
 from tests.facade.streets import TREE, building, grainy, seen, under_the_sky
 from tests.jobs.test_district import given, parser  # noqa: F401
 
+pytestmark = pytest.mark.slow(on="3.15")
+
 
 def middle(element):
     return np.reshape(element.box, (2, 2)).mean(axis=0).tolist()
@@ -104,16 +106,20 @@ def test_a_district_is_mapped_and_corrected(given, parser, user, tmp_path):  # n
     user.open()
     doubts = {name(x): (len(x["flags"].split()), -x["seen_share"]) for x in walls}
     assert list(map(doubts.get, user.names())) == sorted(doubts.values(), reverse=True)
-    footprint = page.locator("#map .surveyed").first
-    colour = footprint.get_attribute("style")
-    footprint.click()
+    feet = district.footprints.walls[np.array([min(district.measured)])]
+    inside = (((feet.starts + feet.ends) / 2 - 2 * feet.normals)[0] * (1, -1)).tolist()
+    (spot,) = user.on_screen("#map svg", inside)
+    colour_there = "([x, y]) => getComputedStyle(document.elementFromPoint(x, y)).fill"
+    user.choose(name(walls[1]))
+    colour = page.evaluate(colour_there, spot)
+    page.mouse.click(*spot)
     user.wait()
     assert user.text("#title") == name(walls[0]) and page.locator("#views img").count() == 1
 
     wall = drawings[0].drawing.wall
     user.draw("Remove windows", (1, wall.top), (wall.right / 2, wall.bottom))
     user.draw("Move edges", (wall.right / 2, wall.top), (wall.right / 2, wall.top + 30))
-    assert footprint.get_attribute("style") != colour
+    assert page.evaluate(colour_there, spot) != colour
     building = user.text("#building")
     user.choose(name(walls[1]))
     user.fill("#height", 11), user.fill("#storeys", 9)

@@ -14,6 +14,7 @@ from facade_jax.facade.measures import rows_of
 from tests.export.report.surveyor import table
 from tests.facade.streets import COLOURS, TREE, building, under_the_sky
 
+pytestmark = pytest.mark.slow(on="3.15")
 HOSTILE = '=1,"<img src=x onerror=alert(1)> #50% &amp;.png'
 LONG = "a_street_with_a_very_long_name_" * 4 + "2.png"
 

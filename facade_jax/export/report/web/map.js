@@ -9,9 +9,16 @@ import { buildingRow, byBuilding, wallOf } from "report/walls.js";
 const SCALES = { window_wall_ratio: [0, 0.4, (x) => `${100 * x}%`], storeys: [1, 8, String] };
 const [LOW, HIGH] = ["#f7e27a", "#1d3f9e"];
 const MARGIN = 12;
+const STEPS = 28;
 const line = ([x1, y1, x2, y2]) => `M${x1} ${-y1}L${x2} ${-y2}`;
 const lines = (items) => items.map((item) => line(wallOf(item)[0])).join("");
-const footprints = new Map();
+const outlines = data.buildings?.map(outline);
+// A path for each shade, since a path for each of thousands of buildings is slow to recolour.
+const shades = [null, ...Array(STEPS + 1).keys()].map((step) => {
+  const fill = `fill: color-mix(in oklch, ${HIGH} ${(100 * step) / STEPS}%, ${LOW})`;
+  return shape("path", { class: "footprint surveyed", style: step === null ? "" : fill });
+});
+const remembered = new Map();
 const [doubtful, current] = ["doubtful", "current"].map((x) => shape("path", { class: x }));
 let pane;
 
@@ -23,17 +30,12 @@ function outline({ walls }) {
 export function drawMap() {
   $("#district").hidden = $("#building").hidden = false;
   pane = new Pane($("#map"), "A map of the buildings. The table lists the same walls.");
-  const others = data.buildings.filter((_, at) => !byBuilding.has(at));
-  pane.svg.append(shape("path", { class: "footprint", d: others.map(outline).join("") }));
   const points = data.cameras.map(([, , x, y]) => [x, y]);
   const dots = points.map((point) => line([...point, ...point]));
-  for (const at of byBuilding.keys()) {
-    const building = data.buildings[at];
-    const attributes = { class: "footprint surveyed", d: outline(building) };
-    const path = Object.assign(shape("path", attributes, shape("title", {}, building.id)), { at });
-    footprints.set(at, pane.svg.appendChild(path));
-    for (const [feet] of building.walls) points.push(feet);
-  }
+  for (const at of byBuilding.keys())
+    for (const [feet] of data.buildings[at].walls) points.push(feet);
+  const d = outlines.filter((_, at) => !byBuilding.has(at)).join("");
+  pane.svg.append(shape("path", { class: "footprint", d }), ...shades);
   pane.svg.append(
     shape("path", { class: "moves", d: data.cameras.map(line).join("") }),
     shape("path", { class: "cameras", d: dots.join("") }),
@@ -45,8 +47,11 @@ export function drawMap() {
     return [sorted[0] - MARGIN, sorted.at(-1) - sorted[0] + 2 * MARGIN];
   });
   pane.fit([left, top, width, height]);
-  pane.onclick = ({ at }) => {
-    const [chosen] = byBuilding.get(at)?.toSorted((a, b) => doubtOf(b) - doubtOf(a)) ?? [];
+  pane.onclick = (point) => {
+    const context = element("canvas").getContext("2d");
+    const isHit = (at) => context.isPointInPath(new Path2D(outlines[at]), ...point, "evenodd");
+    const walls = byBuilding.get([...byBuilding.keys()].find(isHit)) ?? [];
+    const [chosen] = walls.toSorted((a, b) => doubtOf(b) - doubtOf(a));
     if (chosen) go(changesFor(chosen));
   };
   $("#colouring").onchange = colourMap;
@@ -55,18 +60,27 @@ export function drawMap() {
 const changesFor = (chosen) =>
   isListed(chosen) ? { chosen } : { chosen, search: "", without: [] };
 
+function figuresOf(building, walls) {
+  if (!walls.length) return null;
+  const { rows = [] } = remembered.get(building) ?? {};
+  if (rows.length !== walls.length || walls.some(({ row }, at) => row !== rows[at])) {
+    const figures = buildingRow(building, walls);
+    remembered.set(building, { rows: walls.map(({ row }) => row), figures });
+  }
+  return remembered.get(building).figures;
+}
+
 /** By the listed walls alone, like the summary. */
 export function colourMap() {
   const key = $("#colouring").value;
   const [least, most, format] = SCALES[key];
-  for (const [at, path] of footprints) {
-    const isShown = byBuilding.get(at).some(isListed);
-    const value = isShown ? buildingRow(at, isListed)[key] : null;
-    if (value === path.value && key === path.key) continue;
-    Object.assign(path, { value, key });
-    const share = Math.min(100, (100 * (value - least)) / (most - least));
-    path.style.fill = value === null ? "" : `color-mix(in oklch, ${HIGH} ${share}%, ${LOW})`;
+  const parts = shades.map(() => []);
+  for (const [at, walls] of byBuilding) {
+    const value = figuresOf(at, walls.filter(isListed))?.[key] ?? null;
+    const step = Math.min(STEPS, Math.round((STEPS * (value - least)) / (most - least)));
+    parts[value === null ? 0 : 1 + step].push(outlines[at]);
   }
+  for (const [at, path] of shades.entries()) path.setAttribute("d", parts[at].join(""));
   const ramp = element("i", {
     style: `background: linear-gradient(to right in oklch, ${LOW}, ${HIGH})`,
   });

@@ -28,41 +28,30 @@ function tints({ cells, width, height }) {
   return shape("image", { width, height, href: canvas.toDataURL() });
 }
 
-/** The border of the pixels that count as gross wall. */
-function border({ cells, width, height }) {
+/** The border of the pixels that count as gross wall, as pairs of points. */
+export function borderOf({ cells, width, height }) {
   const isWall = (x, y) =>
     x >= 0 && y >= 0 && x < width && y < height && cells[y * width + x] % HIDDEN <= SHOP;
-  const strokes = [];
+  const points = [];
   for (let y = 0; y <= height; y++) {
     for (let x = 0; x <= width; x++) {
       const own = isWall(x, y);
-      if (own !== isWall(x, y - 1)) strokes.push(`M${x} ${y}h1`);
-      if (own !== isWall(x - 1, y)) strokes.push(`M${x} ${y}v1`);
+      if (own !== isWall(x, y - 1)) points.push([x, y], [x + 1, y]);
+      if (own !== isWall(x - 1, y)) points.push([x, y], [x, y + 1]);
     }
   }
-  return shape("path", { class: "counted", d: strokes.join("") });
+  return points;
 }
 
-export function overlayOf(drawn, removed = []) {
+export const strokes = (points) =>
+  shape("path", { class: "counted", d: points.map((x, at) => (at % 2 ? "L" : "M") + x).join("") });
+
+export function overlayOf(drawn, border, removed = []) {
   const boxes = drawn.elements
     .filter(({ kind }) => kind !== "shop")
     .map(({ kind, box, visibility }) =>
       rectangle(box, kind === "window" ? visibility.split(" ")[0] : "other"),
     );
   const gone = removed.map((box) => rectangle(box, "removed"));
-  return [tints(drawn), border(drawn), rectangle(drawn.wall, "eaves"), ...gone, ...boxes];
-}
-
-/** The wall's corners, as shares of the photo's sides. */
-export function cornersInPhoto([a, b, c, d, e, f, g, h, i], [left, top, right, bottom]) {
-  const toPhoto = new DOMMatrix([a, d, 0, g, b, e, 0, h, 0, 0, 1, 0, c, f, 0, i]).inverse();
-  return [
-    [left, top],
-    [right, top],
-    [right, bottom],
-    [left, bottom],
-  ].map((corner) => {
-    const { x, y, w } = new DOMPoint(...corner).matrixTransform(toPhoto);
-    return [x / w, y / w];
-  });
+  return [tints(drawn), strokes(border), rectangle(drawn.wall, "eaves"), ...gone, ...boxes];
 }

@@ -88,7 +88,7 @@ export class Pane {
     };
     svg.onpointerup = (event) => {
       if (tool) tool.drop(from, this.pointOf(event), isClick);
-      else if (isClick) this.onclick?.(down.target);
+      else if (isClick) this.onclick?.(from);
     };
     svg.onlostpointercapture = () => {
       svg.onpointermove = svg.onpointerup = null;

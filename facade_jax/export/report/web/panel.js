@@ -4,7 +4,7 @@ import { redrawn } from "report/counting.js";
 import { data, detailsOf } from "report/data.js";
 import { $, element, spoken, words } from "report/dom.js";
 import { listing, step } from "report/listing.js";
-import { overlayOf } from "report/overlay.js";
+import { borderOf, overlayOf } from "report/overlay.js";
 import { layers, loadPictures, showOutline, view } from "report/pictures.js";
 import { survey } from "report/survey.js";
 import { HINTS, Tool } from "report/tools.js";
@@ -82,7 +82,9 @@ function showWall() {
   if (details && shown.shapes !== shapesOf(correction)) {
     shown.shapes = shapesOf(correction);
     shown.drawn = redrawn(details, item.subject.wall, correction);
-    layers.overlay.replaceChildren(...overlayOf(shown.drawn, correction.removed));
+    const border = borderOf(shown.drawn);
+    layers.overlay.replaceChildren(...overlayOf(shown.drawn, border, correction.removed));
+    showOutline(item, details, border);
   }
   if (view.tool?.name !== name) view.tool = name === "look" ? null : new Tool(name, view, redraw);
   view.tool?.take(shown.drawn, correction);
@@ -91,7 +93,7 @@ function showWall() {
   $("#tools").disabled = !details;
   $("#hint").textContent =
     details || item.base.window_wall_ratio === null ? HINTS[name] : NO_DETAILS;
-  showOutline(item, details);
+  if (!details) showOutline(item);
 }
 
 function count({ wall, removed, added }) {

@@ -1,7 +1,7 @@
 // The chosen row's pictures: its frontal view, and its photo or its wall's other views.
 
 import { $, element, shape } from "report/dom.js";
-import { cornersInPhoto } from "report/overlay.js";
+import { strokes } from "report/overlay.js";
 import { Pane } from "report/pane.js";
 import { isDistrict } from "report/survey.js";
 
@@ -12,7 +12,7 @@ export const layers = {
   overlay: shape("g", { class: "overlay" }),
   tool: shape("g"),
 };
-const outline = shape("polygon", { class: "counted overlay" });
+const outline = shape("g", { class: "overlay" });
 view.svg.append(...Object.values(layers));
 
 /** A picture that is missing has no size. */
@@ -51,14 +51,32 @@ async function loadPhoto({ about: { files }, base: { facade } }) {
   };
 }
 
-export function showOutline({ subject, correction }, details) {
+/** A panorama bends the wall, and shows only its box as that was found. */
+export function showOutline({ subject, correction }, details, border = []) {
   if (isDistrict || !subject) return;
-  const shares = details?.sphere
-    ? details.outline.map(([x, y]) => [x / details.sphere.size[1], y / details.sphere.size[0]])
-    : cornersInPhoto(subject.frame, correction?.wall ?? subject.wall);
-  outline.setAttribute(
-    "points",
-    shares.map(([x, y]) => [x * photo.size[0], y * photo.size[1]]).join(" "),
+  const [width, height] = photo.size;
+  if (details?.sphere) {
+    const points = details.outline.flat().map((x) => (x * width) / details.sphere.size[1]);
+    return outline.replaceChildren(shape("polygon", { class: "counted", points }));
+  }
+  const [a, b, c, d, e, f, g, h, i] = subject.frame;
+  const matrix = new DOMMatrix([a, d, 0, g, b, e, 0, h, 0, 0, 1, 0, c, f, 0, i]).inverse();
+  const { m11, m21, m41, m12, m22, m42, m14, m24, m44 } = matrix;
+  const inPhoto = ([x, y]) => {
+    const depth = m14 * x + m24 * y + m44;
+    const [across, down] = [m11 * x + m21 * y + m41, m12 * x + m22 * y + m42];
+    return [(width * across) / depth, (height * down) / depth].map((own) => own.toFixed(1));
+  };
+  const [left, top, right, bottom] = correction?.wall ?? subject.wall;
+  const points = [
+    [left, top],
+    [right, top],
+    [right, bottom],
+    [left, bottom],
+  ].map(inPhoto);
+  outline.replaceChildren(
+    strokes(border.map(inPhoto)),
+    shape("polygon", { class: "eaves", points }),
   );
 }
 

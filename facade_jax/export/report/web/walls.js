@@ -34,10 +34,10 @@ function typical(walls, name) {
   return null;
 }
 
-/** Its figures in `buildings.csv`, from those of its walls that `counts` lets in. */
-export function buildingRow(building, counts = () => true) {
+/** Its figures in `buildings.csv`, from all its seen walls or from some. */
+export function buildingRow(building, seen = byBuilding.get(building)) {
   const walls = data.buildings[building].walls.map(([, , length, height]) => ({ length, height }));
-  for (const item of (byBuilding.get(building) ?? []).filter(counts)) {
+  for (const item of seen) {
     Object.assign(walls[item.base.wall - 1], measuresOf(item));
   }
   const usual = typical(walls, "height");

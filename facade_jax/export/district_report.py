@@ -2,7 +2,6 @@
 
 import bisect
 import itertools
-import math
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -11,13 +10,10 @@ import numpy as np
 
 from facade_jax.city.correcting import as_facade
 from facade_jax.city.district import District
-from facade_jax.city.frame import LocalFrame
-from facade_jax.city.poses import Pose
+from facade_jax.export.cameras import Camera
 from facade_jax.export.report.details import details_of, write_details
 from facade_jax.export.report.page import Corrections, Item, write_page
 from facade_jax.facade.corrections import Correction, Subject
-from facade_jax.facade.measures import Row
-from facade_jax.imaging.projections import wrapped
 
 CONTEXT = 100
 """The map leaves out buildings that are well over this many metres from every camera."""
@@ -29,32 +25,6 @@ class Picture(NamedTuple):
     address: str
     plain: str
     """The address of the view without its parse."""
-
-
-class Camera(NamedTuple):
-    photo: str
-    given: Pose
-    corrected: Pose | None
-    views: int
-    doubts: tuple[str, ...]
-
-    @property
-    def pose(self) -> Pose:
-        return self.corrected or self.given
-
-    def places(self, frame: LocalFrame) -> np.ndarray:
-        """Where it was said to be, and where it was."""
-        return frame.points(*np.array([self.given[:2], self.pose[:2]]).T)
-
-    def row(self, frame: LocalFrame) -> Row:
-        turn = float(wrapped((self.pose.heading or 0) - (self.given.heading or 0), 360))
-        return dict(zip(("lat", "lon", "heading"), self.pose, strict=False)) | {
-            "photo": self.photo,
-            "moved_m": self.corrected and round(math.dist(*self.places(frame)), 2),
-            "turned": self.corrected and round(turn, 1),
-            "views": self.views,
-            "flags": " ".join(self.doubts if self.views else ["unused"]),
-        }
 
 
 class Reviewed(NamedTuple):

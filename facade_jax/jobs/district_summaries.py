@@ -10,7 +10,8 @@ from facade_jax.city.looking import Streets
 from facade_jax.errors import name_some
 from facade_jax.export import district as district_files
 from facade_jax.export import district_report, tables
-from facade_jax.export.district_report import Camera, Picture
+from facade_jax.export.cameras import Camera
+from facade_jax.export.district_report import Picture
 from facade_jax.facade import measures
 from facade_jax.imaging.results import Entry
 from facade_jax.jobs.district_checking import checked_district

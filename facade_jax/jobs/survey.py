@@ -83,7 +83,7 @@ def survey(
         if misplaced := _given(height=height, corners=corners):
             raise FacadeError(f"footprints give each wall's size, so leave out {min(misplaced)}")
         if not isinstance(footprints, Footprints):
-            footprints = read_footprints(Path(footprints).expanduser(), **reading)
+            footprints = read_footprints(footprints, **reading)
         elif reading:
             raise FacadeError(
                 f"the footprints are read already, so give {min(reading)} to `read_footprints`"

@@ -94,7 +94,7 @@ def _layer(sighting: Sighting, sheet: Sheet, move: _Move, coarse: int = 1) -> La
     weights = clarity(alongs - extent.along, extent.out)
     left = (extent.left - sheet.length / 2) * move.stretch + sheet.length / 2 + move.right
     place = left, sheet.top - extent.top * move.stretch - move.up, move.stretch / extent.scale
-    return Layer(cells, np.float32(weights * DOUBTED ** len(sighting.doubts)), place)
+    return Layer(cells, (weights * DOUBTED ** len(sighting.doubts)).astype(np.float32), place)
 
 
 def _pattern(layer: Layer, coarse: int = COARSE) -> np.ndarray:
@@ -103,7 +103,7 @@ def _pattern(layer: Layer, coarse: int = COARSE) -> np.ndarray:
     is_seen = (cells < HIDDEN) & (cells != OUTSIDE)
     is_wall, is_window = is_built(cells), cells == WINDOW
     windows = (is_window - is_window.sum() / max(1, is_wall.sum())) * is_wall
-    return np.float32(np.dstack([windows, 0.15 * (is_seen & ~is_wall) - 0.03 * is_wall]))
+    return np.dstack([windows, 0.15 * (is_seen & ~is_wall) - 0.03 * is_wall]).astype(np.float32)
 
 
 def _best_move(sighting: Sighting, sheet: Sheet, pattern: np.ndarray) -> tuple[_Move, bool]:

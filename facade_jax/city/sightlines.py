@@ -53,7 +53,7 @@ class Vicinity(NamedTuple):
             return Hits(np.full(len(bearings), -1), *np.full((2, len(bearings)), np.inf))
         rays = np.stack([np.sin(bearings), np.cos(bearings)], axis=1).astype(np.float32)
         directions = self.directions[facing].T.astype(np.float32)
-        closing = rays @ (directions[::-1] * np.float32([[-1], [1]]))
+        closing = rays @ (directions[::-1] * np.array([[-1], [1]], np.float32))
         distances = out[facing].astype(np.float32) / np.maximum(closing, 1e-6)
         places = along[facing].astype(np.float32) + distances * (rays @ directions)
         distances[(closing <= 1e-6) | (places < 0) | (places > self.lengths[facing])] = np.inf

@@ -41,7 +41,7 @@ def _first_beyond(
 ) -> tuple[np.ndarray, np.ndarray]:
     """Looking back along an axis through `things`: whether the building is met, and how far off."""
     order = (slice(None),) * axis + (slice(None, None, way),)
-    places = np.indices(things.shape, np.int32, sparse=True)[axis]
+    places: np.ndarray = np.indices(things.shape, np.int32, sparse=True)[axis]
     last = np.maximum.accumulate(np.where(things[order], 0, places), axis=axis)
     is_met = np.take_along_axis((building & ~things)[order], last, axis)
     return is_met[order], (places - last)[order] / np.float32(max(things.shape))

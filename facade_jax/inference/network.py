@@ -27,7 +27,7 @@ class Network:
 
     @cache.keeping_programs()
     def __init__(self, saved: SavedModel, mode: Mode, keep_programs: bool) -> None:
-        self._static = saved.model, saved.normalisation, mode
+        self._static: tuple[Any, ...] = saved.model, saved.normalisation, mode
         self._keep_programs = keep_programs
         variables = sharding.to_each_device(saved.variables)
         prepare = self._program(prepared_kernels, (saved.model, mode), variables)

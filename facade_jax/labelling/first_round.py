@@ -66,7 +66,7 @@ def from_patches(probabilities: np.ndarray, photo: np.ndarray) -> np.ndarray:
     known = (known & UNKNOWN) | (behind * (known >= _MAY_BE_THING))
     # The probe lets a building swell into the sky, whose edge the pixels show better.
     may_be_sky = resize_mask(probabilities[..., CLASSES.index("sky")] > SKY_DOUBT, photo.shape)
-    is_sky, sky = resize_mask(open_sky(photo, may_be_sky), size), np.uint16(seen("sky"))
+    is_sky, sky = resize_mask(open_sky(photo, may_be_sky), size), np.array(seen("sky"), np.uint16)
     return np.where(is_sky, narrowed(known, sky, known | sky), known)
 
 

@@ -4,6 +4,7 @@ import functools
 import hashlib
 from collections.abc import Callable
 from pathlib import Path
+from typing import Any
 
 import jax
 import numpy as np
@@ -57,6 +58,7 @@ def _encoder() -> Callable[[np.ndarray], jax.Array]:
 
     @jax.jit
     def encode(params: dict, photo: jax.Array) -> jax.Array:
-        return vit.apply({"params": params}, weights.normalisation(photo[None]), Mode())[0, 1:]
+        tokens: Any = vit.apply({"params": params}, weights.normalisation(photo[None]), Mode())
+        return tokens[0, 1:]
 
     return functools.partial(encode, params)

@@ -15,7 +15,10 @@ from facade_jax.imaging.scaling import resize, scaled_size
 ROOF_HEIGHT, ROOF_INSET = 2.5, 0.12
 """A mansard stands back from the walls by this share of the way to the house's middle."""
 _SLATE = Front(
-    np.uint8([[(84, 86, 98)], [(70, 72, 82)]] * 8), np.uint8([[CLASSES.index("roof")]]), 1, 1
+    np.array([[(84, 86, 98)], [(70, 72, 82)]] * 8, np.uint8),
+    np.array([[CLASSES.index("roof")]], np.uint8),
+    1,
+    1,
 )
 
 

@@ -53,7 +53,8 @@ def test_the_exports_can_be_trained_on(seed, tmp_path):
         Image.fromarray(photograph(labels)).save(tmp_path / name / "a.png")
     coco.write_part(tmp_path / "part.json", revision, CLASSES)
     coco.write_coco(tmp_path / "coco/coco.json", {"a.png": tmp_path / "part.json"}, CLASSES)
-    labelme.write_labelme(tmp_path / "labelme/a.json", "a.png", revision, CLASSES)
+    outlines = labelme.outlines_of(revision, CLASSES, (), 0)
+    labelme.write_labelme(tmp_path / "labelme/a.json", "a.png", outlines, revision.labels.shape)
     for name, share in [("coco", 0.99), ("labelme", 0.97)]:
         dataset = open_dataset("folder", tmp_path / name)
         names = np.take(dataset.classes, dataset.labels("a"))

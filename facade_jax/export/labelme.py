@@ -12,6 +12,7 @@ import numpy as np
 
 from facade_jax import lafr
 from facade_jax.errors import FacadeError
+from facade_jax.facade.edits import Outline
 from facade_jax.facade.layout import Facade
 from facade_jax.files import read_json, write_json
 from facade_jax.lafr.instances import on_grid, stride_for
@@ -22,15 +23,17 @@ SMALLEST = 0.0005
 """Of the photo. A smaller region is not worth a shape."""
 
 
-def write_labelme(
-    path: Path,
-    way: str,
-    revision: lafr.Revision,
-    classes: Sequence[str],
-    parsed_again: Sequence[Facade] = (),
-    lap: float = 0,
-) -> None:
-    """`way` leads from the file's folder to the photo.
+def write_labelme(path: Path, way: str, outlines: Sequence[Outline], size: Sequence[int]) -> None:
+    """`way` leads from the file's folder to the photo, which has that height and width."""
+    shapes = list(itertools.starmap(shape_of, outlines))
+    photo = {"imagePath": way, "imageData": None, "imageHeight": size[0], "imageWidth": size[1]}
+    write_json(path, {"version": "5.5.0", "flags": {}, "shapes": shapes, **photo}, indent=None)
+
+
+def outlines_of(
+    revision: lafr.Revision, classes: Sequence[str], parsed_again: Sequence[Facade], lap: float
+) -> list[Outline]:
+    """The file's shapes.
 
     A facade that was `parsed_again` from the front has the elements that were counted there. A
     panorama's `lap` is the width after which it repeats.
@@ -45,10 +48,7 @@ def write_labelme(
             if points[:, 0].max() > 0 and points[:, 0].min() < revision.labels.shape[1]:
                 counted.append((classes[classes_among([element.kind], classes)[0]], points))
     polygons = _surfaces(revision.labels, classes) + elements + counted
-    shapes = [shape_of(name, points) for name, points in polygons if len(points) >= 3]
-    height, width = revision.labels.shape
-    photo = {"imagePath": way, "imageData": None, "imageHeight": height, "imageWidth": width}
-    write_json(path, {"version": "5.5.0", "flags": {}, "shapes": shapes, **photo}, indent=None)
+    return [(name, points.round(1)) for name, points in polygons if len(points) >= 3]
 
 
 def lies_in(points: np.ndarray, area: np.ndarray) -> bool:

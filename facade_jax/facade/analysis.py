@@ -165,19 +165,24 @@ def _elements(frontal: _Frontal) -> list[Element]:
             continue
         surface = frontal.surfaces[int(y), int(x)]
         if is_gross(surface) and (kind, surface) != ("window", SHOP):
-            if len(own.polygon) == 4:  # The middles of its sides, which a slight skew leaves put.
-                (left, top), (right, bottom) = np.sort(own.polygon, axis=0).reshape(2, 2, 2).mean(1)
-            element = Element(
-                kind,
-                Box(*_rounded(np.array([left, top, right, bottom]))),
-                _rounded(own.polygon),
-                _rounded(frontal.view.to_photo(own.polygon)),
-                round(own.confidence, 3),
-                round(own.hidden_share, 3),
-                own.visibility,
-            )
-            elements.append(element)
+            elements.append(element_of(own, frontal.view.to_photo(own.polygon)))
     return without_specks(elements)
+
+
+def element_of(own: lafr.Detection, photo_polygon: np.ndarray) -> Element:
+    """The detection's own polygon is in the view."""
+    sides = np.r_[own.polygon.min(axis=0), own.polygon.max(axis=0)]
+    if len(own.polygon) == 4:  # The middles of its sides, which a slight skew leaves put.
+        sides = np.sort(own.polygon, axis=0).reshape(2, 2, 2).mean(axis=1).ravel()
+    return Element(
+        role_of(own.class_name),
+        Box(*_rounded(sides)),
+        _rounded(own.polygon),
+        _rounded(photo_polygon),
+        round(own.confidence, 3),
+        round(own.hidden_share, 3),
+        own.visibility,
+    )
 
 
 def _windows(elements: Sequence[Element]) -> list[Box]:
@@ -190,7 +195,7 @@ def _describe(frontal: _Frontal, plane: int, fills_view: bool) -> Facade | None:
     if not floors:
         return None
     height, width = view.size
-    wall = Box(0, 0, width, height) if fills_view else _wall(surfaces)
+    wall = Box(0, 0, width, height) if fills_view else wall_of(surfaces)
     outline = view.to_photo(wall.corners)
     return Facade(
         width,
@@ -206,11 +211,11 @@ def _describe(frontal: _Frontal, plane: int, fills_view: bool) -> Facade | None:
         round(view.obliqueness, 1),
         view.lens,
         flags=[],
-        roof_height=_roof_height(surfaces, wall),
+        roof_height=roof_height_of(surfaces, wall),
     )
 
 
-def _wall(surfaces: np.ndarray) -> Box:
+def wall_of(surfaces: np.ndarray) -> Box:
     """The rows that are mostly wall, as far as the photo shows them, which leaves dormers out."""
     gross, shown = is_gross(surfaces).sum(axis=1), (surfaces != OUTSIDE).sum(axis=1)
     share = gross / shown.clip(0.2 * surfaces.shape[1])
@@ -218,7 +223,7 @@ def _wall(surfaces: np.ndarray) -> Box:
     return Box(0, int(rows[0]), surfaces.shape[1], int(rows[-1]) + 1)
 
 
-def _roof_height(surfaces: np.ndarray, wall: Box) -> int:
+def roof_height_of(surfaces: np.ndarray, wall: Box) -> int:
     """Up to the highest row that is still half roof, which leaves chimneys out."""
     above = surfaces[: int(wall.top)]
     rows = np.flatnonzero(np.isin(above, (ROOF, WINDOW)).mean(axis=1) > 0.5)

@@ -55,7 +55,9 @@ def redrawn(facade: Facade, cells: Cells, correction: Correction, to_photo: ToPh
         if element.kind != "window" or not any(holds(x, element.box) for x in correction.removed)
     ]
     added = [_window(Box(*box), hidden, to_photo) for box in correction.added]
-    elements, floors, columns = _arranged([x for x in kept + added if holds(limits, x.box)], facade)
+    elements, floors, columns = in_their_lines(
+        [x for x in kept + added if holds(limits, x.box)], facade
+    )
     return dataclasses.replace(
         facade,
         wall=wall,
@@ -79,7 +81,7 @@ def _window(box: Box, hidden: np.ndarray, to_photo: ToPhoto) -> Element:
     return Element("window", box, box.corners.tolist(), to_photo(box.corners), 1, share, "added")
 
 
-def _arranged(
+def in_their_lines(
     elements: list[Element], facade: Facade
 ) -> tuple[list[Element], list[list[float]], list[list[float]]]:
     """Each window stays in its row and column, so that one edit cannot regroup the others."""

@@ -1,5 +1,7 @@
 """The reasons to doubt a facade's measures."""
 
+import dataclasses
+
 import cv2
 import numpy as np
 
@@ -26,11 +28,21 @@ def quality_flags(
         "too_oblique": facade.obliqueness > TOO_OBLIQUE,
         "askew": _level_share(facade, segments) < LEVEL_SHARE,
         "too_small": np.median(areas) < TOO_SMALL**2,
-        "mostly_hidden": facade.areas.visible_gross < (1 - MOSTLY_HIDDEN) * facade.areas.gross,
+        "mostly_hidden": _is_mostly_hidden(facade),
         "assumed_lens": facade.lens == "assumed",
         "possible_row": may_be_row,
     }
     return [flag for flag, is_raised in holds.items() if is_raised]
+
+
+def with_hidden_flag(facade: Facade) -> Facade:
+    """For a facade whose areas have changed."""
+    others = [flag for flag in facade.flags if flag != "mostly_hidden"]
+    return dataclasses.replace(facade, flags=others + ["mostly_hidden"] * _is_mostly_hidden(facade))
+
+
+def _is_mostly_hidden(facade: Facade) -> bool:
+    return facade.areas.visible_gross < (1 - MOSTLY_HIDDEN) * facade.areas.gross
 
 
 def _level_share(facade: Facade, segments: np.ndarray) -> float:

@@ -1,25 +1,21 @@
 """Applying the report's corrections to a survey's saved layouts, with no model."""
 
 import dataclasses
-import functools
 import itertools
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-import numpy as np
-
 from facade_jax.errors import name_some
 from facade_jax.export.checked_labels import checked_shapes
 from facade_jax.export.report.details import read_details
 from facade_jax.export.report.page import Corrections
-from facade_jax.facade.camera import project
 from facade_jax.facade.correcting import check_of, redrawn
 from facade_jax.facade.corrections import Correction, Subject, assigned, subject_of
-from facade_jax.facade.layout import Facade, Layout, Polygon, read_layout
+from facade_jax.facade.layout import Layout, read_layout
+from facade_jax.facade.placement import Placement
 from facade_jax.files import expecting, read_json, write_json
-from facade_jax.imaging.projections import Sphere, wrapped
 from facade_jax.imaging.results import CHECKED_LABELS, Entry
 from facade_jax.jobs.runner import Drafts
 from facade_jax.jobs.runner.plan import way_to
@@ -95,7 +91,7 @@ def checked(record: Record, entry: Entry, desk: Desk) -> Checked:
     for at, correction in list(corrections.items()):
         facade, own = facades[at], details.get(correction.subject.parse)
         if correction.is_drawn and own:
-            to_photo = functools.partial(_in_photo, facade, own.sphere)
+            to_photo = Placement(facade, own.sphere).to_photo
             facade = redrawn(facade, own.cells, correction, to_photo)
         elif correction.is_drawn:
             warn(f"{correction.name}: its pixels are not saved; survey its photo again")
@@ -104,16 +100,6 @@ def checked(record: Record, entry: Entry, desk: Desk) -> Checked:
         check = check_of(correction, facade.check.corrected)
         facades[at] = dataclasses.replace(facade, check=check)
     return Checked(found, dataclasses.replace(found, facades=facades), subjects, corrections)
-
-
-def _in_photo(facade: Facade, sphere: Sphere | None, corners: np.ndarray) -> Polygon:
-    to_photo = np.linalg.inv(facade.from_photo)
-    if not sphere:
-        return project(to_photo, corners).round(1).tolist()
-    curved = np.linspace(corners, np.roll(corners, -1, axis=0), 8, endpoint=False, axis=1)
-    x, y = sphere.pixels(*to_photo @ np.c_[curved.reshape(-1, 2), np.ones(32)].T)
-    column = np.mean(facade.photo_polygon, axis=0)[0]
-    return np.c_[column + wrapped(x - column, 2 * np.pi * sphere.focal), y].round(1).tolist()
 
 
 def write_checked(

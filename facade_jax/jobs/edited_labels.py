@@ -1,30 +1,42 @@
-"""A LabelMe file or a mask that the user has corrected, as a parse in place of the model's."""
+"""What a user has changed in a photo's LabelMe file or mask, against what the model gives."""
 
 import dataclasses
 from collections.abc import Sequence
 from pathlib import Path
 
+import cv2
 import numpy as np
 
-from facade_jax.data.datasets.labelme import painted_labels
-from facade_jax.errors import FacadeError, naming
-from facade_jax.facade.layout import Check
-from facade_jax.imaging.classes import label_table
-from facade_jax.imaging.masks.files import check_same_size, read_hidden, read_mask
-from facade_jax.imaging.metadata import sphere_of
-from facade_jax.imaging.photo import open_photo
+from facade_jax.data.datasets import polygons
+from facade_jax.data.datasets.labelme import drawn_shapes
+from facade_jax.errors import FacadeError
+from facade_jax.facade.edits import Edit, Outline
+from facade_jax.imaging.masks.files import check_same_size, read_mask
 from facade_jax.inference.parse import Parse
 from facade_jax.jobs.runner import Run
 from facade_jax.jobs.runner.record import LABELME
-from facade_jax.pipeline.scene import Scene, scene_of, sphere_scene_of
+from facade_jax.lafr import Detection
+from facade_jax.pipeline.scene import Scene
 from facade_jax.progress import warn
-from facade_jax.vocabulary import IGNORE, IN_WALL, OCCLUDERS, UNKNOWN, class_key, role_of
+from facade_jax.vocabulary import (
+    ELEMENTS,
+    IGNORE,
+    IN_WALL,
+    OCCLUDERS,
+    UNKNOWN,
+    WALLS,
+    class_key,
+    classes_among,
+    role_of,
+)
 
-MASK, OCCLUSION = "photos/{}.png", "photos/{}.occlusion.png"
+MASK = "photos/{}.png"
+SLACK = 0.51
+"""In pixels. A shape whose points an editor has only rounded is unchanged."""
 
 
 def edited_labels(run: Run, photo: Path) -> str | None:
-    """The pattern of the file that stands for the photo's parse, if one does."""
+    """The pattern of the file that corrects the photo's parse, if one does."""
     entry, record = run.entries[photo], run.record
     has_mask = record.is_edited(entry, MASK) and run.is_unchanged(photo)
     if not record.is_edited(entry, LABELME):
@@ -34,47 +46,115 @@ def edited_labels(run: Run, photo: Path) -> str | None:
     return LABELME
 
 
-def measured(
-    run: Run, path: Path, pattern: str, classes: tuple[str, ...], corners: Sequence[float] | None
-) -> Scene:
-    """What hides the facade is still what the model found, with any trees that were drawn."""
-    photo, entry = open_photo(path), run.entries[path]
-    source, occlusion = (run.record.path(entry, x) for x in (pattern, OCCLUSION))
-    hidden = np.zeros(photo.pixels.shape[:2], bool)
-    if pattern == MASK:
-        labels = read_mask(source, classes)
-        check_same_size("", hidden.shape, source, labels.shape)
-    else:
-        labels, hidden = _painted(source, hidden.shape, classes)
-    if occlusion.exists() and (earlier := read_hidden(occlusion)).shape == hidden.shape:
-        hidden |= earlier
-    parse = Parse.of_mask(photo, labels, classes, hidden)
-    with naming(photo):
-        sphere = sphere_of(photo.pixels, photo.metadata)
-        if sphere and corners is not None:
-            raise FacadeError("is a panorama, in which four corners do not outline a facade")
-    scene = sphere_scene_of(parse, sphere) if sphere else scene_of(parse, corners)
-    check = Check(corrected=("labels",))
-    facades = [dataclasses.replace(x, check=check) for x in scene.layout.facades]
-    return dataclasses.replace(scene, layout=dataclasses.replace(scene.layout, facades=facades))
+def read_edit(path: Path, pattern: str, scene: Scene) -> Edit:
+    return _mask_edit(path, scene.parse) if pattern == MASK else _labelme_edit(path, scene)
 
 
-def _painted(
-    path: Path, size: tuple[int, ...], classes: Sequence[str]
-) -> tuple[np.ndarray, np.ndarray]:
-    """The labels, and what is hidden. A label that the model lacks goes by its role."""
+def _mask_edit(path: Path, parse: Parse) -> Edit:
+    labels = read_mask(path, parse.classes)
+    check_same_size("", parse.labels.shape, path, labels.shape)
+    before, after = (
+        {
+            (x.class_name, x.polygon.tobytes()): x
+            for x in Parse.of_mask(parse.photo, own, parse.classes).elements
+        }
+        for own in (parse.labels, labels)
+    )
+    removed = [(x.class_name, x.polygon) for key, x in before.items() if key not in after]
+    added = [dataclasses.replace(x, confidence=1) for key, x in after.items() if key not in before]
+    repainted = (labels != parse.labels) | _pixels_of(added, labels, parse.classes)
+    return Edit(labels, repainted, np.zeros_like(repainted), removed, added)
+
+
+def _labelme_edit(path: Path, scene: Scene) -> Edit:
+    """Our own shapes only approximate the parse, so they are compared, and never measured."""
+    classes, size = scene.parse.classes, scene.parse.labels.shape
+    in_wall = classes_among(ELEMENTS, classes)
+    theirs, occluders = _shapes(path, size, classes)
+    ours = [polygons.Outline(classes.index(name), x) for name, x in scene.outlines()]
+    same, lost, new = _compared(ours, theirs, size)
+
+    def painted(shapes: Sequence[polygons.Shape]) -> np.ndarray:
+        unlabelled = [x for x in shapes if x.label == IGNORE]
+        ordered = polygons.back_to_front([x for x in shapes if x.label != IGNORE], classes, size)
+        return polygons.paint(ordered + unlabelled, size, IGNORE)
+
+    removed: list[Outline] = [(classes[x.label], x.points) for x in lost if x.label in in_wall]
+    drawn = [x for x in new if x.label in in_wall]
+    added = [
+        Detection(classes[x.label], own, 1, False) for x in drawn for own in _outlines(x, size)
+    ]
+    after = painted(same + new)
+    repainted = after != painted(same + drawn + [x for x in lost if x.label not in in_wall])
+    repainted |= _pixels_of(added, after, classes)
+
+    # Our surfaces have a notch where an element is at their edge.
+    freed = _pixels_of_shapes([x for x in lost if x.label in in_wall], size) & ~repainted
+    is_built = np.isin(after, classes_among(IN_WALL | {"roof"}, classes))
+    labels = np.where(repainted | (freed & is_built), after, scene.parse.labels)
+    labels[freed & ~is_built] = classes_among(WALLS, classes)[0]
+    return Edit(labels, repainted, _pixels_of_shapes(occluders, size), removed, added)
+
+
+def _shapes(
+    path: Path, size: Sequence[int], classes: Sequence[str]
+) -> tuple[list[polygons.Shape], list[polygons.Shape]]:
+    """The facade's, and those that hide it. A label that the model lacks goes by its role."""
     known = {role_of(name): at for at, name in reversed(list(enumerate(classes)))}
-
-    def label_of(name: str) -> int:
-        if name in (keys := list(map(class_key, classes))):
-            return keys.index(name)
-        if (role := role_of(name)) == UNKNOWN:
+    keys, own, occluders = list(map(class_key, classes)), [], []
+    for name, shape in drawn_shapes(path, size):
+        if name in keys:
+            own.append(shape._replace(label=keys.index(name)))
+        elif (role := role_of(name)) == UNKNOWN:
             raise FacadeError(f"{path}: the label {name!r} is not one of {', '.join(classes)}")
-        return known.get(role, known.get("wall", IGNORE) if role in IN_WALL else IGNORE)
+        elif role in OCCLUDERS - known.keys():
+            occluders.append(shape)
+        else:
+            otherwise = known.get("wall", IGNORE) if role in IN_WALL else IGNORE
+            own.append(shape._replace(label=known.get(role, otherwise)))
+    return own, occluders
 
-    def is_foreign(name: str) -> bool:
-        return role_of(name) in OCCLUDERS - known.keys()
 
-    behind, names = painted_labels(path, size, lambda name: not is_foreign(name))
-    table = label_table(list(map(label_of, names)))
-    return table.take(behind), painted_labels(path, size, is_foreign)[0] != IGNORE
+def _compared(
+    ours: Sequence[polygons.Outline], theirs: Sequence[polygons.Shape], size: Sequence[int]
+) -> tuple[list[polygons.Shape], list[polygons.Outline], list[polygons.Shape]]:
+    """The shapes that both have, those that only we have, and those that only they have."""
+
+    def is_same(own: polygons.Outline, other: polygons.Shape) -> bool:
+        if not isinstance(other, polygons.Outline):
+            return False
+        if (own.label, len(own.points)) != (other.label, len(other.points)):
+            return False
+        points = np.clip([own.points, other.points], 0, size[::-1])
+        return bool(np.ptp(points, axis=0).max() <= SLACK)
+
+    same, lost, new = list[polygons.Shape](), list(ours), []
+    for shape in theirs:
+        if (at := next((at for at, x in enumerate(lost) if is_same(x, shape)), None)) is None:
+            new.append(shape)
+        else:
+            same.append(lost.pop(at))
+    return same, lost, new
+
+
+def _outlines(shape: polygons.Shape, size: Sequence[int]) -> list[np.ndarray]:
+    if isinstance(shape, polygons.Outline):
+        return [shape.points] if shape.area else []
+    mask = _pixels_of_shapes([shape], size).view(np.uint8)
+    contours, _ = cv2.findContours(mask, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)
+    return [x[:, 0] + 0.5 for x in contours if cv2.contourArea(x)]
+
+
+def _pixels_of_shapes(shapes: Sequence[polygons.Shape], size: Sequence[int]) -> np.ndarray:
+    return polygons.paint((x._replace(label=1) for x in shapes), size, 0).view(bool)
+
+
+def _pixels_of(
+    elements: Sequence[Detection], labels: np.ndarray, classes: Sequence[str]
+) -> np.ndarray:
+    """Those within their outlines that have their labels."""
+    shapes = [polygons.Outline(classes.index(x.class_name), x.polygon) for x in elements]
+    own = polygons.paint(
+        polygons.back_to_front(shapes, classes, labels.shape), labels.shape, IGNORE
+    )
+    return (own == labels) & (own != IGNORE)

@@ -1,7 +1,6 @@
 """Surveying folders of photos: windows, floors and window-to-wall ratios."""
 
 import functools
-import math
 from pathlib import Path
 from typing import Any
 
@@ -24,6 +23,7 @@ from facade_jax.jobs.runner.per_photo import ByPhoto, Length, Points
 from facade_jax.jobs.runner.plan import way_to
 from facade_jax.jobs.runner.record import LABELME
 from facade_jax.jobs.summaries import COCO_PART, Survey
+from facade_jax.pipeline.editing import edited
 from facade_jax.pipeline.scene import Scene
 from facade_jax.profiling import stage
 from facade_jax.progress import say, warn
@@ -58,8 +58,8 @@ def survey(
 ) -> Survey:
     """Writes `facades.csv`, `report.html`, the exports and each photo's layout.
 
-    It applies the report's `corrections.json` if that lies in `out`, and measures a LabelMe file
-    or a mask that you have corrected there in place of the parse.
+    It applies the report's `corrections.json` if that lies in `out`, and whatever you have changed
+    in a LabelMe file or a mask there.
 
     With `footprints` it surveys a district. It then writes `walls.csv`, `buildings.csv` and the
     district's models, and its result also has the `district`, as a `MeasuredDistrict`.
@@ -104,19 +104,18 @@ def survey(
         source = functools.cache(functools.partial(edited_labels.edited_labels, run))
 
         def make(path: Path, drafts: Drafts) -> None:
+            scene = pipeline.measure(path, corners=outlines.get(path))
             if pattern := source(path):
-                scene = edited_labels.measured(
-                    run, path, pattern, pipeline.classes, outlines.get(path)
-                )
-            else:
-                scene = pipeline.measure(path, corners=outlines.get(path))
+                file = run.record.path(run.entries[path], pattern)
+                edit = edited_labels.read_edit(file, pattern, scene)
+                scene = edited(scene, edit, outlines.get(path))
             _write(scene, drafts, way_to(path, run.record.path(run.entries[path], LABELME).parent))
 
         outcome = run.each(make, pipeline, None, lambda x: {"corners": outlines.get(x)}, source)
-        if edited := [
+        if files := [
             run.record.path(run.entries[x], own) for x in outcome.done if (own := source(x))
         ]:
-            say(f"Measured your corrected labels in place of the parse: {name_some(edited)}")
+            say(f"Applied your changes to the labels in {name_some(files)}")
         for path in outcome.done:
             _bring_up_to_date(run, path, heights.get(path))
         outlined = [(entry.id, outlines.get(path)) for path, entry in run.entries.items()]
@@ -154,16 +153,13 @@ def _write(scene: Scene, drafts: Drafts, way_to_photo: str) -> None:
     with stage("write"):
         scene.layout.write(drafts(LAYOUT))
         write_picture(drafts(SMALL_COPY), preview(parse.photo.pixels))
-        for number, view in enumerate(scene.rectified, start=1):
-            write_picture(drafts(f"photos/{{}}.{number}.report-view.jpg"), view)
-        each = zip(scene.layout.facades, scene.cells, strict=True)
-        write_details(drafts(DETAILS), [details_of(*own, scene.sphere) for own in each])
+        for number, found in enumerate(scene.found, start=1):
+            write_picture(drafts(f"photos/{{}}.{number}.report-view.jpg"), found.picture)
+        details = [details_of(x.facade, x.cells, scene.sphere) for x in scene.found]
+        write_details(drafts(DETAILS), details)
     with stage("export"):
         coco.write_part(drafts(COCO_PART), parse.revision, parse.classes)
-        lap = math.tau * scene.sphere.focal if scene.sphere else 0
-        labelme.write_labelme(
-            drafts(LABELME), way_to_photo, parse.revision, parse.classes, scene.parsed_again, lap
-        )
+        labelme.write_labelme(drafts(LABELME), way_to_photo, scene.outlines(), parse.labels.shape)
 
 
 def _bring_up_to_date(run: Run, photo: Path, height: float | None) -> None:

@@ -1,6 +1,7 @@
 """The facades of one photo, rectified and measured."""
 
 import dataclasses
+import math
 from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any, Self
@@ -10,11 +11,11 @@ import numpy as np
 from facade_jax.building.dimensions import checked_length, checked_points
 from facade_jax.city.panoramas import find_sphere_facades
 from facade_jax.errors import naming
-from facade_jax.export import tables
+from facade_jax.export import labelme, tables
 from facade_jax.export.report.pictures import drawn_view
 from facade_jax.facade import measures
 from facade_jax.facade.analysis import Found, find_facades
-from facade_jax.facade.cells import Cells
+from facade_jax.facade.edits import Outline
 from facade_jax.facade.layout import Element, Facade, Layout
 from facade_jax.facade.rectification import View
 from facade_jax.imaging.pictures import as_jpeg, outlined
@@ -72,9 +73,7 @@ class Scene:
     layout: Layout
     """Their geometry, as it stands in `STEM.layout.json`."""
     rectifications: list[View]
-    rectified: list[np.ndarray]
-    cells: list[Cells]
-    parsed_again: list[Facade]
+    found: list[Found]
     sphere: Sphere | None
     height: float | None = None
     """The largest facade's height, in metres from the ground to the eaves."""
@@ -82,8 +81,8 @@ class Scene:
     @property
     def facades(self) -> list[MeasuredFacade]:
         """Its facades, from the largest. It is empty if no wall with windows was found."""
-        each = zip(self.layout.facades, self.rectified, self.rows(), strict=False)
-        return [MeasuredFacade(*parts) for parts in each]
+        each = zip(self.found, self.rows(), strict=False)
+        return [MeasuredFacade(own.facade, own.picture, row) for own, row in each]
 
     def rows(self) -> list[measures.Row]:
         """The photo's rows of `facades.csv`: one for each facade, or else a blank one."""
@@ -103,6 +102,11 @@ class Scene:
         self.layout.write(path := Path(f"{stem}.layout.json"))
         return path
 
+    def outlines(self) -> list[Outline]:
+        again = [x.facade for x in self.found if x.is_parsed_again]
+        lap = math.tau * self.sphere.focal if self.sphere else 0
+        return labelme.outlines_of(self.parse.revision, self.parse.classes, again, lap)
+
     def with_height(self, height: float | None) -> Self:
         return dataclasses.replace(self, height=checked_length("height", height))
 
@@ -121,7 +125,7 @@ def sphere_scene_of(
     parse: Parse, sphere: Sphere, parser: Callable[[np.ndarray], Parse] | None = None
 ) -> Scene:
     with naming(parse.photo):
-        return _scene(parse, [], find_sphere_facades(parse, sphere, parser), sphere)
+        return scene_from(parse, [], find_sphere_facades(parse, sphere, parser), sphere)
 
 
 def scene_of(
@@ -132,15 +136,12 @@ def scene_of(
     """With a `parser`, each oblique facade is parsed again in its rectified view."""
     with naming(parse.photo):
         views, found = find_facades(parse, parser, checked_points("corners", corners, 4))
-    return _scene(parse, views, found, None)
+    return scene_from(parse, views, found, None)
 
 
-def _scene(parse: Parse, views: list[View], found: list[Found], sphere: Sphere | None) -> Scene:
+def scene_from(parse: Parse, views: list[View], found: list[Found], sphere: Sphere | None) -> Scene:
     photo = parse.photo
     (height, width), (_, latitude, longitude, heading, *_) = parse.labels.shape, photo.metadata
     facades, projection = [x.facade for x in found], "equirectangular" if sphere else "perspective"
-    again = [x.facade for x in found if x.is_parsed_again]
     layout = Layout(photo.name, width, height, latitude, longitude, heading, facades, projection)
-    return Scene(
-        parse, layout, views, [x.picture for x in found], [x.cells for x in found], again, sphere
-    )
+    return Scene(parse, layout, views, found, sphere)

@@ -92,12 +92,10 @@ def paint_over_a_window():
     ("path", "edit"),
     [(LABELME, lambda: edit_labelme(without_a_window)), (MASK, paint_over_a_window)],
 )
-def test_corrected_labels_replace_the_parse_until_they_are_deleted(
-    path, edit, found, colour_parser
-):
+def test_corrected_labels_hold_until_they_are_deleted(path, edit, found, colour_parser):
     edit()
-    edited, calls = path.read_bytes(), colour_parser.calls
-    row, other = survey()
+    edited, (row, other) = path.read_bytes(), survey()
+    calls = colour_parser.calls
     assert (row["windows"], row["corrected"], other) == (5, "labels", found[1])
     assert row["window_wall_ratio"] == pytest.approx(
         found[0]["window_wall_ratio"] * 5 / 6, abs=0.003
@@ -106,25 +104,55 @@ def test_corrected_labels_replace_the_parse_until_they_are_deleted(
     assert open_dataset("folder", Path("s/checked/labelme")).stems == ("a",)
     assert Path("s/checked/labelme/a.json").read_text().count('"window"') == 5
     colour_parser.refine = "none"
-    assert survey()[0] == row and path.read_bytes() == edited
+    assert survey()[0]["windows"] == 5 and path.read_bytes() == edited
     path.unlink()
     assert survey()[0]["windows"] == 6 and not list(Path("s").rglob("*.edited*"))
 
 
-def test_the_labelme_file_of_an_oblique_wall_holds_the_windows_that_were_counted(colour_parser):
-    Image.fromarray(grainy(seen(building(2, 3), 45, 0, 35)[0])).save("aslant.png")
-    predict, calls = colour_parser.predict, colour_parser.calls
+def test_only_what_was_changed_moves_the_figures_of_an_oblique_wall(colour_parser):
+    picture = grainy(seen(building(2, 3), 45, 0, 35)[0])
+    Image.fromarray(picture).save("aslant.png")
+    predict, path = colour_parser.predict, Path("t/labelme/aslant.json")
 
-    def blind_at_first(photo):
+    def blind_until_frontal(photo):
         planes = predict(photo)
-        if colour_parser.calls == calls + 1:
+        if photo.shape == picture.shape:
             planes[..., 1], planes[..., 2] = planes[..., 1] + planes[..., 2], 0
         return planes
 
-    colour_parser.predict = blind_at_first
-    assert survey("aslant.png", "t")[0]["windows"] == 6
-    edit_labelme(without_a_window, Path("t/labelme/aslant.json"))
-    assert survey("aslant.png", "t")[0]["windows"] == 5
+    def after(change):
+        edit_labelme(change, path)
+        (row,) = survey("aslant.png", "t")
+        return row, facade_jax.read_layout("t/photos/aslant.layout.json").facades[0]
+
+    colour_parser.predict = blind_until_frontal
+    (first,), layout = survey("aslant.png", "t"), Path("t/photos/aslant.layout.json").read_bytes()
+    row, was = after(lambda x: [s | {"points": np.round(s["points"]).tolist()} for s in x[::-1]])
+    assert row == first and Path("t/photos/aslant.layout.json").read_bytes() == layout
+
+    row, now = after(without_a_window)
+    (gone,) = (x.box for x in was.elements if x not in now.elements)
+    assert (row["windows"], now.wall, now.areas.gross) == (5, was.wall, was.areas.gross)
+    lost = was.areas.windows - now.areas.windows
+    assert lost == pytest.approx(gone.width * gone.height, rel=0.05)
+
+    (own,) = (x.photo_polygon for x in was.elements if x.box == gone)
+    row, _ = after(lambda shapes: [*shapes, {"label": "Windows", "points": own}])
+    assert (row["windows"], row["floors"], row["columns"]) == (6, 2, 3)
+    assert row["window_wall_ratio"] == pytest.approx(first["window_wall_ratio"], abs=0.002)
+
+
+def test_a_wall_may_be_cut_down_or_drawn_where_none_was_found(found):
+    sky = {"label": "sky", "shape_type": "rectangle", "points": [[45, 200], [215, 240]]}
+    edit_labelme(lambda shapes: [*shapes, sky])
+    drawn = json.loads(Path("s/labelme/b.json").read_text())["shapes"]
+    Image.fromarray(
+        np.full_like(Image.open("p/b.png"), Image.open("p/b.png").getpixel((0, 0)))
+    ).save("c.png")
+    cut, _, blank = survey(["p", "c.png"])
+    assert cut["window_wall_ratio"] > found[0]["window_wall_ratio"] + 0.01
+    edit_labelme(lambda _: drawn, Path("s/labelme/c.json"))
+    assert (blank["flags"], survey("c.png")[2]["windows"]) == ("no_facade", 4)
 
 
 def test_a_drawn_tree_hides_the_wall_and_a_misspelt_label_is_named(found):
@@ -190,12 +218,11 @@ def test_a_panorama_is_corrected_as_a_photo_is(colour_parser):
     assert np.min(added.photo_polygon, 0) == pytest.approx(np.min(first.photo_polygon, 0), abs=3)
 
     Path("s/corrections round.json").unlink()
-    edit_labelme(
-        lambda x: [own for own in x if own["label"] != "door"], Path("s/labelme/round.json")
-    )
-    calls, row = colour_parser.calls, survey("round.png")[2]
-    assert (row["corrected"], row["doors"], colour_parser.calls) == ("labels", 0, calls)
-    assert row["window_wall_ratio"] == pytest.approx(before["window_wall_ratio"], abs=0.03)
+    own = first.photo_polygon
+    edit_labelme(lambda x: [s for s in x if s["points"] != own], Path("s/labelme/round.json"))
+    row, ratio = survey("round.png")[2], before["window_wall_ratio"]
+    assert (row["corrected"], row["windows"]) == ("labels", before["windows"] - 1)
+    assert ratio - 0.04 < row["window_wall_ratio"] < ratio
 
 
 @pytest.mark.parametrize(

@@ -18,10 +18,8 @@ from facade_jax.data.datasets.polygons import (
     Outline,
     Shape,
     Stencil,
-    back_to_front,
     check_counts,
     drawn_size,
-    paint,
     painted_example,
     rectangle,
     with_background,
@@ -121,16 +119,11 @@ def labelme_dataset(
     return Dataset(name, names, stems, read_example, None, {}, photo_files)
 
 
-def painted_labels(
-    path: Path, size: Sequence[int], is_wanted: Callable[[str], bool]
-) -> tuple[np.ndarray, list[str]]:
-    """One file's wanted shapes, with IGNORE around them, and the names of their labels."""
+def drawn_shapes(path: Path, size: Sequence[int]) -> list[tuple[str, Shape]]:
+    """One file's shapes, each with the name of its label, on a photo of that height and width."""
     annotation = _read(path)
     check_same_size("", size, path, annotation.shape or size[:2])
-    regions = [x for x in annotation.regions if x.name != _UNLABELLED and is_wanted(x.name)]
-    names = list(checked_classes(sorted({x.name for x in regions}), path)) if regions else []
-    shapes = [_shape(names.index(x.name), x, path) for x in regions]
-    return paint(back_to_front(shapes, names, size), size, IGNORE), names
+    return [(x.name, _shape(0, x, path)) for x in annotation.regions if x.name != _UNLABELLED]
 
 
 def _read(path: Path) -> _Annotation:

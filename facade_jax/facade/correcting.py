@@ -43,9 +43,8 @@ def redrawn(facade: Facade, cells: Cells, correction: Correction, to_photo: ToPh
             mask[top:bottom, left:right] = True
         return mask & is_shown
 
-    was_wall, is_erased = inside(found), inside(*correction.removed) & (surfaces == WINDOW)
-    surfaces[is_erased] = np.where(was_wall[is_erased], WALL, ROOF)
-    surfaces[inside(wall) & ~was_wall & (surfaces >= ROOF)] = WALL
+    erase(surfaces, inside(*correction.removed) & (surfaces == WINDOW), found)
+    surfaces[inside(wall) & ~inside(found) & (surfaces >= ROOF)] = WALL
     surfaces[inside(*correction.added)] = WINDOW
     surfaces[is_shown & ~inside(limits)] = ELSEWHERE
 
@@ -68,6 +67,17 @@ def redrawn(facade: Facade, cells: Cells, correction: Correction, to_photo: ToPh
         areas=areas_of(surfaces, hidden),
         roof_height=facade.roof_height and max(0, round(facade.roof_height + wall.top - found.top)),
     )
+
+
+def erase(surfaces: np.ndarray, glass: np.ndarray, wall: Box) -> None:
+    """It becomes wall, unless it lies beyond the wall's box and has no wall beside it."""
+    for y in np.flatnonzero(glass.any(axis=1)):
+        row, x = np.r_[OUTSIDE, surfaces[y], OUTSIDE], np.flatnonzero(glass[y])
+        others = np.flatnonzero(row != WINDOW)
+        after = np.searchsorted(others, x + 1, "right")
+        is_wall = (row[others[after - 1]] == WALL) | (row[others[after]] == WALL)
+        is_wall |= (wall.top <= y < wall.bottom) & (wall.left <= x) & (x < wall.right)
+        surfaces[y, x] = np.where(is_wall, WALL, ROOF)
 
 
 def holds(area: Sequence[float], box: Sequence[float]) -> bool:

@@ -37,6 +37,8 @@ def quality_flags(
 
 def with_hidden_flag(facade: Facade) -> Facade:
     """For a facade whose areas have changed."""
+    if _is_mostly_hidden(facade) == ("mostly_hidden" in facade.flags):
+        return facade
     others = [flag for flag in facade.flags if flag != "mostly_hidden"]
     return dataclasses.replace(facade, flags=others + ["mostly_hidden"] * _is_mostly_hidden(facade))
 

@@ -8,13 +8,13 @@ import numpy as np
 
 from facade_jax.facade.analysis import Found, element_of, roof_height_of, wall_of
 from facade_jax.facade.cells import Cells, areas_of
-from facade_jax.facade.correcting import in_their_lines
+from facade_jax.facade.correcting import erase, in_their_lines
 from facade_jax.facade.edits import Edit, Outline, met_by
 from facade_jax.facade.layout import Check, Element
 from facade_jax.facade.placement import Placement
 from facade_jax.facade.quality import with_hidden_flag
 from facade_jax.facade.structure import without_specks
-from facade_jax.facade.surfaces import OUTSIDE, ROOF, SHOP, WALL, WINDOW, is_gross
+from facade_jax.facade.surfaces import OUTSIDE, SHOP, WINDOW, is_gross
 from facade_jax.lafr.elements import visibility_of
 from facade_jax.vocabulary import role_of
 
@@ -37,8 +37,7 @@ def relabelled(
     for role, surface in (("window", WINDOW), ("shop", SHOP)):
         freed = _covered([*removed, *(outlines[at] for at in gone)], role, before.shape, RIM)
         freed &= (before == surface) & ~_covered(staying, role, before.shape)
-        surfaces[freed] = WALL
-        surfaces[: int(facade.wall.top)][freed[: int(facade.wall.top)]] = ROOF  # A dormer's.
+        erase(surfaces, freed, facade.wall)
     is_repainted = place.of_mask(edit.repainted) & (before != OUTSIDE)
     painted = table[place.of_mask(edit.labels)]
     is_reshaped = (
@@ -56,7 +55,10 @@ def relabelled(
     ]
     counted = without_specks([*facade.elements, *drawn])
     drawn = [x for x in drawn if x in counted]
-    gone |= met_by([(x.kind, np.array(x.polygon)) for x in drawn], outlines)
+    for at, own in enumerate(drawn):
+        if replaced := met_by([(own.kind, np.array(own.polygon))], outlines):
+            old, gone = facade.elements[min(replaced)], gone | replaced
+            drawn[at] = dataclasses.replace(own, floor=old.floor, column=old.column)
     if not (gone or drawn or (surfaces != before).any() or (hidden != was_hidden).any()):
         return found
 

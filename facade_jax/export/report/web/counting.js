@@ -24,8 +24,18 @@ export function redrawn(details, found, { wall = found, removed = [], added = []
     }
   }
 
+  function beside(x, y, step) {
+    for (let at = x; at >= 0 && at < width; at += step) {
+      const surface = details.cells[y * width + at] % HIDDEN;
+      if (surface !== WINDOW) return surface;
+    }
+    return OUTSIDE;
+  }
+
+  const isWall = (x, y) =>
+    within(found, x, y) || beside(x, y, -1) === WALL || beside(x, y, 1) === WALL;
   for (const box of removed) {
-    paint(box, (was, x, y) => (was !== WINDOW ? was : within(found, x, y) ? WALL : ROOF));
+    paint(box, (was, x, y) => (was !== WINDOW ? was : isWall(x, y) ? WALL : ROOF));
   }
   if (wall !== found)
     paint(wall, (was, x, y) => (was >= ROOF && !within(found, x, y) ? WALL : was));

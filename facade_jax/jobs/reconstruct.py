@@ -9,6 +9,7 @@ from facade_jax.building.dimensions import USUAL_DEPTH, Dimensions, check_combin
 from facade_jax.errors import FacadeError, name_some, naming
 from facade_jax.export.mesh import OBJ_COMPANIONS
 from facade_jax.facade.layout import read_layout
+from facade_jax.facade.measures import Row, rows_of
 from facade_jax.facade.surfaces import surface_table
 from facade_jax.imaging.masks.files import check_same_size
 from facade_jax.imaging.metadata import check_perspective
@@ -77,19 +78,23 @@ def reconstruct(
         profile: A folder for a JAX trace of the job's start.
         options: The options of `load`.
     """
-    check_combination(height, floor_height, ground, crs, elevation)
     if facade < 1:
         raise FacadeError(f"facades count from 1, so there is no facade {facade}")
     surveys = {x: x / "photos" for x in as_paths(inputs) if is_survey(x)}
     sources = Sources([surveys.get(x, x) for x in as_paths(inputs)], classes, photos)
-    sources.inputs = _without_rejected(sources.inputs, facade)
+    rows = _checked_rows(sources.inputs, facade)
+    sources.inputs = _without_rejected(sources.inputs, rows)
+    known = {path: row["height_m"] for path, row in rows.items() if row["height_m"]}
+    check_combination(
+        (known or None) if height is None else height, floor_height, ground, crs, elevation
+    )
     tag = f".facade{facade}" * (facade > 1)
     files = tuple("{}" + tag + ending for ending in (*FORMATS, *OBJ_COMPANIONS))
     job = Job(f"reconstruct{tag}", "modelling", files)
     by_photo = len(sources.photos) < len(sources.inputs.within)
     with running(job, sources.inputs, out, shard, profile, surveys.values()) as run:
         lengths = {"height": height, "floor_height": floor_height, "depth": depth}
-        sizes = _sizes(run, lengths | {"elevation": elevation}, ground, crs, by_photo)
+        sizes = _sizes(run, lengths | {"elevation": elevation}, known, ground, crs, by_photo)
         outlines = per_photo.points(corners, 4, "corners", run, by_photo)
         if outlines and any(map(is_layout, run.entries)):
             raise FacadeError("a layout is already rectified, so it takes no corners")
@@ -101,7 +106,8 @@ def reconstruct(
             if photos and not (path in sources.photos or path in sources.textures):
                 raise FacadeError(f"{path}: none of the photos has its name")
             if path not in sizes:
-                raise FacadeError(f"{path}: lacks its height, ground or elevation in the CSV file")
+                source = "the CSV file or the report" if known else "the CSV file"
+                raise FacadeError(f"{path}: lacks its height, ground or elevation in {source}")
             own = checked_layout(path) if is_layout(path) else path
             return (
                 sizes[path]
@@ -123,15 +129,18 @@ def reconstruct(
         return run.each(make, pipeline, settings, given)
 
 
-def _without_rejected(inputs: Inputs, facade: int) -> Inputs:
-    def is_rejected(path: Path) -> bool:
-        if not is_layout(path) or (own := checked_layout(path)) == path:
-            return False
-        return any(
-            x.check.review == "rejected" for x in read_layout(own).facades[facade - 1 : facade]
-        )
+def _checked_rows(inputs: Inputs, facade: int) -> dict[Path, Row]:
+    """That facade's row in each layout that was corrected in the report."""
+    layouts = {x: own for x in filter(is_layout, inputs.within) if (own := checked_layout(x)) != x}
+    return {
+        path: row
+        for path, own in layouts.items()
+        for row in rows_of(read_layout(own), "")[facade - 1 : facade]
+    }
 
-    rejected = set(filter(is_rejected, inputs.within))
+
+def _without_rejected(inputs: Inputs, rows: dict[Path, Row]) -> Inputs:
+    rejected = {path for path, row in rows.items() if row["review"] == "rejected"}
     if len(rejected) == len(inputs.within):
         raise FacadeError(f"only facades that were rejected are in {name_some(sorted(rejected))}")
     if rejected:
@@ -140,9 +149,17 @@ def _without_rejected(inputs: Inputs, facade: int) -> Inputs:
 
 
 def _sizes(
-    run: Run, lengths: dict[str, Length], ground: Points, crs: str | int | None, by_photo: bool
+    run: Run,
+    lengths: dict[str, Length],
+    known: dict[Path, float],
+    ground: Points,
+    crs: str | int | None,
+    by_photo: bool,
 ) -> dict[Path, dict[str, Any]]:
-    """The keywords of `Dimensions.checked`, for each input that has enough of them."""
+    """The keywords of `Dimensions.checked`, for each input that has enough of them.
+
+    The heights that are `known` from the report go before any other.
+    """
     tables: dict[str, Any] = {x: per_photo.lengths(lengths[x], x, run, by_photo) for x in lengths}
     tables["ground"] = per_photo.points(ground, 2, "ground corners", run, by_photo)
     if tables["depth"] and (lacking := [x for x in run.entries if x not in tables["depth"]]):
@@ -151,7 +168,9 @@ def _sizes(
     for path in run.entries:
         own = {name: table[path] for name, table in tables.items() if path in table}
         is_placed = all(name in own for name in ("ground", "elevation") if tables[name])
-        if is_placed and own.keys() & {"height", "floor_height", "ground"}:
+        if is_placed and path in known:
+            sizes[path] = own | {"height": known[path], "crs": crs}
+        elif is_placed and own.keys() & {"height", "floor_height", "ground"}:
             sizes[path] = own | {"crs": crs}
             with naming(path):
                 Dimensions.checked(**sizes[path])
@@ -191,8 +210,6 @@ def _building(
         picture = photo or Photo(coloured(labels, classes), path)
         layout = scene_of(Parse.of_mask(picture, labels, classes), corners).layout
     facade = chosen_facade(layout, number, path)
-    if facade.check.height:
-        sizes = sizes | {"height": facade.check.height}
     clear = pipeline.painter(photo, pipeline(photo)).photo if pipeline and photo else None
     with naming(path):
         return building_of(path.stem, facade, Dimensions.checked(**sizes), clear)

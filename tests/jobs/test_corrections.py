@@ -184,6 +184,12 @@ def test_corrections_reach_the_models_and_the_training_labels():
     assert survey()[0]["windows"] == 6 and not Path("s/checked/labelme/a.json").exists()
 
 
+def test_a_height_from_the_report_is_enough_for_a_model():
+    correct(height=14), survey()
+    done, failed = facade_jax.reconstruct("s", "m")
+    assert [x.name for x in done] == ["a.layout.json"] and "lacks its height" in str(failed)
+
+
 def test_a_wall_may_lose_all_its_windows():
     correct(removed=((0, 0, 999, 999),))
     row = survey()[0]

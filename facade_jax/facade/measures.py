@@ -5,6 +5,7 @@ from typing import Any
 import numpy as np
 
 from facade_jax.facade.layout import Facade, Layout
+from facade_jax.facade.storeys import count_storeys
 
 COLUMNS = (
     *("photo", "facade", "window_wall_ratio", "visible_window_wall_ratio", "shop_wall_ratio"),
@@ -67,7 +68,8 @@ def _ratio(part: int, whole: int) -> float | None:
 
 
 def storeys_of(facade: Facade) -> int:
-    return max(1, round(height_in_floors(facade)))
+    rows = facade.wall.bottom - np.reshape(facade.floors, (-1, 2))
+    return facade.check.storeys or count_storeys(rows, facade.wall.height)
 
 
 def height_in_floors(facade: Facade) -> float:

@@ -41,7 +41,7 @@ class MeasuredFacade:
 
     @property
     def storeys(self) -> int:
-        """The wall's height over the distance between rows of windows. An unscored estimate."""
+        """The levels between the ground and the eaves, as estimated from the rows of windows."""
         return measures.storeys_of(self.layout)
 
     @property

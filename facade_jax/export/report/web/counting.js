@@ -60,7 +60,7 @@ export function redrawn(details, found, { wall = found, removed = [], added = []
   return { width, height, cells, wall, elements, floors, columns, areas: areasOf(cells) };
 }
 
-/** The middle of each row or column that has a window. A new window may start its own. */
+/** The span of each row or column that has a window. A new window may start its own. */
 function lines(found, windows) {
   const spans = [...found];
   const used = new Set();
@@ -69,7 +69,7 @@ function lines(found, windows) {
     const at = place ?? spans.findIndex(([start, end]) => start <= middle && middle < end);
     used.add(at < 0 ? spans.push([low, high]) - 1 : at);
   }
-  return [...used].map((at) => (spans[at][0] + spans[at][1]) / 2).sort((a, b) => a - b);
+  return [...used].map((at) => spans[at]);
 }
 
 function areasOf(cells) {

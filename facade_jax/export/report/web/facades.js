@@ -3,7 +3,8 @@
 import { checkOf } from "report/counting.js";
 import { data, items } from "report/data.js";
 import { metres, percent, some } from "report/dom.js";
-import { median, ratio, rounded } from "report/numbers.js";
+import { ratio, rounded } from "report/numbers.js";
+import { countStoreys } from "report/storeys.js";
 
 const COUNTS = { windows: "window", doors: "door", balconies: "balcony", shops: "shop" };
 const METRIC = ["height_m", "width_m", "wall_area_m2", "window_area_m2", "shop_area_m2"];
@@ -72,7 +73,7 @@ export default {
   rowOf,
 
   counted({ areas, elements, floors, columns, wall: [left, top, right, bottom] }) {
-    const pitches = floors.slice(1).map((middle, at) => middle - floors[at]);
+    const rows = floors.map((span) => span.map((y) => bottom - y));
     const figures = {
       window_wall_ratio: ratio(areas.windows, areas.gross),
       visible_window_wall_ratio: ratio(areas.visibleWindows, areas.visibleGross),
@@ -80,7 +81,7 @@ export default {
       hidden_share: ratio(areas.gross - areas.visibleGross, areas.gross),
       floors: floors.length,
       columns: columns.length,
-      storeys: pitches.length ? Math.max(1, rounded((bottom - top) / median(pitches), 0)) : 1,
+      storeys: countStoreys(rows, bottom - top),
     };
     for (const [name, kind] of Object.entries(COUNTS)) {
       figures[name] = elements.filter((own) => own.kind === kind).length;

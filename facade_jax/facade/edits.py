@@ -26,8 +26,13 @@ class Edit(NamedTuple):
     added: list[Detection]
 
     @property
+    def extent(self) -> tuple[int, int]:
+        """How many elements it changes, and how many pixels."""
+        return len(self.removed) + len(self.added), np.count_nonzero(self.repainted | self.hidden)
+
+    @property
     def is_empty(self) -> bool:
-        return not (self.removed or self.added or self.repainted.any() or self.hidden.any())
+        return not any(self.extent)
 
 
 def met_by(others: Sequence[Outline], outlines: Sequence[Outline]) -> set[int]:

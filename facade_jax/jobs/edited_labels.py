@@ -1,8 +1,9 @@
 """What a user has changed in a photo's LabelMe file or mask, against what the model gives."""
 
 import dataclasses
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
+from typing import NamedTuple
 
 import cv2
 import numpy as np
@@ -12,10 +13,12 @@ from facade_jax.data.datasets.labelme import drawn_shapes
 from facade_jax.errors import FacadeError
 from facade_jax.facade.edits import Edit, Outline
 from facade_jax.imaging.masks.files import check_same_size, read_mask
+from facade_jax.imaging.photo import open_photo
 from facade_jax.inference.parse import Parse
 from facade_jax.jobs.runner import Run
 from facade_jax.jobs.runner.record import LABELME
 from facade_jax.lafr import Detection
+from facade_jax.pipeline.editing import edited
 from facade_jax.pipeline.scene import Scene
 from facade_jax.progress import warn
 from facade_jax.vocabulary import (
@@ -35,24 +38,60 @@ SLACK = 0.51
 """In pixels. A shape whose points an editor has only rounded is unchanged."""
 
 
-def edited_labels(run: Run, photo: Path) -> str | None:
-    """The pattern of the file that corrects the photo's parse, if one does."""
+class Drawing(NamedTuple):
+    """The shapes of a LabelMe file."""
+
+    shapes: list[polygons.Shape]
+    occluders: list[polygons.Shape]
+
+
+class Labels(NamedTuple):
+    """The user's, from whichever files were edited."""
+
+    mask: np.ndarray | None
+    drawing: Drawing | None
+
+
+def edited_files(run: Run, photo: Path) -> dict[str, Path]:
+    """By pattern, the files that correct the photo's parse."""
     entry, record = run.entries[photo], run.record
-    has_mask = record.is_edited(entry, MASK) and run.is_unchanged(photo)
-    if not record.is_edited(entry, LABELME):
-        return MASK if has_mask else None
-    if has_mask:
-        warn(f"{record.path(entry, MASK)} is not used, since its LabelMe file is corrected too")
-    return LABELME
+    files = {x: record.path(entry, x) for x in (LABELME, MASK) if record.is_edited(entry, x)}
+    return {x: path for x, path in files.items() if x == LABELME or run.is_unchanged(photo)}
 
 
-def read_edit(path: Path, pattern: str, scene: Scene) -> Edit:
-    return _mask_edit(path, scene.parse) if pattern == MASK else _labelme_edit(path, scene)
+def read_labels(files: Mapping[str, Path], photo: Path, classes: Sequence[str]) -> Labels:
+    """It needs no parse, so a damaged file costs none."""
+    if not files:
+        return Labels(None, None)
+    size = open_photo(photo).pixels.shape[:2]
+    drawing = _drawing(files[LABELME], size, classes) if LABELME in files else None
+    if MASK not in files:
+        return Labels(None, drawing)
+    try:
+        mask = read_mask(files[MASK], classes)
+        check_same_size("", size, files[MASK], mask.shape)
+    except FacadeError as error:
+        if not drawing:
+            raise
+        warn(f"{error}; only its LabelMe file is used")
+        return Labels(None, drawing)
+    return Labels(mask, drawing)
 
 
-def _mask_edit(path: Path, parse: Parse) -> Edit:
-    labels = read_mask(path, parse.classes)
-    check_same_size("", parse.labels.shape, path, labels.shape)
+def with_edits(scene: Scene, labels: Labels, corners: Sequence[float] | None) -> Scene:
+    """A LabelMe file was made from the model's parse or from the edited mask: the nearer one."""
+    starts = [scene]
+    if labels.mask is not None:
+        starts.append(edited(scene, _mask_edit(labels.mask, scene.parse), corners))
+    edits = [(x, _labelme_edit(labels.drawing, x)) for x in starts if labels.drawing]
+    if not edits or any(edit.is_empty for _, edit in edits):
+        return starts[-1]
+    if labels.mask is not None:
+        warn(f"{scene.layout.photo}: where its mask and its LabelMe file differ, the file holds")
+    return edited(*min(edits, key=lambda x: x[1].extent), corners)
+
+
+def _mask_edit(labels: np.ndarray, parse: Parse) -> Edit:
     before, after = (
         {
             (x.class_name, x.polygon.tobytes()): x
@@ -66,40 +105,37 @@ def _mask_edit(path: Path, parse: Parse) -> Edit:
     return Edit(labels, repainted, np.zeros_like(repainted), removed, added)
 
 
-def _labelme_edit(path: Path, scene: Scene) -> Edit:
+def _labelme_edit(drawing: Drawing, scene: Scene) -> Edit:
     """Our own shapes only approximate the parse, so they are compared, and never measured."""
     classes, size = scene.parse.classes, scene.parse.labels.shape
-    in_wall = classes_among(ELEMENTS, classes)
-    theirs, occluders = _shapes(path, size, classes)
+    elements = classes_among(ELEMENTS, classes)
     ours = [polygons.Outline(classes.index(name), x) for name, x in scene.outlines()]
-    same, lost, new = _compared(ours, theirs, size)
+    same, lost, new = _compared(ours, drawing.shapes, size)
 
     def painted(shapes: Sequence[polygons.Shape]) -> np.ndarray:
         unlabelled = [x for x in shapes if x.label == IGNORE]
         ordered = polygons.back_to_front([x for x in shapes if x.label != IGNORE], classes, size)
         return polygons.paint(ordered + unlabelled, size, IGNORE)
 
-    removed: list[Outline] = [(classes[x.label], x.points) for x in lost if x.label in in_wall]
-    drawn = [x for x in new if x.label in in_wall]
+    removed: list[Outline] = [(classes[x.label], x.points) for x in lost if x.label in elements]
+    drawn = [x for x in new if x.label in elements]
     added = [
         Detection(classes[x.label], own, 1, False) for x in drawn for own in _outlines(x, size)
     ]
     after = painted(same + new)
-    repainted = after != painted(same + drawn + [x for x in lost if x.label not in in_wall])
+    repainted = after != painted(same + drawn + [x for x in lost if x.label not in elements])
     repainted |= _pixels_of(added, after, classes)
 
     # Our surfaces have a notch where an element is at their edge.
-    freed = _pixels_of_shapes([x for x in lost if x.label in in_wall], size) & ~repainted
+    freed = _pixels_of_shapes([x for x in lost if x.label in elements], size) & ~repainted
     is_built = np.isin(after, classes_among(IN_WALL | {"roof"}, classes))
     labels = np.where(repainted | (freed & is_built), after, scene.parse.labels)
     labels[freed & ~is_built] = classes_among(WALLS, classes)[0]
-    return Edit(labels, repainted, _pixels_of_shapes(occluders, size), removed, added)
+    return Edit(labels, repainted, _pixels_of_shapes(drawing.occluders, size), removed, added)
 
 
-def _shapes(
-    path: Path, size: Sequence[int], classes: Sequence[str]
-) -> tuple[list[polygons.Shape], list[polygons.Shape]]:
-    """The facade's, and those that hide it. A label that the model lacks goes by its role."""
+def _drawing(path: Path, size: Sequence[int], classes: Sequence[str]) -> Drawing:
+    """A label that the model lacks goes by its role."""
     known = {role_of(name): at for at, name in reversed(list(enumerate(classes)))}
     keys, own, occluders = list(map(class_key, classes)), [], []
     for name, shape in drawn_shapes(path, size):
@@ -112,7 +148,7 @@ def _shapes(
         else:
             otherwise = known.get("wall", IGNORE) if role in IN_WALL else IGNORE
             own.append(shape._replace(label=known.get(role, otherwise)))
-    return own, occluders
+    return Drawing(own, occluders)
 
 
 def _compared(

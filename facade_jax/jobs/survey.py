@@ -23,7 +23,6 @@ from facade_jax.jobs.runner.per_photo import ByPhoto, Length, Points
 from facade_jax.jobs.runner.plan import way_to
 from facade_jax.jobs.runner.record import LABELME
 from facade_jax.jobs.summaries import COCO_PART, Survey
-from facade_jax.pipeline.editing import edited
 from facade_jax.pipeline.scene import Scene
 from facade_jax.profiling import stage
 from facade_jax.progress import say, warn
@@ -101,20 +100,16 @@ def survey(
         surface_table(pipeline.classes)  # Refuses an unsuitable model once.
         run.list_classes(pipeline.classes)
 
-        source = functools.cache(functools.partial(edited_labels.edited_labels, run))
+        sources = functools.cache(functools.partial(edited_labels.edited_files, run))
 
         def make(path: Path, drafts: Drafts) -> None:
+            labels = edited_labels.read_labels(sources(path), path, pipeline.classes)
             scene = pipeline.measure(path, corners=outlines.get(path))
-            if pattern := source(path):
-                file = run.record.path(run.entries[path], pattern)
-                edit = edited_labels.read_edit(file, pattern, scene)
-                scene = edited(scene, edit, outlines.get(path))
+            scene = edited_labels.with_edits(scene, labels, outlines.get(path))
             _write(scene, drafts, way_to(path, run.record.path(run.entries[path], LABELME).parent))
 
-        outcome = run.each(make, pipeline, None, lambda x: {"corners": outlines.get(x)}, source)
-        if files := [
-            run.record.path(run.entries[x], own) for x in outcome.done if (own := source(x))
-        ]:
+        outcome = run.each(make, pipeline, None, lambda x: {"corners": outlines.get(x)}, sources)
+        if files := [file for x in outcome.done for file in sources(x).values()]:
             say(f"Applied your changes to the labels in {name_some(files)}")
         for path in outcome.done:
             _bring_up_to_date(run, path, heights.get(path))

@@ -142,6 +142,15 @@ def test_only_what_was_changed_moves_the_figures_of_an_oblique_wall(colour_parse
     assert row["window_wall_ratio"] == pytest.approx(first["window_wall_ratio"], abs=0.002)
 
 
+def test_a_labelme_file_that_is_only_saved_keeps_what_was_painted_on_the_mask():
+    earlier = LABELME.read_text()
+    paint_over_a_window()
+    row = survey()[0]
+    for text in (LABELME.read_text(), earlier):
+        LABELME.write_text(text + "\n")
+        assert survey()[0] == row and row["windows"] == 5
+
+
 def test_a_wall_may_be_cut_down_or_drawn_where_none_was_found(found):
     sky = {"label": "sky", "shape_type": "rectangle", "points": [[45, 200], [215, 240]]}
     edit_labelme(lambda shapes: [*shapes, sky])

@@ -86,7 +86,7 @@ def test_a_rerun_does_only_what_has_changed(photos, tmp_path, colour_parser):
     corrected = out / "labelme/=a.json"
     corrected.write_text(text := corrected.read_text().replace('"door"', '"gate"'))
     colour_parser.refine = "none"
-    assert parsed() == 2
+    assert parsed() == 3
     assert corrected.read_text() == text
 
     (out / "facades.csv").write_text("my notes")

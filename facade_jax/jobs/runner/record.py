@@ -112,18 +112,18 @@ class Record:
         drafts: Mapping[str, Path],
         edit_stays: Callable[[str, Collection[str]], bool],
         whole: bool,
-        source: str | None = None,
+        sources: Collection[str] = (),
     ) -> None:
         """Puts the drafts in place, and leaves the entry unfinished for the caller to save.
 
         An edited file stays if `edit_stays(pattern, the files that come out as before)`,
         and is otherwise set aside. If the drafts are the `whole` result, its other files go.
-        The edited file that is their `source` is left as it is, and still counts as edited.
+        The edited files that are their `sources` are left as they are, and still count as edited.
         """
-        new = {pattern: digest_of(path) for pattern, path in drafts.items() if pattern != source}
+        new = {x: digest_of(path) for x, path in drafts.items() if x not in sources}
         with self.locked():
             self.check_free(entry, new)
-            stale = [x for x in entry.files if whole and x not in new and x != source]
+            stale = [x for x in entry.files if whole and x not in new and x not in sources]
             paths = {x: self.path(entry, x) for x in (*new, *stale)}
             present = {x: digest_of(path) for x, path in paths.items() if path.exists()}
             as_before = {x for x in new if new[x] in (entry.files.get(x), present.get(x))}

@@ -94,13 +94,13 @@ class Run:
         pipeline: Pipeline | None,
         settings: Mapping[str, Any] | None = None,
         given: Callable[[Path], Mapping[str, Any]] = lambda _: {},
-        source: Callable[[Path], str | None] = lambda _: None,
+        sources: Callable[[Path], Collection[str]] = lambda _: (),
     ) -> Outcome:
         """Calls `make(photo, drafts)` for each photo that has no results that still hold.
 
         They follow from the photo, the pipeline, any other `settings` that all share, and what is
-        `given` for that photo, in which a path stands for that file's contents. A photo's `source`
-        is the pattern of a result that the user has edited, and from which the others now follow.
+        `given` for that photo, in which a path stands for that file's contents. A photo's `sources`
+        are the patterns of results that the user has edited, and from which the others now follow.
         """
         shared, at_once = {"version": __version__, **(settings or {})}, 2
         if pipeline:
@@ -111,7 +111,7 @@ class Run:
 
         def attempt(photo: Path) -> str:
             try:
-                if not self._renew(photo, make, shared, given(photo), source(photo)):
+                if not self._renew(photo, make, shared, given(photo), sources(photo)):
                     unchanged.append(photo)
             except Exception as error:  # One odd photo must not cost the thousands after it.
                 if not (isinstance(error, IsMaskError) and self.inputs.is_from_folder(photo)):
@@ -160,12 +160,12 @@ class Run:
         make: Callable[[Path, Drafts], None],
         settings: Mapping[str, Any],
         given: Mapping[str, Any],
-        source: str | None,
+        sources: Collection[str],
     ) -> bool:
         """Whether the photo had to be done."""
         entry, state = self.entries[photo], state_of(photo)
-        if source:
-            settings = {**settings, "source": self.record.path(entry, source)}
+        if sources:
+            settings = {**settings, "source": [self.record.path(entry, x) for x in sources]}
         with stage("decode"):
             digest = input_digest(photo)
             # As the record will give them back. Some results hold the photo's name.
@@ -185,7 +185,7 @@ class Run:
                 make(photo, drafts)
                 written = drafts.written(self.job.files)
                 with stage("write"):
-                    self.record.commit(entry, written, edit_stays, whole=True, source=source)
+                    self.record.commit(entry, written, edit_stays, whole=True, sources=sources)
         if not is_done or entry.fault or (entry.size, entry.modified) != state:
             entry.settings, entry.given, entry.fault = settings, dict(given), ""
             entry.digest, (entry.size, entry.modified) = digest, state

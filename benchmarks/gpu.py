@@ -97,11 +97,13 @@ def main() -> None:
         new_rows = contest.run(plan)
         rows += new_rows
         say(f"After {time.monotonic() - began:.0f} s:\n\n{tables.everything(new_rows)}\n")
-        verdicts = gpu_targets.verdicts(rows)
+        verdicts = [] if args.tiny else gpu_targets.verdicts(rows)
         write_json(args.out, {"machine": described, "rows": rows, "targets": verdicts})
 
     if args.json:
         tables.report(rows, as_json=True)
+    elif args.tiny:
+        print(tables.times(rows))
     else:
         print(tables.times(rows), gpu_targets.table(rows), sep="\n\n")
     if faults := gpu_targets.faults(rows, args.case):

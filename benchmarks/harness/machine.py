@@ -68,10 +68,13 @@ def _products(size: int, dtype: str, backend: str) -> Iterator[Run]:
     import jax
     import torch
 
+    from facade_jax import devices
+
     matrix = torch.randn(size, size, generator=torch.Generator().manual_seed(0))
     ours = jax.numpy.asarray(matrix.numpy(), dtype)
     multiply = jax.jit(lambda x: jax.numpy.dot(x, x, preferred_element_type="float32"))
     yield lambda: multiply(ours).block_until_ready()
-    if backend == "cpu":
+    # Where the processor lacks bfloat16, PyTorch takes minutes over one such product.
+    if backend == "cpu" and dtype in ("float32", devices.compute_dtype().__name__):
         theirs = matrix.to(getattr(torch, dtype))
         yield lambda: theirs @ theirs

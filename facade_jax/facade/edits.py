@@ -28,7 +28,9 @@ class Edit(NamedTuple):
     @property
     def extent(self) -> tuple[int, int]:
         """How many elements it changes, and how many pixels."""
-        return len(self.removed) + len(self.added), np.count_nonzero(self.repainted | self.hidden)
+        return len(self.removed) + len(self.added), int(
+            np.count_nonzero(self.repainted | self.hidden)
+        )
 
     @property
     def is_empty(self) -> bool:

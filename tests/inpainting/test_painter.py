@@ -65,9 +65,10 @@ def test_hidden_pixels_never_reach_the_generator_nor_the_guide_an_unguided_one(m
     guide, other_guide = rng.integers(8, size=(2, 1, 37, 50, 1))
 
     def painted(model, *inputs):
-        images = np.stack([np.concatenate([*x, hidden], axis=-1)[0] for x in inputs])
-        variables = random_variables(model)
-        return jax.jit(model.apply, static_argnums=2)(variables, images, Mode()).colours
+        """One by one, since rounding may differ between the places in a batch."""
+        variables, paint = random_variables(model), jax.jit(model.apply, static_argnums=2)
+        images = (np.concatenate([*x, hidden], axis=-1) for x in inputs)
+        return [paint(variables, x, Mode()).colours for x in images]
 
     inputs = (colours, guide), (np.where(hidden, other, colours), guide), (colours, other_guide)
     first, second, third = painted(saved.model, *inputs)

@@ -11,7 +11,7 @@ from facade_jax.models.layers import Mode
 from facade_jax.training.tasks.parsing import parsing_objective
 from facade_jax.weights.normalisation import Normalisation
 from facade_jax.weights.saved_model import SavedModel
-from tests.tiny import CLASSES, assert_trees_close, random_variables
+from tests.tiny import CLASSES, random_variables, relative_errors
 
 torch = pytest.importorskip("torch")
 
@@ -53,25 +53,30 @@ def test_inference(settings):
 def test_loss_and_gradients(settings):
     model, rng = build_model(settings, CLASSES, (64, 32)), np.random.default_rng(0)
     variables = random_variables(model)
-    images = rng.standard_normal((2, 64, 32, 3), np.float32)
-    labels = rng.choice(np.uint8([*range(8), 255]), (2, 64, 32))
-    occlusion = rng.choice(np.uint8([0, 1, 255]), (2, 64, 32))
-    shares = [np.full(2, (mask != 255).mean(), np.float32) for mask in (labels, occlusion)]
-    batch = Batch(None, labels, occlusion, None, *shares)
+    twin = make_twin(model, variables).train()
 
-    def loss(params):
+    @jax.jit
+    @jax.value_and_grad
+    def loss(params, images, batch):
         given = variables | {"params": params}
         return sum(parsing_objective(model, given, images, batch, Mode(train=True))[0].values())
 
-    with jax.default_matmul_precision("highest"):
-        ours, gradients = jax.jit(jax.value_and_grad(loss))(variables["params"])
-    twin = make_twin(model, variables).train()
-    theirs = twin.loss(to_torch(images), *(torch.tensor(m).long() for m in (labels, occlusion)))
-    theirs.backward()
-    assert float(ours) == pytest.approx(theirs.item(), rel=1e-5)
-    # A ReLU whose input rounds to the other side of zero changes a gradient by more than rounding.
-    assert_trees_close(
-        {name: x.numpy() for name, x in torch_tensors(twin, {"params": gradients}).items()},
-        {name: parameter.grad.numpy() for name, parameter in twin.named_parameters()},
-        tolerance=2e-2,
-    )
+    def worst_error():
+        images = rng.standard_normal((2, 64, 32, 3), np.float32)
+        masks = [rng.choice(np.uint8([*range(count), 255]), (2, 64, 32)) for count in (8, 2)]
+        shares = [np.full(2, (mask != 255).mean(), np.float32) for mask in masks]
+        with jax.default_matmul_precision("highest"):
+            ours, gradients = loss(variables["params"], images, Batch(None, *masks, None, *shares))
+        twin.zero_grad()
+        theirs = twin.loss(to_torch(images), *(torch.tensor(mask).long() for mask in masks))
+        theirs.backward()
+        assert float(ours) == pytest.approx(theirs.item(), rel=1e-5)
+        errors = relative_errors(
+            {name: x.numpy() for name, x in torch_tensors(twin, {"params": gradients}).items()},
+            {name: parameter.grad.numpy() for name, parameter in twin.named_parameters()},
+        )
+        return max(errors.values())
+
+    # On many batches a ReLU's input rounds to the other side of zero, which changes the gradients
+    # by far more than rounding. A wrong gradient would disagree on every batch.
+    assert any(worst_error() < 1e-3 for _ in range(30))

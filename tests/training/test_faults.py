@@ -53,10 +53,10 @@ def test_ctrl_c_saves(tmp_path, unbroken, monkeypatch):
 
 @pytest.mark.parametrize("death", [MemoryError, SystemExit])
 def test_a_dead_loader_thread_is_named_and_costs_no_step(tmp_path, unbroken, monkeypatch, death):
-    def augment(example, settings, rng, *rest, real=loader.augment):
+    def augment(example, settings, rng, *rest, real=loader.augment, **named):
         if rng.bit_generator.seed_seq.entropy[-1] == 13:
             raise death
-        return real(example, settings, rng, *rest)
+        return real(example, settings, rng, *rest, **named)
 
     message = rf"loading synthetic_\d+ failed: .*{death.__name__}.*saved at step 3"
     with monkeypatch.context() as patch, pytest.raises(FacadeError, match=message):

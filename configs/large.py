@@ -1,8 +1,10 @@
 """A recipe for a larger parser, in ten classes and five stages of 8,000 crops. It is yet to be run.
 
+First make the masks in runs/first, with the `label apply` command in labels/README.md. Then:
+
     python -m facade_jax.train --config large --config.data.root=SETS
     python -m facade_jax.train --config large:2 --config.data.root=SETS
-    facade-jax label again SETS --masks labels/masks.zip --model runs/large_2 --out runs/masks
+    facade-jax label again SETS --masks runs/first --model runs/large_2 --out runs/masks
     python -m facade_jax.train --config large:3 --config.data.root=SETS
     python -m facade_jax.train --config large:4 --config.data.root=SETS
     python -m facade_jax.train --config large:5 --config.data.root=SETS
@@ -17,7 +19,7 @@ from facade_jax import load_config
 from facade_jax.errors import check_choice
 
 ENCODER, BASE = "dinov2_base", "facebook/dinov2-with-registers-base"
-FIRST_MASKS, OWN_MASKS = "labels/masks.zip", "runs/masks"
+FIRST_MASKS, OWN_MASKS = "runs/first", "runs/masks"
 STAGES = {
     "1": (BASE, FIRST_MASKS, 1e-3),
     "2": ("runs/large", FIRST_MASKS, 8e-4),

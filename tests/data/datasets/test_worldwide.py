@@ -6,7 +6,7 @@ from PIL import Image
 
 from facade_jax import FacadeError
 from facade_jax.data.datasets import facades, open_dataset, stanford, worldwide
-from facade_jax.data.datasets.model_labelled import known_of_boxes, known_of_scene
+from facade_jax.data.datasets.model_labelled import known_of_boxes, known_of_scene, mask_name
 from facade_jax.data.example import HIDDEN, VISIBLE, Example
 from facade_jax.data.held_out import is_held_out
 from facade_jax.data.in_front import CLEAR, behind_things
@@ -17,13 +17,16 @@ from facade_jax.data.knowledge import (
     as_masks,
     names_in,
     seen,
+    write_known,
 )
 from facade_jax.imaging.duplicates import same_files
+from facade_jax.labelling.photos import drawings_of, photos_to_label
 from facade_jax.vocabulary import IGNORE, role_of
 from tests.data.datasets.test_facades import HSLU, street
 
 LABELS = (*CLASSES, *worldwide.UNIONS)
-MASKS = Path(__file__).parents[3] / "labels/masks.zip"
+RECIPE = Path(__file__).parents[3] / "labels"
+LABELLED = [Path(x) for x in ("unlabelled", "streets", "stanford/images", "spb/images")]
 
 
 def test_the_eight_classes_keep_their_ids_and_a_garage_is_a_door():
@@ -113,7 +116,7 @@ def test_etrims_has_nothing_to_train_on_and_cannot_be_joined(tmp_path):
         open_dataset("facades:etrims", tmp_path)
 
 
-def test_the_real_sets_are_read_and_no_held_out_photo_is_trained_on(real_data):
+def test_the_real_sets_are_read_and_no_held_out_photo_is_trained_on(real_data, tmp_path):
     sets = {name: open_dataset(name, real_data) for name in ("etrims", "spb", "stanford")}
     sizes = [[len(x.parts[part]) for part in ("train", "test")] for x in sets.values()]
     assert sizes == [[0, 60], [229, 50], [289, 70]]
@@ -121,9 +124,18 @@ def test_the_real_sets_are_read_and_no_held_out_photo_is_trained_on(real_data):
     for folder in ("houses", "glass", "structures"):
         held += (real_data / "unlabelled" / folder).glob("*[05].jpg")
 
-    dataset = open_dataset(f"worldwide:{MASKS}", real_data)
+    # The photos that `label apply` takes, with their drawings but without the slow probe.
+    photos = photos_to_label(real_data, LABELLED, RECIPE)
+    drawn = drawings_of(photos, RECIPE)
+    for name in photos:
+        known = drawn[name].known((96, 96)) if name in drawn else np.full((8, 8), UNKNOWN)
+        write_known(tmp_path / mask_name(name, name in drawn), known)
+    assert len(photos) == 1537
+
+    dataset = open_dataset(f"worldwide:{tmp_path}", real_data)
     public = set(open_dataset("facades", real_data).stems)
     assert public < set(dataset.stems)
     assert not list(same_files([real_data / x for x in dataset.stems if x not in public], held))
-    found = np.concatenate([np.unique(dataset.labels(stem)) for stem in dataset.sample(60)])
+    stems = (*dataset.sample(60), *drawn)
+    found = np.concatenate([np.unique(dataset.labels(stem)) for stem in stems])
     assert set(range(len(CLASSES))) <= set(found.tolist()) <= {*range(len(LABELS)), IGNORE}

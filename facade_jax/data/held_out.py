@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Collection
+from itertools import filterfalse
 from pathlib import Path
 
 _FIFTH = r"\d*[05]"
@@ -13,8 +14,8 @@ _HELD_OUT = re.compile(
 
 def parts_by_number(stems: Collection[str]) -> dict[str, tuple[str, ...]]:
     """For a set that publishes no split: the photos whose number divides by 5 are its test."""
-    test = tuple(stem for stem in stems if re.search(f"{_FIFTH}$", stem))
-    return {"train": tuple(stem for stem in stems if stem not in test), "test": test}
+    is_test = re.compile(f"{_FIFTH}$").search
+    return {"train": tuple(filterfalse(is_test, stems)), "test": tuple(filter(is_test, stems))}
 
 
 def is_held_out(photo: Path) -> bool:

@@ -83,10 +83,7 @@ def write_report(
 def _building(district: District, building: int) -> dict[str, Any]:
     """Each wall has its feet, its ring, its length, and the height that it has if it is unseen."""
     walls, own = district.footprints.walls, district.footprints.walls_of(building)
-    feet, unseen = (
-        np.c_[walls.starts[own], walls.ends[own]].round(1),
-        District(district.footprints, {}),
-    )
+    feet, unseen = walls.feet(own).reshape(-1, 4).round(1), District(district.footprints, {})
     each = zip(
         feet.tolist(),
         walls.rings[own].tolist(),

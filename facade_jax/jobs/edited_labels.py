@@ -13,7 +13,7 @@ from facade_jax.data.datasets.labelme import drawn_shapes
 from facade_jax.errors import FacadeError
 from facade_jax.facade.edits import Edit, Outline
 from facade_jax.imaging.masks.files import check_same_size, read_mask
-from facade_jax.imaging.photo import open_photo
+from facade_jax.imaging.photo import header_of
 from facade_jax.inference.parse import Parse
 from facade_jax.jobs.runner import Run
 from facade_jax.jobs.runner.record import LABELME
@@ -63,7 +63,7 @@ def read_labels(files: Mapping[str, Path], photo: Path, classes: Sequence[str]) 
     """It needs no parse, so a damaged file costs none."""
     if not files:
         return Labels(None, None)
-    size = open_photo(photo).pixels.shape[:2]
+    size, _ = header_of(photo)
     drawing = _drawing(files[LABELME], size, classes) if LABELME in files else None
     if MASK not in files:
         return Labels(None, drawing)

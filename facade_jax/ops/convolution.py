@@ -82,7 +82,7 @@ def _backward(conv: Convolution, saved: tuple[Array, Array], dy: Array) -> tuple
     # The gradient of the input is a convolution too, and takes its own fastest form.
     reverse = conv._replace(inputs=conv.outputs, outputs=conv.inputs, stride=1)
     dx = _convolve(_spread(dy, x, conv.stride), _reversed(kernel), reverse)
-    form = patches if _form(conv) is folding else cast(ModuleType, _form(conv))
+    form = cast(ModuleType, _form(conv))
     if conv.stride > 1 or form is taps:
         return dx.astype(x.dtype), form.kernel_gradient(x, dy, conv)
     # This shares the rearranged dy with dx, so the rearranged x need not be kept.

@@ -9,9 +9,12 @@ import numpy as np
 from jaxtyping import Array
 
 from facade_jax import devices
+from facade_jax.ops import patches
 from facade_jax.ops.geometry import Convolution, plain_convolution
 
 CPU_LANES, GPU_LANES = 16, 64
+
+kernel_gradient = patches.kernel_gradient
 
 
 def run_length(conv: Convolution) -> int:

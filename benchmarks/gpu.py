@@ -57,6 +57,8 @@ def our_sides(case: Case, args: argparse.Namespace) -> Iterator[tuple[str, sides
     for name, choices in OTHER_CHOICES[case.settings["architecture"]].items():
         if ONLY_FOR.get(name, case.task) == case.task:
             yield f"ours_{name}", sides.ours(precision, **choices)
+    if case.task == "inference":
+        yield "ours_float32", sides.ours("float32")
 
 
 def arguments() -> argparse.Namespace:

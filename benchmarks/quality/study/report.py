@@ -57,6 +57,7 @@ def report(results: dict[str, Any]) -> str:
 
     overall, encoders = list(OVERALL.values()), ("resnet", "vgg16")
     ablated = {f"`{m}`, {e}": Row(ECP, m, e) for e in encoders for m in ABLATIONS}
+    ablated |= {f"{name}, seed 1": row._replace(seed=1) for name, row in ablated.items()}
     parts = [
         table(
             "Table 1, on ECP-occluded:",

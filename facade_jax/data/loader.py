@@ -11,7 +11,7 @@ from facade_jax.data.datasets import Dataset
 from facade_jax.data.example import Example
 from facade_jax.data.occluders import presumed_occlusion, procedural_tree, without_labels_behind
 from facade_jax.errors import FacadeError, unexpected
-from facade_jax.imaging.scaling import working_size
+from facade_jax.imaging.scaling import scaled_size, stretched_size, working_size
 from facade_jax.threads import core_count, map_ahead
 from facade_jax.vocabulary import IGNORE
 
@@ -44,15 +44,18 @@ class Loader:
         finish: Callable[[Example, np.random.Generator], Example] | None = None,
         host: tuple[int, int] = (0, 1),
         blend: bool = True,
+        whole_photos: bool = False,
     ) -> None:
         """`finish` turns each crop into what a task other than parsing learns from.
 
         `host` is this one's number and how many there are. It reads only its share of each batch.
         A task that reads only the masks saves half the time by not having occluders `blend` in.
+        `whole_photos` stretches each to the crop's shape, as inference will.
         """
         self._augment = functools.partial(augment, classes=dataset.classes, blend=blend)
         self.dataset, self.augmentation, self._finish = dataset, augmentation, finish
         self.batch_size, self.seed, self.heights = batch_size, seed, heights
+        self._whole_photos = whole_photos
         self._stems = [stem for stem in dataset.stems for _ in range(dataset.repeats.get(stem, 1))]
         self._own = slice(host[0] * batch_size // host[1], (host[0] + 1) * batch_size // host[1])
         room = CACHE_BYTES // (5 * heights[1] ** 2)
@@ -88,7 +91,12 @@ class Loader:
 
     def _read(self, stem: str) -> Example:
         example = self.dataset.example(stem)
-        example = example.resized(working_size(example.photo.shape, self.heights))
+        shape, crop = example.photo.shape, self.augmentation.crop
+        if self._whole_photos:
+            size = scaled_size(stretched_size(shape, crop), self.heights[1] / crop[0])
+        else:
+            size = working_size(shape, self.heights)
+        example = example.resized(size)
         if example.occlusion is None and self.augmentation.occluder_probability:
             return example._replace(occlusion=presumed_occlusion(example, self.dataset.classes))
         return example

@@ -13,6 +13,12 @@ THIN, THIN_LENGTH = 128, 4096
 MAX_ASPECT = 4
 """A photo taller than this many widths is scaled by its width, so that it keeps some."""
 MAX_WORKING_PIXELS = 8_000_000
+STRIP = 8
+"""An image that is this many times as long as it is broad is a strip."""
+STRIDE = 0.75
+"""The usual step between tiles, as a share of one."""
+MAX_STRETCH = 1.8
+"""A 16:9 photo still fills one square tile."""
 
 
 def working_size(shape: tuple[int, ...], heights: tuple[int, int]) -> tuple[int, int]:
@@ -23,6 +29,19 @@ def working_size(shape: tuple[int, ...], heights: tuple[int, int]) -> tuple[int,
     useful = max(MAX_ENLARGEMENT * min(height, width) / THIN, THIN_LENGTH / max(height, width), 1)
     scale = min(scale, MAX_ENLARGEMENT, useful, math.sqrt(MAX_WORKING_PIXELS / (height * width)))
     return scaled_size(shape, scale)
+
+
+def stretched_size(
+    shape: tuple[int, ...], tile: tuple[int, int], across: int = 1
+) -> tuple[int, int]:
+    """A size that fills whole tiles: `across` of them one way, and as few as can be the other."""
+    if max(shape[:2]) > STRIP * min(shape[:2]):
+        return working_size(shape, (across * tile[0], across * tile[0]))
+    in_tiles = np.divide(shape[:2], tile)
+    least = in_tiles / in_tiles.min() * (1 + STRIDE * (across - 1)) / MAX_STRETCH
+    steps = np.ceil((least - 1) / STRIDE).clip(across - 1)
+    height, width = tile + steps * np.floor(np.multiply(tile, STRIDE))
+    return int(height), int(width)
 
 
 def check_shape(

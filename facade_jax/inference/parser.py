@@ -10,22 +10,19 @@ from jaxtyping import Array
 from facade_jax import cache, devices, lafr
 from facade_jax.errors import FacadeError, check_choice
 from facade_jax.imaging.photo import PhotoLike, open_photo
-from facade_jax.imaging.scaling import resize, scaled_size, working_size
+from facade_jax.inference import looks
 from facade_jax.inference.batching import IN_FLIGHT
 from facade_jax.inference.completion import shipped_completer
 from facade_jax.inference.enlarging import likelier_than_not, most_probable
 from facade_jax.inference.network import Network
 from facade_jax.inference.parse import Parse
 from facade_jax.inference.passes import Passes, averaged
-from facade_jax.inference.zoom import zoom_for
 from facade_jax.models import fusion
 from facade_jax.models.layers import Mode
 from facade_jax.models.rpcnet import check_iterations
 from facade_jax.profiling import stage
 from facade_jax.vocabulary import OCCLUDERS, WINDOWS, classes_among
 from facade_jax.weights.saved_model import BUNDLED_FOLDER, SavedModel, read_saved_model
-
-FIRST_LOOK = 0.35
 
 
 class Parser:
@@ -87,18 +84,10 @@ class Parser:
 
     def predict(self, photo: np.ndarray) -> np.ndarray:
         """The device's half of a parse: the channels of `run_tiles`, at the working size."""
-        size = working_size(photo.shape, self.saved.heights)
-        look = partial(averaged, self._network.map, photo, tile=self.saved.tile)
-        planes = look(size, passes=self.passes)
-        windows = classes_among(WINDOWS, self.classes)
-        if self.saved.opening_size and windows:
-            zoom = zoom_for(planes[windows[0]], len(photo), self.saved.opening_size)
-            if zoom > 1:
-                # The first look saw more of the facade at once, so it keeps a say.
-                first, planes = planes, look(scaled_size(size, zoom), passes=self.passes)
-                for closer, farther in zip(planes, first, strict=True):
-                    closer += FIRST_LOOK * (resize(farther, closer.shape) - closer)
-        if self._iterations and windows and planes[-1].max() > 0.5:
+        look = partial(averaged, self._network.map, tile=self.saved.tile, passes=self.passes)
+        way = looks.whole if self.saved.whole_photos else looks.by_height
+        planes = way(look, photo, self.saved)
+        if self._iterations and classes_among(WINDOWS, self.classes) and planes[-1].max() > 0.5:
             with stage("complete"):
                 completer = shipped_completer(self._iterations, self.precision)
                 completer.fuse_into(planes, self.classes, self._fusion)

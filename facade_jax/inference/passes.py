@@ -7,7 +7,7 @@ import cv2
 import numpy as np
 
 from facade_jax.errors import FacadeError
-from facade_jax.imaging.scaling import resize, scaled_size
+from facade_jax.imaging.scaling import STRIDE, resize, scaled_size
 from facade_jax.inference.tiling import Tiling, band_for, packed
 from facade_jax.profiling import stage
 
@@ -20,7 +20,7 @@ class Passes:
     """Each is a multiple of the model's working size."""
     flip: bool = False
     """Whether each scale is also parsed as a mirror image."""
-    stride: float = 0.75
+    stride: float = STRIDE
     """The step between tiles, as a share of the tile."""
 
     def __post_init__(self) -> None:

@@ -7,10 +7,8 @@ from typing import Any
 import cv2
 import numpy as np
 
+from facade_jax.imaging.scaling import STRIP
 from facade_jax.profiling import stage
-
-STRIP = 8
-"""An image that is this many times as long as it is broad is a strip."""
 
 
 def tile_starts(length: int, tile: int, stride: int) -> list[int]:

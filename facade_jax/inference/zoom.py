@@ -27,11 +27,16 @@ def usual_side(windows: np.ndarray, fewest: int = 1) -> float | None:
     return math.sqrt(np.percentile(areas, 70)) if len(areas) >= fewest else None
 
 
+def median_side(windows: np.ndarray) -> float | None:
+    """Given their probability, unless there are none."""
+    areas = window_areas((windows > 0.5).view(np.uint8))
+    return math.sqrt(np.median(areas)) if areas.size else None
+
+
 def zoom_for(windows: np.ndarray, photo_height: int, wanted: float) -> float:
     """The factor, from 1, that brings windows to `wanted` pixels, given their probability."""
-    areas = window_areas((windows > 0.5).view(np.uint8))
     # Finding none may mean that they are too small to see.
-    needed = wanted / math.sqrt(np.median(areas)) if areas.size else math.inf
+    needed = wanted / side if (side := median_side(windows)) else math.inf
     affordable = max(USUAL_MOST, math.sqrt(PIXELS / windows.size))
     zoom = min(needed, affordable, BEYOND_PHOTO * photo_height / len(windows))
     return zoom if zoom >= LEAST else 1

@@ -17,15 +17,24 @@ _MEANINGS = (*map(seen, CLASSES), HIDDEN_BUILDING)
 
 
 def label_with_model(masks: Masks, parser: Parser, work: Path, out: Path) -> None:
-    if parser.classes != CLASSES:
-        raise FacadeError(f"the model must have the labels' classes: {', '.join(CLASSES)}")
+    check_classes(parser)
 
     def label(name: str) -> np.ndarray:
-        photo = read_photo(masks.photos[name])
-        predicted = resize(parser.predict(photo), size_within(photo.shape, FINEST))
+        predicted = predicted_for(masks.photos[name], parser)
         return revised(masks.known(name), predicted, name in masks.drawn)
 
     write_round(masks.photos, masks.drawn, label, (parser.fingerprint(), masks.source), work, out)
+
+
+def check_classes(parser: Parser) -> None:
+    if parser.classes != CLASSES:
+        raise FacadeError(f"the model must have the labels' classes: {', '.join(CLASSES)}")
+
+
+def predicted_for(file: Path, parser: Parser) -> np.ndarray:
+    """At the size of the photo's mask."""
+    photo = read_photo(file)
+    return resize(parser.predict(photo), size_within(photo.shape, FINEST))
 
 
 def revised(earlier: np.ndarray, predicted: np.ndarray, is_drawn: bool) -> np.ndarray:

@@ -67,11 +67,13 @@ def base_config(architecture: str) -> ConfigDict:
     data.validation = 0
     # Photos are resized to this height before augmentation; 0 keeps their own.
     data.height = 0
+    # If true, a photo is stretched to the crop's shape, and inference takes it as one tile.
+    data.whole_photos = False
     # Training crops have this height and width. A smaller photo is padded by mirroring.
     data.crop = (512, 512)
     # Inference covers a photo with tiles of this height and width; `0,0` takes the crop's.
     data.window = (0, 0)
-    # Above 0, inference scales each photo so that its windows are this many pixels across.
+    # Above 0, inference looks closer where windows are fewer than this many pixels across.
     data.opening_size = 0
     # Each crop's magnification is drawn from this range.
     data.scale = (0.5, 2.0)

@@ -91,7 +91,11 @@ class Experiment:
         plug_in = PLUG_IN if self.config.plug_in_completion else {}
         saved = SavedModel(self.model, variables, self.normalisation, self.tile, heights)
         return dataclasses.replace(
-            saved, training=training, opening_size=opening_size, plug_in=plug_in
+            saved,
+            training=training,
+            opening_size=opening_size,
+            plug_in=plug_in,
+            whole_photos=self.config.data.whole_photos,
         )
 
 

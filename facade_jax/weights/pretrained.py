@@ -108,7 +108,7 @@ def _fitted(tensors: Tensors, model: BaseModel, source: str) -> Tensors:
     shared = ("encoder/", "decoder/") if both_mae or both_detail else ("encoder/",)
     shapes = flatten_dict(variable_shapes(model), sep="/")
     expected = {name: shape for name, shape in shapes.items() if _path(name).startswith(shared)}
-    if not both_detail:  # Low-rank updates then start from zero.
+    if not any(path.endswith("/down") for path in given):  # Low-rank updates then start from zero.
         expected = {name: x for name, x in expected.items() if not name.endswith(("/down", "/up"))}
 
     # ResNet-34's weights hold all of ResNet-18's shapes, and DINOv2's hold all of a ViT's.

@@ -5,7 +5,6 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
-import numpy as np
 from flax.traverse_util import flatten_dict, unflatten_dict
 from safetensors.numpy import save
 
@@ -19,12 +18,13 @@ from facade_jax.models.layers import FROZEN
 from facade_jax.models.occlusion_parser import OcclusionParser
 from facade_jax.models.rpcnet import CHANNELS
 from facade_jax.weights.base import read_base
+from facade_jax.weights.compact import Storage, packed, unpack
 from facade_jax.weights.guards import check_inside, check_numbers
 from facade_jax.weights.normalisation import Normalisation
 from facade_jax.weights.tensors import check_shapes, checksum, read_tensors
 
-FORMAT_VERSION = 2
-"""Version 2 may name a `base`, which holds the frozen kernels, a scale and a completion."""
+FORMAT_VERSION = 3
+"""Version 2 added `base`, `opening_size` and `plug_in`; 3 added `whole_photos` and int8 kernels."""
 BUNDLED = "facade"
 """The name of the model that ships with the package."""
 WEIGHTS_FILE, DESCRIPTION_FILE = "model.safetensors", "model.json"
@@ -48,6 +48,8 @@ class SavedModel:
     """If set, a photo is scaled so that a facade's windows are about this many pixels across."""
     plug_in: dict[str, Any] = dataclasses.field(default_factory=dict)
     """The `iterations` and `fusion` of the shipped completion, if that is to follow the model."""
+    whole_photos: bool = False
+    """Whether a photo is stretched to fill one tile, in place of being scaled to `heights`."""
 
     @property
     def classes(self) -> tuple[str, ...]:
@@ -68,15 +70,12 @@ class SavedModel:
         settings = dataclasses.replace(self, variables={}, training={})
         return repr((checksum(flatten_dict(self.variables)), settings))
 
-    def write(self, folder: Path, base: str | None = None, half: bool = False) -> None:
-        """Given the `base` of the frozen kernels, writes only the rest. `half` is the precision."""
-        tensors = {
-            name: x.astype(np.float16) if half else x
-            for name, x in flatten_dict(self.variables, sep="/").items()
-            if not (base and _is_frozen(name))
-        }
+    def write(self, folder: Path, base: str | None = None, storage: Storage = "float32") -> None:
+        """Given the `base` of the frozen kernels, writes only the rest."""
+        tensors = flatten_dict(self.variables, sep="/")
+        tensors = {name: x for name, x in tensors.items() if not (base and _is_frozen(name))}
         with replacing(folder / WEIGHTS_FILE) as draft:
-            draft.write_bytes(save({name: np.ascontiguousarray(x) for name, x in tensors.items()}))
+            draft.write_bytes(save(packed(tensors, storage)))
         description = {
             "format_version": FORMAT_VERSION,
             "model": describe_model(self.model),
@@ -85,6 +84,7 @@ class SavedModel:
             "window": self.tile,
             "heights": self.heights,
             "opening_size": self.opening_size,
+            "whole_photos": self.whole_photos,
             "plug_in": self.plug_in,
             "base": base,
             "training": self.training,
@@ -144,10 +144,12 @@ def read_saved_model(
             model = model.clone(repeats_as=tuple(known))
         training = dict(description["training"])
         opening_size = float(description.get("opening_size", 0))
+        whole_photos = bool(description.get("whole_photos"))
+        tensors = read_tensors(found / WEIGHTS_FILE)
+        unpack(tensors)
     except (KeyError, TypeError, ValueError, AttributeError) as error:
         raise FacadeError(f"{path}: damaged ({type(error).__name__}: {error})") from error
 
-    tensors = read_tensors(found / WEIGHTS_FILE)
     try:
         shapes = remembered_shapes(model, lambda: flatten_dict(variable_shapes(model), sep="/"))
     except (TypeError, ValueError, ArithmeticError, LookupError) as error:
@@ -160,8 +162,8 @@ def read_saved_model(
     check_shapes(tensors, shapes, found)
     variables = unflatten_dict(tensors, sep="/")
     normalisation = Normalisation(mean, deviation)
-    sizes = (height, width), (lowest, highest)
-    return SavedModel(model, variables, normalisation, *sizes, training, opening_size, plug_in)
+    sizes, rest = ((height, width), (lowest, highest)), (opening_size, plug_in, whole_photos)
+    return SavedModel(model, variables, normalisation, *sizes, training, *rest)
 
 
 def _is_frozen(name: str) -> bool:

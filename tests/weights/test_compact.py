@@ -22,7 +22,7 @@ TIMM = {"qkv": "attn.qkv", "attention_out": "attn.proj", "mlp_in": "mlp.fc1", "m
 def compact(tmp_path, monkeypatch):
     monkeypatch.delenv(base.FOLDER_VARIABLE, raising=False)
     saved, tensors = saved_model("detail"), {}
-    saved.write(tmp_path / "model", REPOSITORY, half=True)
+    saved.write(tmp_path / "model", REPOSITORY, "float16")
     for (*path, layer, _), x in flatten_dict(saved.variables["frozen"]).items():
         if layer == "patches":
             tensors["patch_embed.proj.weight"] = (

@@ -43,7 +43,7 @@ class Masks:
     """A folder of masks, or a ZIP file of one. Each has its photo's path from `root`."""
 
     def __init__(self, source: Path, root: Path) -> None:
-        self.source = source
+        self.source, self.root = source, root
         if source.is_dir():
             files = [x.relative_to(source).as_posix() for x in images_under(source, {".png"})]
             self._read = lambda file: (source / file).read_bytes()

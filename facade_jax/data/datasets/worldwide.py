@@ -6,6 +6,7 @@ Here a pixel is hidden only if a building is behind it. Any other plant or car i
 from collections.abc import Callable, Sequence
 from functools import partial
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 
@@ -29,7 +30,7 @@ from facade_jax.data.knowledge import (
     seen,
 )
 from facade_jax.data.occluders import is_any, occlusion_or_unknown
-from facade_jax.errors import FacadeError
+from facade_jax.errors import FacadeError, name_some
 from facade_jax.vocabulary import IGNORE, IN_WALL, OCCLUDERS, STREET_FURNITURE
 
 UNIONS = (
@@ -63,20 +64,31 @@ type Reader = Callable[[], tuple[np.ndarray, np.ndarray]]
 """Of a photo, and what is known of it."""
 
 
+class PublicPhoto(NamedTuple):
+    stem: str
+    read: Reader
+    repeats: int
+
+
 def open_worldwide(root: Path, masks: Sequence[str], with_public_sets: bool = True) -> Dataset:
-    """`root` holds the public sets, and the photos that each folder or ZIP file of masks labels."""
+    """`root` holds the public sets, and the photos that each folder or ZIP file of masks labels.
+
+    A mask of a public set's photo takes the place of that set's own labels.
+    """
     name = "worldwide" if with_public_sets else "model_labelled"
     if not masks:
         raise FacadeError(f"{root}: name the masks of its photos, as in {name}:MASKS")
-    sets = {x: facades.training_photos(root, x) for x in REPEATS if with_public_sets}
-    readers: dict[str, Reader] = {}
-    repeats: dict[str, int] = {}
-    for source, dataset in sets.items():
-        for stem in dataset.stems:
-            readers[f"{source}/{stem}"] = partial(_public, dataset, stem)
-            repeats[f"{source}/{stem}"] = REPEATS[source]
+    sets = public_sets(root) if with_public_sets else {}
+    public, folders = public_photos(root, sets), [facades.source_folder(root, x) for x in sets]
+    readers = {x.stem: x.read for x in public.values()}
+    repeats = {x.stem: x.repeats for x in public.values()}
     for own in (Masks(Path(source).expanduser(), root) for source in masks):
-        for photo in own.photos:
+        others = [x for x in own.photos if x not in public]
+        if held := [x for x in others if any(map(own.photos[x].is_relative_to, folders))]:
+            fault = f"has masks of photos kept for scoring: {name_some(held)}"
+            raise FacadeError(f"{own.source}: {fault}")
+        readers |= {public[x].stem: partial(own.labelled, x) for x in own.photos if x in public}
+        for photo in others:
             readers[photo] = partial(own.labelled, photo)
             usual = BOXED_REPEATS if photo.startswith("spb/") else 1
             repeats[photo] = DRAWN_REPEATS if photo in own.drawn else usual
@@ -96,6 +108,21 @@ def open_worldwide(root: Path, masks: Sequence[str], with_public_sets: bool = Tr
         cutouts=cutouts_of(sets["hslu"], with_trees=True) if sets else None,
         after_pasting=hidden_only_before_buildings,
     )
+
+
+def public_sets(root: Path) -> dict[str, Dataset]:
+    return {name: facades.training_photos(root, name) for name in REPEATS}
+
+
+def public_photos(root: Path, sets: dict[str, Dataset]) -> dict[str, PublicPhoto]:
+    """By each one's path from `root`."""
+    return {
+        dataset.photo_files[stem].relative_to(root).as_posix(): PublicPhoto(
+            f"{name}/{stem}", partial(_public, dataset, stem), REPEATS[name]
+        )
+        for name, dataset in sets.items()
+        for stem in dataset.stems
+    }
 
 
 def hidden_only_before_buildings(crop: Example) -> Example:

@@ -65,6 +65,7 @@ class Task(abc.ABC):
             heights=(data.height, data.height) if data.height else height_range(photos),
             finish=self.prepare,
             blend=self.reads_photos,
+            whole_photos=data.whole_photos,
         )
         self.loader = self.loader_of(photos, host=hosts.host())
 

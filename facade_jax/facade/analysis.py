@@ -14,6 +14,7 @@ from facade_jax.facade.cells import Cells, areas_of
 from facade_jax.facade.layout import Box, Element, Facade
 from facade_jax.facade.quality import quality_flags
 from facade_jax.facade.rectification import View, find_views, view_within
+from facade_jax.facade.roofs import roofline_above
 from facade_jax.facade.structure import arranged, without_specks
 from facade_jax.facade.surfaces import (
     OUTSIDE,
@@ -103,7 +104,8 @@ def find_facades(
                     windows = _windows(facade.elements)
                     is_row = corners is None and may_be_row(part.picture, is_plain, windows)
                     flags = quality_flags(facade, photo.shape, segments, is_row)
-                    facade = dataclasses.replace(facade, flags=flags)
+                    line = roofline_above(part.view, surfaces, parse.occlusion, corners is not None)
+                    facade = dataclasses.replace(facade, flags=flags, roofline=line)
                     cells = Cells.of(part.surfaces, part.hidden)
                     found.append(Found(facade, part.picture, cells, again))
     return views, largest_first(found)

@@ -66,6 +66,7 @@ def redrawn(facade: Facade, cells: Cells, correction: Correction, to_photo: ToPh
         columns=columns,
         areas=areas_of(surfaces, hidden),
         roof_height=facade.roof_height and max(0, round(facade.roof_height + wall.top - found.top)),
+        roofline=facade.roofline if wall.top == found.top else None,
     )
 
 

@@ -73,6 +73,20 @@ class Areas:
 
 
 @dataclasses.dataclass(frozen=True)
+class Roofline:
+    """The y of each edge, in equal strips of the view from its left, or None where it is unseen."""
+
+    wall: list[int | None]
+    """The wall's top, which runs over its gables."""
+    roof: list[int | None]
+    """The building's top. It may lie above the view."""
+    porch_wall: list[int | None]
+    """The lower edge of a roof that has wall above it. It is empty if there is no such roof."""
+    porch_roof: list[int | None]
+    """The upper edge of that roof."""
+
+
+@dataclasses.dataclass(frozen=True)
 class Check:
     """What a person has made of a facade."""
 
@@ -123,6 +137,8 @@ class Facade:
     """The roof's height above the wall. It is 0 in a file of format version 1."""
     check: Check = dataclasses.field(default_factory=Check)
     """Its `review`, what was `corrected`, and any `storeys` and `height`. Not written if empty."""
+    roofline: Roofline | None = None
+    """The edges of its `wall`, `roof`, `porch_wall` and `porch_roof`, which shape its 3-D model."""
 
 
 @dataclasses.dataclass(frozen=True)
@@ -148,6 +164,8 @@ class Layout:
         for facade, own in zip(self.facades, fields["facades"], strict=True):
             if facade.check == Check():
                 del own["check"]
+            if facade.roofline is None:
+                del own["roofline"]
         write_json(path, header | fields, indent=None)
 
 

@@ -13,6 +13,7 @@ from facade_jax.facade.edits import Edit, Outline, met_by
 from facade_jax.facade.layout import Check, Element
 from facade_jax.facade.placement import Placement
 from facade_jax.facade.quality import with_hidden_flag
+from facade_jax.facade.roofs import roofline_of
 from facade_jax.facade.structure import without_specks
 from facade_jax.facade.surfaces import OUTSIDE, SHOP, WINDOW, is_gross
 from facade_jax.lafr.elements import visibility_of
@@ -75,6 +76,7 @@ def relabelled(
         wall = wall_of(surfaces)
         outline, roof = place.to_photo(wall.corners), roof_height_of(surfaces, wall)
         facade = dataclasses.replace(facade, wall=wall, photo_polygon=outline, roof_height=roof)
+        facade = dataclasses.replace(facade, roofline=roofline_of(surfaces, hidden, 0, len(hidden)))
     return found._replace(facade=with_hidden_flag(facade), cells=cells)
 
 

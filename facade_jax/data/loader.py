@@ -80,6 +80,7 @@ class Loader:
         try:
             crop = self._augment(self._example(stem), self.augmentation, rng, cutouts)
             crop = without_labels_behind(crop, self.dataset.classes)
+            crop = mend(crop) if (mend := self.dataset.after_pasting) else crop
             return self._finish(crop, rng) if self._finish else crop
         except FacadeError:
             raise

@@ -40,6 +40,11 @@ def test_shares_count_the_whole_batch():
     assert (batch.occlusion == IGNORE).all()
 
 
+def test_a_whole_photo_fills_its_crop():
+    whole = Loader(numbered(6), Augmentation((40, 40), (1, 1)), 3, 0, (40, 40), whole_photos=True)
+    assert (whole.batch(0).labelled_share == 1).all()
+
+
 def test_pasted_occluders_supply_the_mask():
     masks = [batch.occlusion for batch in loader(occluder_probability=1).batches(0, 4)]
     assert {VISIBLE, HIDDEN} <= set(np.unique(masks))

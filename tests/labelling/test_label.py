@@ -14,8 +14,8 @@ from facade_jax.cli.main import build_parser
 from facade_jax.data.datasets import open_dataset
 from facade_jax.data.datasets.model_labelled import Masks
 from facade_jax.data.example import HIDDEN, VISIBLE
-from facade_jax.data.knowledge import CLASSES, HIDDEN_BUILDING, seen
-from facade_jax.labelling import clusters, later_rounds, probe, tokens
+from facade_jax.data.knowledge import BEHIND, CLASSES, HIDDEN_BUILDING, UNKNOWN, bits_of, seen
+from facade_jax.labelling import clusters, later_rounds, probe, soft_round, tokens
 
 COLOURS = {
     "sky": (120, 170, 250),
@@ -151,6 +151,37 @@ def test_only_a_confident_model_settles_a_union_and_never_what_is_hidden():
     earlier = np.array([[either, either, HIDDEN_BUILDING | seen("other")]], np.uint16)
     found = later_rounds.revised(earlier, predicted, is_drawn=False)
     assert found.tolist() == [[seen("window"), either, HIDDEN_BUILDING]]
+
+
+def wall_or_window(size):
+    predicted = np.zeros((*size, len(CLASSES) + 1), np.float32)
+    predicted[..., [1, 2, -1]] = 0.7, 0.3, 0.2
+    return predicted
+
+
+@pytest.mark.parametrize(
+    ("true", "shares"),
+    [
+        (UNKNOWN, {"wall": 0.7, "window": 0.3, "hidden": 0.2}),
+        (seen("door"), {"wall": 0.35, "window": 0.15, "door": 0.5, "hidden": 0.1}),
+        (seen("window shop"), {"wall": 0.35, "window": 0.65, "shop": 0, "hidden": 0.1}),
+    ],
+)
+def test_a_soft_mask_averages_to_the_teacher_and_the_true_label(true, shares):
+    true, rng = np.full((1, 1), true, np.uint16), np.random.default_rng(0)
+    known = soft_round.sampled(wall_or_window((200, 200)), true, rng)
+    assert (np.bitwise_count(known) == 2).all()
+    found = {x: (known & (BEHIND if x == "hidden" else bits_of(x)) > 0).mean() for x in shares}
+    assert found == pytest.approx(shares, abs=0.01)
+
+
+def test_a_soft_round_is_a_dataset_in_which_only_drawings_count_as_true():
+    predicted = wall_or_window((48, 64))
+    parser = SimpleNamespace(classes=CLASSES, predict=lambda _: predicted, fingerprint=str)
+    soft_round.label_softly(Masks(Path("masks"), Path("sets")), parser, Path("work"), Path("soft"))
+    dataset = open_dataset("model_labelled:soft", "sets")
+    plain, drawn = (dataset.labels(f"city/{x}.png")[88:, :8] == CLASSES.index("door") for x in "ab")
+    assert plain.mean() < 0.05 and 0.3 < drawn.mean() < 0.7
 
 
 def test_k_means_finds_separate_directions():

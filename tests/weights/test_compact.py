@@ -1,5 +1,6 @@
 """Models that are saved without their frozen kernels, and models that start from another."""
 
+import dataclasses
 import json
 
 import jax
@@ -12,7 +13,7 @@ from facade_jax import FacadeError
 from facade_jax.weights import base
 from facade_jax.weights.pretrained import load_pretrained
 from facade_jax.weights.saved_model import BUNDLED_FOLDER, read_saved_model
-from tests.tiny import assert_trees_close, saved_model
+from tests.tiny import assert_trees_close, random_variables, saved_model
 
 REPOSITORY = "timm/vit_tiny_patch16_224.augreg_in21k_ft_in1k"
 TIMM = {"qkv": "attn.qkv", "attention_out": "attn.proj", "mlp_in": "mlp.fc1", "mlp_out": "mlp.fc2"}
@@ -66,6 +67,24 @@ def test_a_description_of_version_1_still_opens(tmp_path):
     }
     path.write_text(json.dumps(old | {"format_version": 1}))
     assert_trees_close(read_saved_model(tmp_path).variables, saved_model("segmenter").variables, 0)
+
+
+def test_kernels_stored_as_bytes_come_back_within_half_a_step(tmp_path):
+    saved = saved_model("detail")
+    saved.write(tmp_path / "whole")
+    saved.write(tmp_path / "bytes", storage="int8")
+    whole, small = ((tmp_path / x / "model.safetensors").stat().st_size for x in ("whole", "bytes"))
+    assert small < 0.3 * whole
+    assert_trees_close(read_saved_model(tmp_path / "bytes").variables, saved.variables, 0.51 / 127)
+
+
+def test_low_rank_updates_start_from_zero_on_a_model_that_has_none(tmp_path):
+    saved = saved_model("detail")
+    plain = saved.model.clone(rank=0, frozen_blocks=0)
+    dataclasses.replace(saved, model=plain, variables=random_variables(plain)).write(tmp_path)
+    names = load_pretrained(saved.model, str(tmp_path)).tensors
+    assert "params/decoder/within/kernel" in names
+    assert not [name for name in names if name.endswith(("/down", "/up"))]
 
 
 def test_fine_tuning_keeps_everything_and_the_classes_that_keep_their_names(tmp_path):

@@ -5,10 +5,8 @@ from pathlib import Path
 from typing import Any
 
 import jax.numpy as jnp
-import numpy as np
 from jaxtyping import Array
 
-from facade_jax.data.example import Example
 from facade_jax.data.loader import Batch
 from facade_jax.errors import name_some
 from facade_jax.evaluation.protocol import evaluate_parser
@@ -25,10 +23,6 @@ from facade_jax.weights.saved_model import SavedModel
 
 
 class ParsingTask(Task):
-    def prepare(self, crop: Example, rng: np.random.Generator) -> Example:
-        mend = self.split.train.after_pasting
-        return mend(crop) if mend else crop
-
     def objective(
         self, model: BaseModel, variables: Variables, images: Array, batch: Batch, mode: Mode
     ) -> tuple[Losses, Variables]:

@@ -139,3 +139,13 @@ def test_the_real_sets_are_read_and_no_held_out_photo_is_trained_on(real_data, t
     stems = (*dataset.sample(60), *drawn)
     found = np.concatenate([np.unique(dataset.labels(stem)) for stem in stems])
     assert set(range(len(CLASSES))) <= set(found.tolist()) <= {*range(len(LABELS)), IGNORE}
+
+
+def test_a_mask_replaces_a_public_photos_labels_unless_that_is_held_out(real_data, tmp_path):
+    write_known(tmp_path / "cmp/base/cmp_b0001.jpg.png", np.full((8, 8), seen("garage")))
+    dataset = open_dataset(f"worldwide:{tmp_path}", real_data)
+    assert (dataset.labels("cmp/cmp_b0001") == CLASSES.index("garage")).all()
+    assert not [stem for stem in dataset.stems if stem.endswith(".jpg")]
+    write_known(tmp_path / "cmp/base/cmp_b0005.jpg.png", np.full((8, 8), seen("garage")))
+    with pytest.raises(FacadeError, match="kept for scoring: cmp/base/cmp_b0005"):
+        open_dataset(f"worldwide:{tmp_path}", real_data)

@@ -43,6 +43,7 @@ VARIANTS = {
     "occluded_cpu": ROWS,
     "rtfp_ablation": ABLATIONS,
     "rtfp_ablation_cpu": ABLATIONS,
+    "student": ("shallow",),
 }
 WITHOUT_FILES = {
     "pretrained": "",

@@ -20,7 +20,7 @@ from facade_jax.inference.passes import Passes, averaged
 from facade_jax.inference.zoom import usual_side
 from facade_jax.lafr.revision import checked_labels
 from facade_jax.models.completer import PatternCompleter
-from facade_jax.models.fusion import DEFAULT, fuse, pattern_channels
+from facade_jax.models.fusion import DEFAULT, fuse, occlusion_for, pattern_channels
 from facade_jax.models.layers import Mode
 from facade_jax.vocabulary import IGNORE, OCCLUDERS, WINDOWS, classes_among
 from facade_jax.weights.saved_model import COMPLETION_FOLDER, read_saved_model
@@ -34,6 +34,10 @@ THOROUGH = Passes((0.85, 1.1), flip=True)
 """For masks, where the completion is the whole job. After a parser it gets one pass."""
 FEWEST_WINDOWS = 3
 """Fewer make no pattern."""
+REACH, CONTEXT = 6, 3
+"""In windows: how far beyond the visible ones a parse is completed, and how much more is read."""
+LEAST_SAY = 0.25
+"""A completion with less weight in the blend seldom changes a label."""
 
 _loading = threading.Lock()
 
@@ -68,9 +72,9 @@ class Completer:
             )
         labels, table = checked_labels(labels, len(classes)), _channel_table(classes)
         channels = cv2.LUT(labels, table)
-        planes = self._pattern(channels, hidden, passes)
-        if planes is None:
+        if not (hidden.any() and (side := _window_side(channels, hidden))):
             return labels.copy()
+        planes = self._pattern(channels, hidden, side, passes)
 
         is_blank = table > 0
         is_blank[[IGNORE, *classes_among(OCCLUDERS, classes)]] = True
@@ -85,31 +89,27 @@ class Completer:
         """Changes a parser's planes: each class's probability, and then that of being hidden."""
         size, hidden = (planes.shape[1], planes.shape[2]), planes[-1] > 0.5
         channels = cv2.LUT(most_probable(planes[:-1], size), _channel_table(classes))
-        pattern = self._pattern(channels, hidden, Passes())
-        if pattern is not None:
-            where = np.flatnonzero(hidden) if rule != "paper" else np.s_[:]
-            resized = [resize(plane, size).ravel()[where] for plane in pattern]
-            completed: Any = np.stack(resized, axis=-1)
-            flat = planes.reshape(len(planes), -1)
-            given: Any = flat[:, where].T
-            flat[:-1, where] = fuse(given[:, :-1], completed, given[:, -1:], classes, rule).T
+        if not (side := _window_side(channels, hidden)):
+            return
+        box: Any = np.s_[:, :]
+        if rule != "paper":
+            least = occlusion_for(LEAST_SAY) if rule == "blend" else 0.5
+            box = _round_hidden(planes[-1] > least, (channels == 1) & ~hidden, side)
+        if box is None:
+            return
+        planes, channels, hidden = planes[:, *box], channels[box], hidden[box]
+        where = hidden | (rule == "paper")
+        pattern = self._pattern(channels, hidden, side, Passes())
+        completed: Any = np.stack([resize(x, hidden.shape)[where] for x in pattern], axis=-1)
+        given: Any = planes[:, where].T
+        planes[:-1, where] = fuse(given[:, :-1], completed, given[:, -1:], classes, rule).T
 
     def _pattern(
-        self, channels: np.ndarray, hidden: np.ndarray, passes: Passes
-    ) -> np.ndarray | None:
-        """float32 (3, rows, columns) at the network's scale; None if there is nothing to do."""
-        if not hidden.any():
-            return None
-        most = min(math.sqrt(MOST_PIXELS / channels.size), LONGEST / max(channels.shape))
-        measured = scaled_size(channels.shape, min(1, most))
-        visible = resize_mask(((channels == 1) & ~hidden).view(np.uint8), measured)
-        if not (side := usual_side(visible, FEWEST_WINDOWS)):
-            return None
-        if self.saved.opening_size:
-            scale = self.saved.opening_size / side * min(1, most)
-        else:
-            scale = self.saved.heights[1] / len(channels)
-        size = scaled_size(channels.shape, min(scale, most))
+        self, channels: np.ndarray, hidden: np.ndarray, side: float, passes: Passes
+    ) -> np.ndarray:
+        """float32 (3, rows, columns) at the network's scale. `side` is a window's."""
+        scale = self.saved.opening_size / side or self.saved.heights[1] / len(channels)
+        size = scaled_size(channels.shape, min(scale, _largest_scale(channels)))
         unseen = resize_mask(hidden.view(np.uint8), size).view(bool)
         picture = pattern_picture(resize_mask(channels, size), unseen)
         # Blank, as in training: a mirror image would be a false clue.
@@ -152,6 +152,30 @@ def shipped_completer(iterations: int | None = None, precision: str = "auto") ->
 @functools.cache
 def _shipped(iterations: int, precision: str) -> Completer:
     return Completer(None, iterations, precision)
+
+
+def _largest_scale(channels: np.ndarray) -> float:
+    return min(math.sqrt(MOST_PIXELS / channels.size), LONGEST / max(channels.shape))
+
+
+def _window_side(channels: np.ndarray, hidden: np.ndarray) -> float | None:
+    """In pixels, unless too few windows are visible."""
+    scale = min(1, _largest_scale(channels))
+    visible = resize_mask((channels == 1) & ~hidden, scaled_size(channels.shape, scale))
+    return (side := usual_side(visible, FEWEST_WINDOWS)) and side / scale
+
+
+def _round_hidden(hidden: np.ndarray, windows: np.ndarray, side: float) -> tuple[slice, ...] | None:
+    """What the completion should read, unless too little is hidden near the windows to hold one."""
+    near, reach = np.zeros_like(hidden), _box(windows, REACH * side)
+    near[reach] = hidden[reach]
+    return _box(near, CONTEXT * side) if np.count_nonzero(near) > side**2 / 2 else None
+
+
+def _box(mask: np.ndarray, margin: float) -> tuple[slice, ...]:
+    left, top, width, height = cv2.boundingRect(mask.view(np.uint8))
+    spans = (top, height), (left, width)
+    return tuple(slice(max(0, int(at - margin)), int(at + length + margin)) for at, length in spans)
 
 
 def _channel_table(classes: Sequence[str]) -> np.ndarray:

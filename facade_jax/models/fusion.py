@@ -17,6 +17,11 @@ TRUST, SURENESS = 0.7, 12
 Where that is in doubt the crown is sparse, and the segmentation sees between its leaves."""
 
 
+def occlusion_for(weight: float) -> float:
+    """The probability at which the completion has this weight in a blend."""
+    return (weight / TRUST) ** (1 / SURENESS)
+
+
 def pattern_channels(classes: Sequence[str]) -> np.ndarray:
     """Each class's channel in a pattern: 0, the background, for all that do not repeat."""
     channels = {name: channel for channel, name in enumerate(CHANNELS)}

@@ -8,6 +8,7 @@ from PIL import Image
 
 import facade_jax
 from facade_jax.imaging.masks.files import read_mask, write_hidden, write_mask
+from facade_jax.inference.completion import shipped_completer
 from facade_jax.weights.saved_model import COMPLETION_FOLDER
 from tests.cli.test_commands import run
 
@@ -74,3 +75,13 @@ def test_refine_completes_and_marks_what_it_inferred(tmp_path):
 
 def test_it_is_small():
     assert sum(path.stat().st_size for path in COMPLETION_FOLDER.iterdir()) < 3.5e6
+
+
+def test_a_parse_is_completed_near_its_windows_and_nowhere_else():
+    labels, crown = (np.pad(x, ((0, 0), (0, 900))) for x in facade())
+    hidden = crown | (np.indices(labels.shape)[1] > 900)
+    planes = np.stack([*(np.where(hidden, WALL, labels) == x for x in range(4)), hidden])
+    fused = planes.astype(np.float32)
+    shipped_completer().fuse_into(fused, CLASSES, "blend")
+    assert window_iou(fused[:-1].argmax(axis=0), labels, crown) > 0.6
+    np.testing.assert_array_equal(fused[:, ~crown], planes[:, ~crown])

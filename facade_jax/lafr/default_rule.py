@@ -1,13 +1,16 @@
 """The default rule: the mask places each side, and lines move it as far as the mask is unsure."""
 
-import cv2
+import math
+
 import numpy as np
 
+from facade_jax.imaging.scaling import resample, scaled_size
 from facade_jax.lafr.alignment import align
+from facade_jax.lafr.chains import chain_segments
 from facade_jax.lafr.doubt import side_doubts
 from facade_jax.lafr.fitting import fit_quads
 from facade_jax.lafr.instances import find_instances, stride_for
-from facade_jax.lafr.lines import detect_segments, mostly_visible, shrunk_grey
+from facade_jax.lafr.lines import mostly_visible, shrunk_grey
 from facade_jax.lafr.matching import match_lines, shoulder_lengths
 from facade_jax.lafr.outlines import trace_outlines
 from facade_jax.lafr.profiles import profile_shifts
@@ -21,8 +24,8 @@ from facade_jax.vocabulary import DOORS, WINDOWS
 
 TARGETS = WINDOWS | DOORS
 
-_LINE_PIXELS = 1 << 20
-"""Lines are found in a copy of the photo with at most this many pixels."""
+_PROFILE_PIXELS, _LINE_PIXELS = 1 << 20, 400_000
+"""Sides are read, and lines are found, in copies of the photo with at most so many pixels."""
 _MIN_SIDE = 4
 _MAX_STRAY = 0.06
 _STRAIGHT = 1.5
@@ -40,12 +43,14 @@ _CRISP_CROWN = 14.0
 
 def propose(evidence: Evidence) -> Proposal:
     """A quadrilateral for each instance that is not an arch, merged windows or an odd shape."""
-    instances = find_instances(evidence.labels, evidence.targets)
-    outlines = trace_outlines(instances, evidence.labels)
+    instances = find_instances(evidence.runs, evidence.targets)
+    outlines = trace_outlines(instances, evidence.labels, evidence.runs)
     paintable = paintable_table(evidence.classes, evidence.targets, outlines.outside)
     exposed = paintable[outlines.outside]
-    grey = _grey(evidence.photo, evidence.stride)
-    segments = _segments(grey, evidence.hidden) if len(instances.boxes) else np.zeros((0, 2, 2))
+    grey, factor = _grey(evidence.photo)
+    segments = np.zeros((0, 2, 2))
+    if len(instances.boxes):
+        segments = _segments(grey, factor, evidence.hidden)
 
     vanishing = vanishing_points(segments, instances.boxes)
     quads = fit_quads(outlines, exposed, instances.boxes, vanishing)
@@ -65,9 +70,10 @@ def propose(evidence: Evidence) -> Proposal:
     regular = np.flatnonzero(~odd & ~_arched(quads, shapes, confirmed[:, TOP], segments))
 
     fitted, labels, doubt = quads.take(regular), labels[regular], doubt[regular]
-    hidden = None if evidence.hidden is None else Raster(evidence.hidden[..., None])
+    hidden = None if evidence.hidden is None else Raster.of_mask(evidence.hidden)
+    shades = Raster(grey[..., None].astype(np.float32), tuple(factor * x for x in grey.shape))
     moved = fitted.moved_out(matches.shifts[regular])
-    shifts = profile_shifts(moved, labels, doubt, grey, hidden, evidence.probabilities)
+    shifts = profile_shifts(moved, labels, doubt, shades, hidden, evidence.probabilities)
     moved = align(moved.moved_out(shifts), labels, doubt)
     redrawn = (shapes.worst[regular] > _STRAIGHT) & (moved.depths().min(axis=1) > 1)
     final = fitted._replace(positions=np.where(redrawn[:, None], moved.positions, fitted.positions))
@@ -76,18 +82,17 @@ def propose(evidence: Evidence) -> Proposal:
 
 def photo_segments(photo: np.ndarray, hidden: np.ndarray) -> np.ndarray:
     """The lines that the rule would find, for a caller that has no revision to take them from."""
-    return _segments(_grey(photo, 1), hidden)
+    return _segments(*_grey(photo), hidden)
 
 
-def _grey(photo: np.ndarray, stride: int) -> Raster:
-    factor = stride_for(photo.shape, _LINE_PIXELS)
-    return Raster(shrunk_grey(photo, factor)[..., None], stride / factor)
+def _grey(photo: np.ndarray) -> tuple[np.ndarray, int]:
+    factor = stride_for(photo.shape, _PROFILE_PIXELS)
+    return shrunk_grey(photo, factor), factor
 
 
-def _segments(grey: Raster, hidden: np.ndarray | None) -> np.ndarray:
-    # LSD has a fixed threshold on gradients, which would lose the windows that are in shade.
-    evened = cv2.createCLAHE(clipLimit=2, tileGridSize=(4, 4)).apply(grey.values[..., 0])
-    segments = detect_segments(evened) / grey.scale
+def _segments(grey: np.ndarray, factor: int, hidden: np.ndarray | None) -> np.ndarray:
+    size = scaled_size(grey.shape, min(1, math.sqrt(_LINE_PIXELS / grey.size)))
+    segments = chain_segments(resample(grey, size)) * (factor * np.divide(grey.shape, size)[::-1])
     return segments if hidden is None else mostly_visible(segments, hidden)
 
 
@@ -100,4 +105,7 @@ def _arched(
     """
     rounded = shapes.crown > _MIN_CROWN * quads.depths()[:, LEFT]
     crisp = shapes.crown > _CRISP_CROWN * (shapes.lower_roughness + 0.1)
-    return rounded & ((shoulder_lengths(quads, segments) > _MIN_SHOULDER) | (crisp & ~lintel))
+    arched = rounded & crisp & ~lintel
+    if (doubtful := rounded & ~arched).any():
+        arched[doubtful] = shoulder_lengths(quads.take(doubtful), segments) > _MIN_SHOULDER
+    return arched

@@ -33,8 +33,8 @@ def side_doubts(
 def _blur(quads: Quads, labels: np.ndarray, probabilities: Raster) -> np.ndarray:
     """(quads, 4): over how many pixels the class's probability falls away across each side."""
     sizes = quads.sizes()
-    points = quads.across_sides(_STATIONS, sizes[:, None, None] * _OFFSETS)
-    profiles = probabilities.read(points, labels.reshape(-1, 1, 1, 1)).mean(axis=2)
+    x, y = quads.across_sides(_STATIONS, sizes[:, None, None] * _OFFSETS)
+    profiles = probabilities.read(x, y, labels).mean(axis=1)
 
     falls = np.maximum(-np.diff(profiles), 0) + 1e-6
     falls /= falls.sum(axis=2, keepdims=True)

@@ -7,10 +7,12 @@ from typing import Any
 import cv2
 import numpy as np
 
-from facade_jax.lafr.instances import Instances
+from facade_jax.lafr.instances import Instances, stride_for
+from facade_jax.lafr.runs import Runs
 from facade_jax.lafr.sampling import Raster
 
-_SAMPLES = 5
+_SHARES = (np.arange(5) + 0.5) / 5
+"""Where each run is sampled."""
 SEEN_BELOW, INFERRED_FROM = 0.1, 0.8
 """Of an element's hidden share."""
 
@@ -56,53 +58,63 @@ def describe_elements(
     quadrilaterals: Mapping[int, np.ndarray],
     classes: Sequence[str],
     probabilities: Raster | None,
-    hidden: np.ndarray | None,
+    hidden: Raster | None,
     shape: tuple[int, ...],
-    stride: int,
 ) -> Iterator[Detection]:
     """Each instance as an element. `quadrilaterals` holds the corners of the revised ones."""
-    size = np.array(shape[::-1], np.float64)
+    size, runs = np.array(shape[::-1], np.float64), instances.runs
     if probabilities is not None:
-        confidences = _means(instances, probabilities, instances.labels)
+        confidences = _means(instances, probabilities, instances.labels.take(runs.owners))
     hidden_shares = np.zeros(len(instances.labels))
-    if hidden is not None and hidden.any():
-        only_plane = np.zeros_like(instances.labels)
-        hidden_shares = _means(instances, Raster(hidden[..., None]), only_plane)
+    if hidden is not None:
+        hidden_shares = _means(instances, hidden, None)
+    order = np.argsort(runs.owners, kind="stable")
+    runs, ends = runs.take(order), [0, *np.bincount(runs.owners).cumsum().tolist()]
     for index, label in enumerate(instances.labels.tolist()):
         revised = index in quadrilaterals
         if probabilities is None or not revised:
-            outline = _outline(instances.region(index))
+            own = Runs(*(field[ends[index] : ends[index + 1]] for field in runs))
+            outline = _outline(own, instances.boxes[index])
         if probabilities is None:
             confidence = instances.areas[index] / cv2.contourArea(cv2.convexHull(outline))
         else:
             confidence = confidences[index]
-        corners = (
-            quadrilaterals[index] if revised else _simplified(outline) + instances.boxes[index, 0]
-        )
-        polygon = np.minimum(np.maximum(corners * stride, 0), size)
+        corners = quadrilaterals[index] if revised else _simplified(outline, stride_for(shape))
+        polygon = np.minimum(np.maximum(corners, 0), size)
         yield Detection(
             classes[label], polygon, float(confidence), revised, float(hidden_shares[index])
         )
 
 
-def _outline(region: np.ndarray) -> np.ndarray:
+def _outline(runs: Runs, box: np.ndarray) -> np.ndarray:
     """int32 (points, 2): the pixel corners round a connected region, clockwise."""
+    (left, top), (right, bottom) = box.tolist()
+    width, height = right - left, bottom - top
+    row = (runs.y - top) * width - left
+    changes = np.zeros(2 * len(row) + 2, np.intp)
+    changes[1:-1:2], changes[2::2], changes[-1] = row + runs.left, row + runs.right, width * height
+    values = np.arange(len(changes) - 1, dtype=np.uint8) & 1
+    region = values.repeat(changes[1:] - changes[:-1]).reshape(height, width)
+    if (stride := stride_for(region.shape)) > 1:
+        for axis, side in enumerate(region.shape):
+            region = np.maximum.reduceat(region, np.arange(0, side, stride), axis)
     # Contours join pixel centres. Those of a doubled mask round to the corners of the original.
-    doubled = cv2.resize(region.view(np.uint8), None, fx=2, fy=2, interpolation=cv2.INTER_NEAREST)
+    doubled = cv2.resize(region, None, fx=2, fy=2, interpolation=cv2.INTER_NEAREST)
     (contour,), _ = cv2.findContours(doubled, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)
-    return (contour[::-1, 0] + 1) // 2
+    return ((contour[::-1, 0] + 1) // 2 * stride + box[0]).astype(np.int32)
 
 
-def _simplified(outline: np.ndarray) -> np.ndarray:
+def _simplified(outline: np.ndarray, most: float) -> np.ndarray:
     """The outline without the steps of its pixels, unless they are all that there is to it."""
-    tolerance = min(1.0, cv2.contourArea(outline) / cv2.arcLength(outline, True) / 2)
+    tolerance = min(most, cv2.contourArea(outline) / cv2.arcLength(outline, True) / 2)
     return cv2.approxPolyDP(outline, tolerance, True)[:, 0]
 
 
-def _means(instances: Instances, raster: Raster, planes: np.ndarray) -> np.ndarray:
-    """Of each instance's own plane, from a few points of each of its rows."""
+def _means(instances: Instances, raster: Raster, planes: np.ndarray | None) -> np.ndarray:
+    """Over each instance, from a few points of each of its runs."""
     runs = instances.runs
-    x = runs.x + runs.lengths * (np.arange(_SAMPLES)[:, None] + 0.5) / _SAMPLES
-    points = np.stack(np.broadcast_arrays(x, runs.y + 0.5), axis=-1)
-    values = raster.read(points, planes[runs.instances]).mean(axis=0)
-    return np.clip(np.bincount(runs.instances, values * runs.lengths) / instances.areas, 0, 1)
+    lengths = runs.right - runs.left
+    x = runs.left[:, None] + lengths[:, None] * _SHARES
+    y = (runs.y + 0.5).repeat(len(_SHARES)).reshape(x.shape)
+    totals = raster.read(x, y, planes) @ np.ones(len(_SHARES)) * lengths
+    return (np.bincount(runs.owners, totals) / len(_SHARES) / instances.areas).clip(0, 1)

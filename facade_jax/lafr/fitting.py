@@ -4,7 +4,7 @@ import numpy as np
 
 from facade_jax.lafr.groups import band_means, group_means
 from facade_jax.lafr.outlines import STEP_NOISE, Outlines
-from facade_jax.lafr.quads import OUTWARD, Quads, split_coordinates
+from facade_jax.lafr.quads import OUTWARD, Quads
 from facade_jax.lafr.vanishing import bounded_slopes, slopes_towards
 
 _MIDDLE = 0.85
@@ -26,35 +26,31 @@ def fit_quads(
     """
     quads = Quads.from_boxes(boxes)
     placing = outlines
-    for _ in range(3):
-        quads = quads._replace(slopes=slopes_towards(vanishing, quads.ends().mean(axis=2)))
+    for _ in range(2):
+        quads = quads._replace(slopes=slopes_towards(vanishing, quads.ends().sum(axis=2) / 2))
         quads = _shifted_onto(quads, placing)
         placing = _placing_edges(quads, outlines, exposed)
-    for _ in range(2):
-        quads = _shifted_onto(_turned_onto(quads, placing), placing)
-        placing = _placing_edges(quads, outlines, exposed)
-    return quads
+    return _shifted_onto(_turned_onto(quads, placing), placing)
 
 
 def _placing_edges(quads: Quads, outlines: Outlines, exposed: np.ndarray) -> Outlines:
-    middle = abs(quads.stations(outlines.sides, outlines.points)) < _MIDDLE
+    middle = abs(quads.stations(outlines.sides, outlines.along)) < _MIDDLE
     share = group_means(outlines.sides[middle], exposed[middle], quads.slopes.size)
     used = np.flatnonzero(middle & (exposed | (share < _ENOUGH_EXPOSED)[outlines.sides]))
-    return Outlines(*(field.take(used, axis=0) for field in outlines))
+    return outlines.take(used)
 
 
 def _shifted_onto(quads: Quads, edges: Outlines) -> Quads:
-    beyond = quads.beyond(edges.sides, edges.points)
+    beyond = quads.beyond(edges.sides, edges.across, edges.along)
     return quads.moved_out(band_means(edges.sides, beyond, quads.slopes.size, _BAND))
 
 
 def _turned_onto(quads: Quads, edges: Outlines) -> Quads:
     """Gives a side the mask's own slope, where the mask is too straight for that to be noise."""
     sides, count = edges.sides, quads.slopes.size
-    _, along = split_coordinates(edges.points, sides & 3)
     run, rise = (
         values - group_means(sides, values, count)[sides]
-        for values in (along, quads.beyond(sides, edges.points))
+        for values in (edges.along, quads.beyond(sides, edges.across, edges.along))
     )
     variance = np.maximum(group_means(sides, run**2, count), 1)
     turn = group_means(sides, run * rise, count) / variance

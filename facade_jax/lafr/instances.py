@@ -4,38 +4,21 @@ import math
 from collections.abc import Sequence
 from typing import NamedTuple
 
-import cv2
 import numpy as np
 
-from facade_jax.vocabulary import IGNORE
+from facade_jax.lafr.runs import Runs
 
 _MAX_PIXELS = 1 << 22
-"""Larger masks are analysed on a grid of every second, third... pixel."""
-
-
-class Runs(NamedTuple):
-    """Stretches of one row that belong to one instance."""
-
-    instances: np.ndarray
-    x: np.ndarray
-    y: np.ndarray
-    lengths: np.ndarray
 
 
 class Instances(NamedTuple):
-    ids: np.ndarray
-    """int32 (height, width): 1 + the index of each pixel's instance, or 0."""
     labels: np.ndarray
     """(instances,): the class of each."""
     boxes: np.ndarray
     """int (instances, 2, 2): x and y of the top left and the bottom right corner."""
     areas: np.ndarray
     runs: Runs
-
-    def region(self, index: int) -> np.ndarray:
-        """The instance as a bool mask of its box."""
-        (left, top), (right, bottom) = self.boxes[index].tolist()
-        return self.ids[top:bottom, left:right] == index + 1
+    """In reading order. Their owners are indices of instances."""
 
 
 def stride_for(shape: Sequence[int], max_pixels: int = _MAX_PIXELS) -> int:
@@ -53,56 +36,43 @@ def on_grid(image: np.ndarray, stride: int) -> np.ndarray:
     return image[rows][:, columns]
 
 
-def find_instances(labels: np.ndarray, wanted: Sequence[int], opening: int = 1) -> Instances:
-    """The 4-connected regions of each wanted class, after an opening by a square of that side.
+def find_instances(mask: Runs, wanted: Sequence[int]) -> Instances:
+    """The 4-connected regions of each wanted class, by class and then in reading order.
 
     Specks, under 9 pixels or a hundred-thousandth of the mask, are never instances.
     """
-    if opening > 1:
-        labels = _opened(labels, wanted, opening)
-    # Measuring runs of equal labels is several times faster than OpenCV's own statistics.
-    begins = np.ones(labels.shape, bool)
-    np.not_equal(labels[:, 1:], labels[:, :-1], out=begins[:, 1:])
-    starts = np.flatnonzero(begins)
-    lengths, run_labels = np.diff(starts, append=labels.size), labels.take(starts)
-
-    run_ids = np.zeros(len(starts), np.int32)
-    instance_labels: list[int] = []
-    for label in wanted:
-        own = np.flatnonzero(run_labels == label)
-        if not len(own):
-            continue
-        _, regions = cv2.connectedComponents((labels == label).view(np.uint8), connectivity=4)
-        region_of_run = regions.take(starts[own])
-        kept = np.bincount(region_of_run, lengths[own]) >= max(9, labels.size // 100_000)
-        run_ids[own] = np.where(kept, len(instance_labels) + kept.cumsum(), 0)[region_of_run]
-        instance_labels += [label] * int(kept.sum())
-
-    inside = run_ids > 0
-    y, x = np.divmod(starts[inside], labels.shape[1])
-    runs = Runs(run_ids[inside] - 1, x, y, lengths[inside])
-    count = len(instance_labels)
-    return Instances(
-        ids=run_ids.repeat(lengths).reshape(labels.shape),
-        labels=np.array(instance_labels, np.intp),
-        boxes=_boxes(runs, count),
-        areas=np.bincount(runs.instances, runs.lengths, count),
-        runs=runs,
-    )
+    is_wanted = np.zeros(256, bool)
+    is_wanted[list(wanted)] = True
+    runs = mask.take(np.flatnonzero(is_wanted.take(mask.owners)))
+    roots = _first_connected(runs)
+    areas = np.bincount(roots, runs.right - runs.left, len(roots))
+    kept = np.flatnonzero(areas >= max(9, (mask.y[-1] + 1) * mask.right[-1] // 100_000))
+    kept = kept[np.argsort(runs.owners[kept], kind="stable")]
+    labels, numbers = runs.owners[kept].astype(np.intp), np.full(len(roots), -1)
+    numbers[kept] = np.arange(len(kept))
+    runs = runs._replace(owners=numbers.take(roots))
+    runs = runs.take(np.flatnonzero(runs.owners >= 0))
+    return Instances(labels, _boxes(runs, len(kept)), areas[kept], runs)
 
 
-def _opened(labels: np.ndarray, wanted: Sequence[int], side: int) -> np.ndarray:
-    opened, square = np.full_like(labels, IGNORE), np.ones((side, side), np.uint8)
-    for label in wanted:
-        mask = cv2.morphologyEx((labels == label).view(np.uint8), cv2.MORPH_OPEN, square)
-        opened[mask > 0] = label
-    return opened
+def _first_connected(runs: Runs) -> np.ndarray:
+    """For each run, the index of the first one of its region."""
+    lower, upper = runs._replace(y=runs.y - 1).overlaps(runs)
+    joined = runs.owners.take(lower) == runs.owners.take(upper)
+    lower, upper, roots = lower[joined], upper[joined], np.arange(len(runs.y))
+    while len(lower):
+        np.minimum.at(roots, np.maximum(lower, upper), np.minimum(lower, upper))
+        while ((shortened := roots.take(roots)) != roots).any():
+            roots = shortened
+        lower, upper = roots.take(lower), roots.take(upper)
+        apart = lower != upper
+        lower, upper = lower[apart], upper[apart]
+    return roots
 
 
 def _boxes(runs: Runs, count: int) -> np.ndarray:
-    boxes = np.zeros((count, 2, 2), np.intp)
-    boxes[:, 0] = np.iinfo(np.intp).max
-    for axis, (start, extent) in enumerate([(runs.x, runs.lengths), (runs.y, 1)]):
-        np.minimum.at(boxes[:, 0, axis], runs.instances, start)
-        np.maximum.at(boxes[:, 1, axis], runs.instances, start + extent)
-    return boxes
+    low, high = np.full((2, count), np.iinfo(np.intp).max), np.zeros((2, count), np.intp)
+    for axis, (start, end) in enumerate([(runs.left, runs.right), (runs.y, runs.y + 1)]):
+        np.minimum.at(low[axis], runs.owners, start)
+        np.maximum.at(high[axis], runs.owners, end)
+    return np.stack([low.T, high.T], axis=1)

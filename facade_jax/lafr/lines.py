@@ -1,9 +1,10 @@
-"""Line acquisition: the straight segments of a photo, and which lie near which element."""
+"""Line acquisition by LSD, and which segments lie near which element."""
 
 import cv2
 import numpy as np
 
 _PAIRS_AT_ONCE = 1 << 22
+_SHARES = np.linspace(0.05, 0.95, 10)[:, None]
 
 
 def shrunk_grey(photo: np.ndarray, factor: int) -> np.ndarray:
@@ -25,15 +26,17 @@ def detect_segments(grey: np.ndarray) -> np.ndarray:
 
 
 def lengths_of(segments: np.ndarray) -> np.ndarray:
-    return np.hypot(*(segments[:, 1] - segments[:, 0]).T)
+    (x0, x1), (y0, y1) = segments.T
+    return np.sqrt((x1 - x0) ** 2 + (y1 - y0) ** 2)
 
 
 def mostly_visible(segments: np.ndarray, hidden: np.ndarray) -> np.ndarray:
     """The segments that have no more than a fifth of their length on `hidden` pixels."""
-    shares = np.linspace(0.05, 0.95, 10)[:, None, None]
-    points = segments[:, 0] * (1 - shares) + segments[:, 1] * shares
-    x, y = np.clip(points.astype(np.intp), 0, np.array(hidden.shape[::-1]) - 1).T
-    return segments[hidden[y, x].mean(axis=1) <= 0.2]
+    x, y = (
+        (start + (end - start) * _SHARES).astype(np.intp).clip(0, side - 1)
+        for (start, end), side in zip(segments.T, hidden.shape[::-1], strict=True)
+    )
+    return segments[hidden[y, x].sum(axis=0) <= len(_SHARES) // 5]
 
 
 def overlapping_pairs(
@@ -43,22 +46,25 @@ def overlapping_pairs(
 
     A box is that round some points, (points, 2). Each of the first is widened by its `margin`.
     """
-    low, high = (boxes.min(axis=1).T - margin).T, (boxes.max(axis=1).T + margin).T
-    other_low, other_high = others.min(axis=1), others.max(axis=1)
+    (low, high), (other_low, other_high) = _bounds(boxes), _bounds(others)
+    low, high = low - margin, high + margin
     firsts, seconds = [np.zeros(0, np.intp)], [np.zeros(0, np.intp)]
     # Neighbours are taken together, so that each batch meets only a band of the other list.
-    order = np.argsort(low[:, 1], kind="stable")
-    step = int(np.clip(_PAIRS_AT_ONCE // max(len(others), 1), 1, 128))
+    order = np.argsort(low[1], kind="stable")
+    step = min(max(_PAIRS_AT_ONCE // max(len(others), 1), 1), 128)
     for start in range(0, len(order), step):
         batch = order[start : start + step]
-        band = np.flatnonzero(
-            (other_low[:, 1] <= high[batch, 1].max()) & (other_high[:, 1] >= low[batch, 1].min())
-        )
-        meets = np.ones((len(batch), len(band)), bool)
-        for axis in (0, 1):
-            meets &= low[batch, axis, None] <= other_high[band, axis]
-            meets &= high[batch, axis, None] >= other_low[band, axis]
-        first, second = np.nonzero(meets)
+        least, most = low.take(batch, axis=1)[..., None], high.take(batch, axis=1)[..., None]
+        band = np.flatnonzero((other_low[1] <= most[1].max()) & (other_high[1] >= least[1].min()))
+        meets = least <= other_high.take(band, axis=1)[:, None]
+        meets &= most >= other_low.take(band, axis=1)[:, None]
+        first, second = np.divmod(np.flatnonzero(meets[0] & meets[1]), len(band))
         firsts.append(batch[first])
         seconds.append(band[second])
     return np.concatenate(firsts), np.concatenate(seconds)
+
+
+def _bounds(boxes: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """(2, boxes) each: the least x and y, and the greatest."""
+    points = np.ascontiguousarray(boxes.transpose(1, 2, 0))
+    return points.min(axis=0), points.max(axis=0)

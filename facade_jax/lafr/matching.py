@@ -28,24 +28,26 @@ def match_lines(quads: Quads, doubt: np.ndarray, segments: np.ndarray) -> Matche
 
     A side moves to their weighted mean, and so stays where the mask put it if there are none.
     """
-    edges, doubt = quads.ends().reshape(-1, 2, 2), doubt.ravel()
-    reach = _REACH * doubt + 1
-    sides, near = overlapping_pairs(edges, segments, reach)
-    beyond = quads.beyond(sides[:, None], segments[near])
-    _, along = split_coordinates(segments[near], sides[:, None] & 3)
-    _, limits = split_coordinates(edges[sides], sides[:, None] & 3)
+    quad, near = overlapping_pairs(quads.corners(), segments, _REACH * doubt.max(axis=1) + 1)
+    # A segment can run along only the two sides that lie its way.
+    run, rise = abs(segments[:, 1] - segments[:, 0]).T
+    first = np.where(run < rise, LEFT, TOP)
+    across, along = (x.T.take(near, axis=1) for x in split_coordinates(segments, first[:, None]))
+    sides = 4 * quad + first.take(near) + [[0], [1]]
+    start, end = (x.take(sides) for x in quads.limits())
+    doubt = doubt.take(sides)
+    beyond = [quads.beyond(sides, *point) for point in zip(across, along, strict=True)]
 
-    run = along[:, 1] - along[:, 0]
-    turn = np.divide(beyond[:, 1] - beyond[:, 0], run, out=np.ones_like(run), where=run != 0)
-    shared = np.clip(along, limits[:, :1], limits[:, 1:])
-    offset = beyond[:, 0] + turn * (shared.mean(axis=1) - along[:, 0])
-    cover = abs(shared[:, 1] - shared[:, 0]) / np.maximum(limits[:, 1] - limits[:, 0], 1)
-    cover *= (abs(turn) < _MAX_TURN) & (abs(offset) < reach[sides])
+    turn = (beyond[1] - beyond[0]) / (along[1] - along[0])
+    shared = [np.minimum(np.maximum(own, start), end) for own in along]
+    offset = beyond[0] + turn * ((shared[0] + shared[1]) / 2 - along[0])
+    cover = abs(shared[1] - shared[0]) / np.maximum(end - start, 1)
+    fit = (abs(turn) < _MAX_TURN) & (abs(offset) < _REACH * doubt + 1)
+    sides, offset, cover, count = sides[fit], offset[fit], cover[fit], quads.slopes.size
 
-    odds = _LINE_ODDS * cover * np.exp(-0.5 * (offset / doubt[sides]) ** 2)
-    total = 1 + np.bincount(sides, odds, len(edges))
-    shifts = np.bincount(sides, odds * offset, len(edges)) / total
-    return Matches(shifts.reshape(-1, 4), group_maxima(sides, cover, len(edges)).reshape(-1, 4))
+    odds = _LINE_ODDS * cover * np.exp(-0.5 * (offset / doubt[fit]) ** 2)
+    shifts = np.bincount(sides, odds * offset, count) / (1 + np.bincount(sides, odds, count))
+    return Matches(shifts.reshape(-1, 4), group_maxima(sides, cover, count).reshape(-1, 4))
 
 
 def shoulder_lengths(quads: Quads, segments: np.ndarray) -> np.ndarray:
@@ -53,8 +55,9 @@ def shoulder_lengths(quads: Quads, segments: np.ndarray) -> np.ndarray:
     quad, near = overlapping_pairs(quads.corners(), segments)
     width = quads.depths()[quad, LEFT, None]
     # From the middle of the top side, in widths.
-    x = -quads.beyond(4 * quad[:, None] + LEFT, segments[near]) / width - 0.5
-    y = -quads.beyond(4 * quad[:, None] + TOP, segments[near]) / width
+    ends = np.moveaxis(segments[near], -1, 0)
+    x = -quads.beyond(4 * quad[:, None] + LEFT, *ends) / width - 0.5
+    y = -quads.beyond(4 * quad[:, None] + TOP, *ends[::-1]) / width
     run, rise = x[:, 1] - x[:, 0], y[:, 1] - y[:, 0]
     x, y = x.mean(axis=1), y.mean(axis=1)
     in_corner = (abs(x) > 0.1) & (abs(x) < 0.6) & (y > -0.1) & (y < 0.45)

@@ -5,34 +5,57 @@ from typing import NamedTuple
 import numpy as np
 
 from facade_jax.lafr.instances import Instances
-from facade_jax.lafr.quads import ACROSS, OUTWARD
+from facade_jax.lafr.quads import ALONG, BOTTOM, LEFT, RIGHT, TOP
+from facade_jax.lafr.runs import Runs, spread
 from facade_jax.vocabulary import IGNORE
 
 STEP_NOISE = 0.25
 """The mean distance of a slanted straight line from the steps of its pixels."""
+_SAMPLES = 16
+"""A larger instance is traced more sparsely, down to so many edges on its shorter sides."""
 
 
 class Outlines(NamedTuple):
     sides: np.ndarray
     """(edges,): 4 * instance + the side that the edge faces."""
-    points: np.ndarray
-    """(edges, 2): x and y of its middle."""
+    across: np.ndarray
+    along: np.ndarray
+    """The coordinates of its middle, as `Quads` names them."""
     outside: np.ndarray
     """(edges,): the label beyond it, which is IGNORE at the photo's border."""
 
+    def take(self, which: np.ndarray) -> "Outlines":
+        return Outlines(*(field.take(which) for field in self))
 
-def trace_outlines(instances: Instances, labels: np.ndarray) -> Outlines:
-    ids = np.pad(instances.ids, 1).ravel()
-    padded_labels = np.pad(labels, 1, constant_values=IGNORE).ravel()
-    row_length = labels.shape[1] + 2
-    changes = {step: np.flatnonzero(ids[:-step] != ids[step:]) for step in (1, row_length)}
+
+def trace_outlines(instances: Instances, labels: np.ndarray, mask: Runs) -> Outlines:
+    """`mask` holds the runs of `labels`."""
+    runs, (height, width) = instances.runs, labels.shape
     parts = []
-    for side in range(4):
-        step = row_length if ACROSS[side] else 1
-        inner = changes[step] + (step if OUTWARD[side] < 0 else 0)
-        inner = inner[ids[inner] > 0]
-        points = np.stack(np.divmod(inner, row_length)[::-1], axis=1) - 0.5
-        points[:, ACROSS[side]] += OUTWARD[side] / 2
-        sides = 4 * (ids[inner].astype(np.intp) - 1) + side
-        parts.append((sides, points, padded_labels[inner + OUTWARD[side] * step]))
-    return Outlines(*map(np.concatenate, zip(*parts, strict=True)))
+    for side, x, beyond in ((LEFT, runs.left, runs.left - 1), (RIGHT, runs.right, runs.right)):
+        outside = labels.take(runs.y * width + beyond, mode="clip")
+        outside[(beyond < 0) | (beyond == width)] = IGNORE
+        parts.append((4 * runs.owners + side, x, runs.y, outside))
+
+    above, below = (Runs(*np.array([[IGNORE], [y], [0], [width]])) for y in (-1, height))
+    mask = Runs.joined(above, mask, below)
+    for side, step in ((TOP, -1), (BOTTOM, 1)):
+        own, other = runs._replace(y=runs.y + step).overlaps(mask)
+        differs = np.flatnonzero(instances.labels.take(runs.owners)[own] != mask.owners[other])
+        inner, outer = runs.take(own[differs]), mask.take(other[differs])
+        left = np.maximum(inner.left, outer.left)
+        counts = np.minimum(inner.right, outer.right) - left
+        sides, y = 4 * inner.owners + side, inner.y + (side == BOTTOM)
+        outside = outer.owners.astype(np.uint8).repeat(counts)
+        parts.append((sides.repeat(counts), y.repeat(counts), spread(left, counts), outside))
+    edges = Outlines(*map(np.concatenate, zip(*parts, strict=True)))
+    edges = edges.take(_sparse(edges, instances.boxes))
+    return edges._replace(across=edges.across.astype(np.float64), along=edges.along + 0.5)
+
+
+def _sparse(edges: Outlines, boxes: np.ndarray) -> np.ndarray:
+    """The edges at even steps from the middle of each side, so that mirroring changes nothing."""
+    low, high = boxes[:, 0], boxes[:, 1]
+    steps = np.maximum((high - low).min(axis=1) // _SAMPLES, 1).take(edges.sides >> 2)
+    from_middle = abs(2 * edges.along + 1 - (low + high)[:, ALONG].take(edges.sides)) >> 1
+    return np.flatnonzero(from_middle % steps == steps >> 1)

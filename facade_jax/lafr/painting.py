@@ -3,81 +3,84 @@
 Every pixel is decided from the original mask, so the order of the instances does not matter.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 
-import cv2
 import numpy as np
 
+from facade_jax.lafr.lines import overlapping_pairs
 from facade_jax.lafr.proposal import Proposal
-from facade_jax.lafr.quads import Quads
+from facade_jax.lafr.runs import Runs, spread
 from facade_jax.vocabulary import class_key
 
-_NEIGHBOURS = np.ones((3, 3), np.uint8)
 _FREED_AT_ONCE = 1 << 18
 
 
-def paint(
-    labels: np.ndarray, classes: Sequence[str], proposal: Proposal, stride: int
-) -> np.ndarray:
-    """A copy of the full-size `labels` in which each redrawn instance is its quadrilateral."""
-    revised = labels.copy()
-    indices = proposal.accepted[proposal.redrawn]
-    quads = proposal.quads.take(proposal.redrawn).scaled(stride)
-    crops = list(_crops(proposal.instances.boxes[indices] * stride, quads, stride, labels.shape))
-    claims = np.zeros(labels.shape, np.uint8)
-    gains, freed = [], [np.zeros(0, np.intp)]
-    for place, (index, crop) in enumerate(zip(indices.tolist(), crops, strict=True)):
-        rows, columns = crop
-        x, y = np.arange(columns.start, columns.stop), np.arange(rows.start, rows.stop)
-        inside = quads.covers(place, x + 0.5, y + 0.5)
-        same_class = labels[crop] == int(proposal.instances.labels[index])
-        own = same_class & _footprint(proposal.instances.ids, index, crop, stride)
-        # A gap of one pixel stays between neighbours, so that revising never merges them.
-        others = same_class & (_ids_under(proposal.instances.ids, crop, stride) > 0) & ~own
-        gain = inside & ~_grown(others) & ~same_class
-        gain[gain] = proposal.paintable[labels[crop][gain]]
-        claims[crop] += _grown(gain)
-        gains.append(gain)
-        row, column = np.divmod(np.flatnonzero(own & ~inside), len(x))
-        freed.append(y[row] * labels.shape[1] + x[column])
-
-    pixels, heirs = np.concatenate(freed), _heirs(classes, proposal)
+def paint(labels: np.ndarray, mask: Runs, classes: Sequence[str], proposal: Proposal) -> np.ndarray:
+    """A copy of `labels`, whose runs are `mask`, with each redrawn instance its quadrilateral."""
+    revised, width = labels.copy(), labels.shape[1]
+    if not proposal.redrawn.any():
+        return revised
+    pixels, heirs = _freed(proposal).pixels(width), _heirs(classes, proposal)
     for start in range(0, len(pixels), _FREED_AT_ONCE):
         batch = pixels[start : start + _FREED_AT_ONCE]
         revised.put(batch, _nearest_heirs(labels, batch, heirs))
-    for index, crop, gain in zip(indices, crops, gains, strict=True):
-        revised[crop][gain & (claims[crop] == 1)] = proposal.instances.labels[index]
+
+    gains = _gains(proposal, mask, labels.shape)
+    gaps = _gaps(gains, proposal).pixels(width)
+    in_gaps, gained = revised.take(gaps), proposal.instances.labels.take(gains.owners)
+    revised.put(gains.pixels(width), gained.astype(np.uint8).repeat(gains.right - gains.left))
+    revised.put(gaps, in_gaps)
     return revised
 
 
-def _crops(
-    boxes: np.ndarray, quads: Quads, margin: int, shape: tuple[int, ...]
-) -> Iterator[tuple[slice, slice]]:
-    """The part of the full-size mask around each instance and its quadrilateral."""
-    points = np.concatenate([boxes, quads.corners()], axis=1)
-    low = np.maximum(np.floor(points.min(axis=1)) - margin, 0)
-    high = np.minimum(np.ceil(points.max(axis=1)) + margin, shape[::-1])
-    for left, top, right, bottom in np.hstack([low, high]).astype(np.intp).tolist():
-        yield slice(top, bottom), slice(left, right)
+def _freed(proposal: Proposal) -> Runs:
+    """What lies outside its quadrilateral, of each redrawn instance."""
+    quad_of = np.full(len(proposal.instances.labels), -1)
+    quad_of[proposal.accepted[proposal.redrawn]] = np.flatnonzero(proposal.redrawn)
+    runs = proposal.instances.runs
+    runs = runs.take(np.flatnonzero(quad_of.take(runs.owners) >= 0))
+    left, right = proposal.quads.spans(quad_of.take(runs.owners), runs.y)
+    return Runs.joined(runs.within(runs.left, left), runs.within(right, runs.right))
 
 
-def _ids_under(ids: np.ndarray, crop: tuple[slice, slice], stride: int) -> np.ndarray:
-    if stride == 1:
-        return ids[crop]
-    rows, columns = (np.arange(part.start, part.stop) // stride for part in crop)
-    return ids[:, columns[0] : columns[-1] + 1][rows][:, columns - columns[0]]
+def _gains(proposal: Proposal, mask: Runs, shape: tuple[int, ...]) -> Runs:
+    """What each redrawn instance may paint over within its quadrilateral."""
+    redrawn = np.flatnonzero(proposal.redrawn)
+    heights = proposal.quads.corners()[redrawn, :, 1].clip(0, shape[0])
+    top = heights.min(axis=1).astype(np.intp)
+    counts = np.ceil(heights.max(axis=1)).astype(np.intp) - top
+    quads, y = redrawn.repeat(counts), spread(top, counts)
+    rows = Runs(proposal.accepted.take(quads), y, *proposal.quads.spans(quads, y))
+    rows = rows.within(np.array(0), np.array(shape[1]))
+    mask = mask.take(np.flatnonzero(proposal.paintable.take(mask.owners)))
+    own, other = rows.overlaps(mask)
+    is_new = proposal.instances.labels.take(rows.owners).take(own) != mask.owners.take(other)
+    own, other = own[is_new], other[is_new]
+    return rows.take(own).within(mask.left.take(other), mask.right.take(other))
 
 
-def _footprint(ids: np.ndarray, index: int, crop: tuple[slice, slice], stride: int) -> np.ndarray:
-    """The full-size pixels that may belong to an instance found on the grid."""
-    own = _ids_under(ids, crop, stride) == index + 1
-    if stride == 1:
-        return own
-    return cv2.dilate(own.view(np.uint8), np.ones((2 * stride - 1,) * 2, np.uint8)).view(bool)
+def _gaps(gains: Runs, proposal: Proposal) -> Runs:
+    """The gains that touch another's gain, or another of their class: revising merges nothing."""
+    instances = proposal.instances
+    points = instances.boxes.repeat(3, axis=1)
+    points[proposal.accepted, 1:5] = proposal.quads.corners()
+    own, other = overlapping_pairs(points, points, 2)
+    is_crowded = np.bincount(own[own != other], minlength=len(points)) > 0
+    gains, held = (x.take(np.flatnonzero(is_crowded[x.owners])) for x in (gains, instances.runs))
 
-
-def _grown(mask: np.ndarray) -> np.ndarray:
-    return cv2.dilate(mask.view(np.uint8), _NEIGHBOURS).view(bool)
+    gaps = []
+    ordered = gains.take(np.argsort(gains.places(gains.left)))
+    for others in (ordered, held):
+        grown = others._replace(left=others.left - 1, right=others.right + 1)
+        own, other = Runs.joined(*(gains._replace(y=gains.y + x) for x in (-1, 0, 1))).overlaps(
+            grown
+        )
+        near, far = gains.take(own % max(len(gains.y), 1)), grown.take(other)
+        is_rival = near.owners != far.owners
+        if others is held:
+            is_rival &= instances.labels[near.owners] == instances.labels[far.owners]
+        gaps.append(near.within(far.left, far.right * is_rival))
+    return Runs.joined(*gaps)
 
 
 def _heirs(classes: Sequence[str], proposal: Proposal) -> np.ndarray:
@@ -94,18 +97,19 @@ def _nearest_heirs(labels: np.ndarray, pixels: np.ndarray, heirs: np.ndarray) ->
     ranks[heirs] = np.arange(len(heirs))
     found = labels.take(pixels)
     waiting = np.arange(len(pixels))
-    y, x = np.divmod(pixels, width)
-    distance = 1
+    x, distance = pixels % width, 1
     while len(waiting) and distance < max(height, width):
+        # Beyond the border stands the border's own pixel.
         seen = [
-            labels[y, np.maximum(x - distance, 0)],
-            labels[y, np.minimum(x + distance, width - 1)],
-            labels[np.maximum(y - distance, 0), x],
-            labels[np.minimum(y + distance, height - 1), x],
+            pixels - np.minimum(x, distance),
+            pixels + np.minimum(width - 1 - x, distance),
+            np.maximum(pixels - distance * width, x),
+            np.minimum(pixels + distance * width, labels.size - width + x),
         ]
-        best = ranks.take(seen).min(axis=0)
-        done = best < len(heirs)
-        found[waiting[done]] = heirs[best[done]]
-        waiting, y, x = waiting[~done], y[~done], x[~done]
+        best = ranks.take(labels.take(seen)).min(axis=0)
+        done = np.flatnonzero(best < len(heirs))
+        found[waiting.take(done)] = heirs.take(best.take(done))
+        left = np.flatnonzero(best == len(heirs))
+        waiting, pixels, x = waiting.take(left), pixels.take(left), x.take(left)
         distance += 1 + distance // 4
     return found

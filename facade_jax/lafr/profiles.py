@@ -14,7 +14,7 @@ _STEP = 0.35
 _OFFSETS = _STEP * np.arange(-8, 9)
 """Where a side is read, outward, in multiples of its doubt."""
 _PLACES = (_OFFSETS[1:] + _OFFSETS[:-1]) / 2
-_QUADS_AT_ONCE = 64
+_QUADS_AT_ONCE = 128
 
 # Weights in the log-odds that the edge is at a place.
 _NEARNESS = 0.8
@@ -36,13 +36,13 @@ def profile_shifts(
     shifts = np.zeros_like(doubt)
     for start in range(0, len(doubt), _QUADS_AT_ONCE):
         batch = slice(start, start + _QUADS_AT_ONCE)
-        points = quads.take(batch).across_sides(_STATIONS, doubt[batch, :, None] * _OFFSETS)
-        scores = _photo_scores(grey.read(points))
-        few = points[:, :, 1::3]
+        x, y = quads.take(batch).across_sides(_STATIONS, doubt[batch, :, None] * _OFFSETS)
+        scores = _photo_scores(grey.read(x, y))
+        x, y = x[:, 1::3], y[:, 1::3]
         if hidden is not None:
-            scores *= 1 - hidden.read(few).mean(axis=(2, 3))[..., None]
+            scores *= 1 - hidden.read(x, y).mean(axis=(1, 3))[..., None]
         if probabilities is not None:
-            profile = probabilities.read(few, labels[batch, None, None, None]).mean(axis=2)
+            profile = probabilities.read(x, y, labels[batch]).mean(axis=1)
             peak = np.maximum(profile.max(axis=2, keepdims=True), 1e-6)
             scores += _PROBABILITY * _sums_inside(profile / peak - 0.5)
         scores -= _NEARNESS * _PLACES**2 / 2
@@ -52,13 +52,13 @@ def profile_shifts(
 
 
 def _photo_scores(grey: np.ndarray) -> np.ndarray:
-    """From (quads, 4, stations, offsets) grey levels to (quads, 4, places) log-odds."""
-    steps = abs(np.diff(grey.mean(axis=2)))
+    """From (quads, stations, 4, offsets) grey levels to (quads, 4, places) log-odds."""
+    steps = abs(np.diff(grey.mean(axis=1)))
     prominence = steps / (steps.mean(axis=2, keepdims=True) + 0.3)
     # Labels take in the frame, so of the edges that the photo has, outer ones are likelier.
     outwardness = prominence.mean(axis=2, keepdims=True) * _PLACES
     # Logarithms make a window in shade score as it would in the sun.
-    variety = np.log(np.log(grey + 10).std(axis=2) + 0.02)
+    variety = np.log(np.log(grey + 10).std(axis=1) + 0.02)
     return (
         _CONTRAST * np.log(prominence + 0.3)
         + _OUTWARD * outwardness

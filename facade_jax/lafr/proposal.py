@@ -7,21 +7,22 @@ import numpy as np
 
 from facade_jax.lafr.instances import Instances
 from facade_jax.lafr.quads import Quads
+from facade_jax.lafr.runs import Runs
 from facade_jax.lafr.sampling import Raster
 
 
 class Evidence(NamedTuple):
-    """All that is known of one photo. Rules measure in pixels of `labels`."""
+    """All that is known of one photo."""
 
     photo: np.ndarray
-    stride: int
-    """The photo's pixels for one of `labels`."""
     labels: np.ndarray
+    runs: Runs
+    """Those of `labels`."""
     classes: Sequence[str]
     targets: Sequence[int]
     probabilities: Raster | None
     hidden: np.ndarray | None
-    """bool, of the shape of `labels`."""
+    """bool, of the shape of `labels`; None if nothing is hidden."""
 
 
 class Proposal(NamedTuple):

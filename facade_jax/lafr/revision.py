@@ -9,10 +9,11 @@ from facade_jax.errors import FacadeError
 from facade_jax.imaging.scaling import check_shape
 from facade_jax.lafr import default_rule, paper_rule
 from facade_jax.lafr.elements import Detection, describe_elements
-from facade_jax.lafr.instances import find_instances, on_grid, stride_for
+from facade_jax.lafr.instances import find_instances, stride_for
 from facade_jax.lafr.painting import paint
 from facade_jax.lafr.proposal import Evidence
 from facade_jax.lafr.roles import named_targets
+from facade_jax.lafr.runs import Runs
 from facade_jax.lafr.sampling import Raster
 from facade_jax.vocabulary import ELEMENTS, IGNORE, classes_among
 
@@ -58,14 +59,11 @@ def revise(
     photo, labels = np.asarray(photo), np.asarray(labels)
     occlusion = None if occlusion is None else np.asarray(occlusion)
     _check_shapes(photo, labels, occlusion)
-    stride = stride_for(labels.shape)
     beliefs = None
     if probabilities is not None:
         probabilities = np.asarray(probabilities)
         _check_probabilities(probabilities, len(classes))
-        beliefs = Raster(
-            probabilities, stride * np.divide(probabilities.shape[:2], labels.shape)[::-1]
-        )
+        beliefs = Raster(probabilities, labels.shape)
     labels = checked_labels(labels, len(classes))
     if targets is not None:
         chosen = named_targets(targets, classes)
@@ -74,22 +72,24 @@ def revise(
 
     listed = sorted({*classes_among(ELEMENTS, classes), *chosen})
     elements: list[Detection] = []
-    hidden = None if occlusion is None else on_grid(occlusion, stride).astype(bool)
+    hidden = unseen = None
+    if occlusion is not None and occlusion.any():
+        hidden = occlusion.astype(bool, copy=False)
+        unseen = Raster.of_mask(hidden)
+    runs = Runs.of_mask(labels)
     if rule in _RULES and chosen:
-        evidence = Evidence(
-            photo, stride, on_grid(labels, stride), classes, chosen, beliefs, hidden
-        )
+        evidence = Evidence(photo, labels, runs, classes, chosen, beliefs, hidden)
         proposal = _RULES[rule].propose(evidence)
-        revised, segments = paint(labels, classes, proposal, stride), proposal.segments * stride
+        revised, segments = paint(labels, runs, classes, proposal), proposal.segments
         corners = dict(zip(proposal.accepted.tolist(), proposal.quads.corners(), strict=True))
         elements += describe_elements(
-            proposal.instances, corners, classes, beliefs, hidden, labels.shape, stride
+            proposal.instances, corners, classes, beliefs, unseen, labels.shape
         )
-        listed = [label for label in listed if label not in chosen]
+        listed, runs = [label for label in listed if label not in chosen], Runs.of_mask(revised)
     else:
         revised, segments = labels.copy(), np.zeros((0, 2, 2))
-    others = find_instances(on_grid(revised, stride), listed)
-    elements += describe_elements(others, {}, classes, beliefs, hidden, labels.shape, stride)
+    others = find_instances(runs, listed)
+    elements += describe_elements(others, {}, classes, beliefs, unseen, labels.shape)
     return Revision(revised, tuple(elements), tuple(classes[label] for label in chosen), segments)
 
 
@@ -109,7 +109,8 @@ def _check_probabilities(probabilities: np.ndarray, class_count: int) -> None:
             f"but are {probabilities.shape}"
         )
     # A sample is enough to tell logits or bytes, without a pass over a large array.
-    sample = on_grid(probabilities, stride_for(probabilities.shape, 4096))
+    step = stride_for(probabilities.shape, 1024)
+    sample = probabilities[::step, ::step]
     if not (sample.min() >= -0.01 and sample.max() <= 1.01):
         raise FacadeError(
             f"the probabilities must lie from 0 to 1, but reach {sample.min()} and {sample.max()}"

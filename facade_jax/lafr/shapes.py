@@ -32,11 +32,15 @@ class Deviations(NamedTuple):
 
 def describe_shapes(outlines: Outlines, exposed: np.ndarray, quads: Quads) -> Deviations:
     count, instance = len(quads.centres), outlines.sides >> 2
-    distance = np.max([quads.beyond(4 * instance + side, outlines.points) for side in range(4)], 0)
+    is_upright = outlines.sides & 3 < TOP
+    x = np.where(is_upright, outlines.across, outlines.along)
+    y = np.where(is_upright, outlines.along, outlines.across)
+    coordinates = enumerate([(x, y), (x, y), (y, x), (y, x)])
+    distance = np.max([quads.beyond(4 * instance + side, *own) for side, own in coordinates], 0)
     # What stands in front of an element may hide part of it, but adds nothing to it.
     telling = exposed | (distance > 0)
     distance = abs(distance) * telling
-    lower = telling & (outlines.points[:, 1] > quads.centres[instance, 1])
+    lower = telling & (y > quads.centres[:, 1].take(instance))
     far = distance > np.maximum(_FAR * quads.depths().min(axis=1), 1.5)[instance]
     bulges = _bulges(outlines, quads)
     return Deviations(
@@ -51,8 +55,8 @@ def describe_shapes(outlines: Outlines, exposed: np.ndarray, quads: Quads) -> De
 def _bulges(outlines: Outlines, quads: Quads) -> np.ndarray:
     """(instances, 4): how much farther out the middle of each side is than its ends."""
     sides = outlines.sides
-    stations = abs(quads.stations(sides, outlines.points))
-    beyond = quads.beyond(sides, outlines.points)
+    stations = abs(quads.stations(sides, outlines.along))
+    beyond = quads.beyond(sides, outlines.across, outlines.along)
     middle, ends = (
         group_means(sides[part], beyond[part], quads.slopes.size)
         for part in (stations < 0.4, stations > 0.6)

@@ -3,6 +3,9 @@
 A point is homogeneous, (x, y, w): parallel lines meet at w = 0.
 """
 
+import math
+from typing import NamedTuple
+
 import numpy as np
 
 from facade_jax.lafr.lines import lengths_of, overlapping_pairs
@@ -14,8 +17,13 @@ _MAX_SLOPES = (0.45, 1.2)
 
 _MAX_MISS = 0.05
 """The angle, in radians, by which a segment may miss its vanishing point."""
-_SEEDS, _VOTERS = 32, 400
+_SEEDS, _VOTERS = 24, 400
+_PAIRS = np.array(np.tril_indices(_SEEDS, -1))
+"""Of seeds. Those among the first few come first."""
+_JURY, _FINALISTS = 64, 16
+"""So many of the longest segments choose so many crossings, on which all the voters vote."""
 MIN_VOTES = 4
+_TINY = 1e-100
 _MAX_FACADES = 3
 _RECTIFIED_SHARE = 0.85
 """A photo counts as rectified if that explains this share of what the best point does."""
@@ -42,16 +50,17 @@ def vanishing_points(segments: np.ndarray, boxes: np.ndarray) -> np.ndarray:
 
 
 def upright_and_level(segments: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    run, rise = abs(segments[:, 1] - segments[:, 0]).T
-    return segments[run < _MAX_SLOPES[0] * rise], segments[rise < _MAX_SLOPES[1] * run]
+    run, rise = (abs(end - start) for start, end in segments.T)
+    upright = segments.compress(run < _MAX_SLOPES[0] * rise, axis=0)
+    return upright, segments.compress(rise < _MAX_SLOPES[1] * run, axis=0)
 
 
 def level_points(level: np.ndarray) -> list[np.ndarray]:
     """The strongest point of the level segments, and then those of the ones that it leaves."""
-    points = []
-    for _ in range(_MAX_FACADES):
+    points = [strongest_point(level, LEVEL)]
+    while len(points) < _MAX_FACADES:
+        level = level.compress(agreement(level, points[-1][None])[0] < 0.1, axis=0)
         points.append(strongest_point(level, LEVEL))
-        level = level[agreement(level, points[-1][None])[0] < 0.1]
     return points
 
 
@@ -74,48 +83,69 @@ def strongest_point(segments: np.ndarray, rectified: np.ndarray) -> np.ndarray:
     """Tries every crossing of the longest segments, so that the result needs no random draw."""
     if len(segments) < MIN_VOTES:
         return rectified
-    segments = segments[np.argsort(-lengths_of(segments), kind="stable")[:_VOTERS]]
-    weights = lengths_of(segments)
-    lines = _lines(segments)
-    first, second = np.triu_indices(min(_SEEDS, len(segments)), 1)
-    crossings = np.vstack([rectified, np.cross(lines[first], lines[second])])
-    votes = agreement(segments, crossings) @ weights
-    if votes[0] >= _RECTIFIED_SHARE * votes.max():
+    longest = np.argsort(-lengths_of(segments), kind="stable")[:_VOTERS]
+    voters = _Lines.of(segments.take(longest, axis=0))
+    pairs = _PAIRS[:, : math.comb(min(_SEEDS, len(segments)), 2)]
+    (a, d), (b, e), (c, f) = voters.equations.take(pairs, axis=1)
+    crossings = np.array([b * f - c * e, c * d - a * f, a * e - b * d]).T
+    jury = _Lines(*(field[..., :_JURY] for field in voters))
+    finalists = np.argsort(-jury.agreement(crossings) @ jury.lengths, kind="stable")[:_FINALISTS]
+    crossings = np.concatenate([rectified[None], crossings[finalists]])
+    agreements = voters.agreement(crossings)
+    best = (votes := agreements @ voters.lengths).argmax()
+    if votes[0] >= _RECTIFIED_SHARE * votes[best] or agreements[best].sum() < MIN_VOTES:
         return rectified
-    point = crossings[votes.argmax()]
-    if agreement(segments, point[None]).sum() < MIN_VOTES:
-        return rectified
-    return fitted_point(segments, point)
+    return voters.fitted(crossings[best])
 
 
 def fitted_point(
     segments: np.ndarray, point: np.ndarray, tolerance: float = _MAX_MISS
 ) -> np.ndarray:
     """Least squares on the angles of the segments that agree with `point`."""
-    lines, weights = _lines(segments), lengths_of(segments)
-    units = np.array([1, 1, 1 / segments.max()])  # which put w in those of x and y
-    middles = segments.mean(axis=1)
-    for _ in range(3):
-        distance = np.hypot(*(point[:2] - point[2] * middles).T)
-        trust = np.sqrt(agreement(segments, point[None], tolerance)[0] * weights)
-        rows = lines * units * (trust / np.maximum(distance, 0.1 * distance.mean()))[:, None]
-        point = np.linalg.eigh(rows.T @ rows)[1][:, 0] * units
-    return point
-
-
-def _lines(segments: np.ndarray) -> np.ndarray:
-    """Homogeneous, with unit normals."""
-    (x0, x1), (y0, y1) = segments.T
-    return (np.array([y0 - y1, x1 - x0, x0 * y1 - x1 * y0]) / lengths_of(segments)).T
+    return _Lines.of(segments).fitted(point, tolerance)
 
 
 def agreement(segments: np.ndarray, points: np.ndarray, tolerance: float = _MAX_MISS) -> np.ndarray:
     """(points, segments): 1 where a segment aims at a point, falling to 0 as it misses."""
-    (x, y, w), (middle_x, middle_y) = points.T, (segments[:, 0] + segments[:, 1]).T / 2
-    # Each squared distance from a point to a segment's middle, as one product.
-    of_points = np.array([x * x + y * y, -2 * w * x, -2 * w * y, w * w]).T * tolerance**2
-    allowed = of_points @ [np.ones_like(middle_x), middle_x, middle_y, middle_x**2 + middle_y**2]
-    spare = np.square(points @ _lines(segments).T)
-    np.maximum(np.subtract(allowed, spare, out=spare), 0, out=spare)
-    spare /= np.maximum(allowed, np.finfo(float).tiny, out=allowed)
-    return np.square(spare, out=spare)
+    return _Lines.of(segments).agreement(points, tolerance)
+
+
+class _Lines(NamedTuple):
+    """Segments, in the form in which they are compared with points."""
+
+    equations: np.ndarray
+    """(3, segments): homogeneous, with unit normals."""
+    middles: np.ndarray
+    """(4, segments): 1, x, y and x² + y², which make each squared distance one product."""
+    lengths: np.ndarray
+
+    @classmethod
+    def of(cls, segments: np.ndarray) -> "_Lines":
+        (x0, x1), (y0, y1) = segments.T
+        lengths, x, y = lengths_of(segments), (x0 + x1) / 2, (y0 + y1) / 2
+        equations = np.array([y0 - y1, x1 - x0, x0 * y1 - x1 * y0]) / lengths
+        return cls(equations, np.array([np.ones(len(x)), x, y, x * x + y * y]), lengths)
+
+    def agreement(self, points: np.ndarray, tolerance: float = _MAX_MISS) -> np.ndarray:
+        return self._agreement(points, self._squared_distances(points), tolerance)
+
+    def fitted(self, point: np.ndarray, tolerance: float = _MAX_MISS) -> np.ndarray:
+        units = np.array([1, 1, 1 / self.middles[:3].max()])  # which put w in those of x and y
+        rows = self.equations * units[:, None]
+        for _ in range(3):
+            squares = self._squared_distances(point)
+            trust = self._agreement(point, squares, tolerance) * self.lengths
+            trust /= np.maximum(squares, 0.01 * squares.sum() / len(squares))
+            point = np.linalg.eigh(rows * trust @ rows.T)[1][:, 0] * units
+        return point
+
+    def _squared_distances(self, points: np.ndarray) -> np.ndarray:
+        x, y, w = points.T
+        squares = np.array([x * x + y * y, -2 * w * x, -2 * w * y, w * w]).T @ self.middles
+        return np.maximum(squares, _TINY, out=squares)
+
+    def _agreement(self, points: np.ndarray, squares: np.ndarray, tolerance: float) -> np.ndarray:
+        spare = np.square(points / tolerance @ self.equations)
+        np.maximum(np.subtract(squares, spare, out=spare), 0, out=spare)
+        spare /= squares
+        return np.square(spare, out=spare)

@@ -194,7 +194,7 @@ def test_the_order_of_classes_does_not_matter(seed):
 
 
 def test_a_mirrored_photo_gives_nearly_the_mirrored_result():
-    # LSD itself visits pixels in reading order, so its segments differ a little.
+    # Ties between gradients go one way, so the segments differ a little.
     truth = seen_obliquely(window_grid())
     photo, (labels, _) = photograph(truth), coarse(truth)
     mirrored = revise(photo[:, ::-1], labels[:, ::-1], CLASSES).labels[:, ::-1]

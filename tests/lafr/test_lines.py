@@ -2,18 +2,40 @@ import cv2
 import numpy as np
 import pytest
 
+from facade_jax.lafr.chains import chain_segments
 from facade_jax.lafr.lines import detect_segments, overlapping_pairs
 from facade_jax.lafr.vanishing import vanishing_points
 
 
-def test_segments_are_in_pixel_corner_coordinates():
+@pytest.mark.parametrize("detect", [detect_segments, chain_segments])
+def test_segments_are_in_pixel_corner_coordinates(detect):
     misses = []
     for edge in range(40, 45):
         grey = np.full((100, 100), 200, np.uint8)
         grey[:, edge:] = 40
-        ((start, end),) = detect_segments(grey)
+        ((start, end),) = detect(grey)
         misses += [start[0] - edge, end[0] - edge]
-    assert abs(np.mean(misses)) < 0.05
+    # The logarithm of the grey moves so strong an edge a little towards its dark side.
+    assert abs(np.mean(misses)) < (0.05 if detect is detect_segments else 0.15)
+
+
+@pytest.mark.parametrize("degrees", [0, 0.5, 3, 22.5, 35, 60, 89, 110, 160])
+@pytest.mark.parametrize(("dark", "bright"), [(60, 180), (10, 16)])
+def test_a_chain_finds_an_edge_whole_in_the_sun_or_in_shade(degrees, dark, bright):
+    normal = np.array([np.cos(np.radians(degrees)), np.sin(np.radians(degrees))])
+    distance = (np.dstack(np.mgrid[:120, :120][::-1]) + 0.5 - 60) @ normal
+    grey = np.uint8(np.round(dark + (bright - dark) * np.clip(distance + 0.5, 0, 1)))
+    ((start, end),) = chain_segments(grey)
+    assert np.linalg.norm(end - start) > 110
+    assert abs((end - start) @ normal) < 0.1
+
+
+def test_a_chain_that_bends_is_cut_into_straight_pieces():
+    grey = cv2.fillPoly(
+        np.full((80, 200), 200, np.uint8), [np.int32([[0, 50], [100, 30], [199, 50]])], 60
+    )
+    run, rise = np.diff(chain_segments(grey[:45]), axis=1)[:, 0].T
+    assert sorted(rise / run) == pytest.approx([-0.2, 0.2], abs=0.01)
 
 
 def test_opencv_4s_layout_of_segments_is_read_too(monkeypatch):

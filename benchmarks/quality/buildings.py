@@ -18,7 +18,8 @@ from benchmarks.harness import command
 from benchmarks.harness.tables import by_column
 from benchmarks.quality import model_checks
 from benchmarks.quality.photos import sets_parser
-from facade_jax.building.massing import METRE, massing_of
+from facade_jax.building.massing import massing_of
+from facade_jax.building.parts import METRE
 from facade_jax.data.datasets import Dataset
 from facade_jax.data.datasets.facades import open_source
 from facade_jax.imaging.masks.files import write_mask

@@ -8,6 +8,7 @@ from typing import Any, NamedTuple, Self
 
 import numpy as np
 
+from facade_jax.building.corner import Corner
 from facade_jax.building.site import Site, site_of
 from facade_jax.errors import FacadeError
 from facade_jax.facade.layout import Facade
@@ -28,7 +29,7 @@ MOST_STRETCH = 1.5
 class Dimensions(NamedTuple):
     height: float | None
     floor_height: float | None
-    depth: float
+    depth: float | None
     site: Site
 
     @classmethod
@@ -47,7 +48,7 @@ class Dimensions(NamedTuple):
         return cls(
             checked_length("height", height),
             checked_length("floor_height", floor_height),
-            checked_length("depth", depth) or USUAL_DEPTH,
+            checked_length("depth", depth),
             site_of(feet, str(crs), level or 0) if feet else Site(),
         )
 
@@ -62,6 +63,13 @@ class Dimensions(NamedTuple):
                 "check both, or give --corners"
             )
         return height
+
+    def depth_of(self, corner: Corner | None, pixel: float) -> float:
+        """`pixel` is the metres in one of the front's."""
+        if self.depth or not corner:
+            return self.depth or USUAL_DEPTH
+        seen = max(1, corner.facade.wall.width * corner.scale * pixel)
+        return seen if corner.is_whole else max(seen, USUAL_DEPTH)
 
 
 def check_combination(

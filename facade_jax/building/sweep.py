@@ -10,7 +10,7 @@ Corner = tuple[int, int]
 def swept_triangles(rings: Sequence[Sequence[Corner]]) -> list[tuple[Corner, Corner, Corner]]:
     """Counter-clockwise, with every corner and no other point.
 
-    All edges must be level or upright, and have the polygon's inside on their left.
+    All edges have the inside on their left, and only those along the outline's top may slope.
     """
     triangles = []
 

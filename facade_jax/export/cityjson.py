@@ -6,9 +6,9 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import ArrayLike
 
+from facade_jax.building.faces import Face, Point
 from facade_jax.building.geometry import Geometry
-from facade_jax.building.massing import METRE
-from facade_jax.building.shell import Face, Point
+from facade_jax.building.parts import METRE
 from facade_jax.city.lod2.model import SURFACES, Json
 from facade_jax.files import write_json
 from facade_jax.imaging.results import GENERATOR
@@ -16,6 +16,7 @@ from facade_jax.imaging.results import GENERATOR
 _OPENINGS = {
     "window": {"type": "Window"},
     "door": {"type": "Door"},
+    "garage": {"type": "Door", "function": "garage door"},
     "shop": {"type": "Window", "function": "shop front"},
 }
 
@@ -41,7 +42,7 @@ def write_cityjson(path: Path, building: Geometry) -> None:
     main = {
         "type": "Building",
         "attributes": {
-            "measuredHeight": (massing.height + massing.roof_rise) / METRE,
+            "measuredHeight": massing.top / METRE,
             "eavesHeight": massing.height / METRE,
             "windowRows": massing.floors,
             **({"verticalReferenceSystem": site.vertical} if site.vertical else {}),

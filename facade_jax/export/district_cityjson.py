@@ -6,8 +6,8 @@ from pathlib import Path
 
 import numpy as np
 
-from facade_jax.building.massing import METRE
-from facade_jax.building.shell import Face, Point, strip
+from facade_jax.building.faces import Face, Point, strip
+from facade_jax.building.parts import METRE
 from facade_jax.city.district import District
 from facade_jax.city.lod2.model import CityModel, Json
 from facade_jax.city.lod3.blocks import Block

@@ -9,7 +9,7 @@ from pathlib import Path
 import numpy as np
 import shapely
 
-from facade_jax.building.massing import METRE
+from facade_jax.building.parts import METRE
 from facade_jax.city.district import District
 from facade_jax.city.lod2.model import Json
 from facade_jax.city.lod3.blocks import Block

@@ -8,8 +8,9 @@ import cv2
 import numpy as np
 from PIL import Image
 
+from facade_jax.building.faces import Face
 from facade_jax.building.geometry import Geometry
-from facade_jax.building.shell import Face, Shell
+from facade_jax.building.shell import Shell
 from facade_jax.building.textures import COLOURS, Texture
 from facade_jax.imaging.image_files import write_image
 from facade_jax.imaging.pictures import side_by_side
@@ -31,13 +32,15 @@ def write_preview(path: Path, building: Geometry) -> None:
 
 def preview(building: Geometry) -> np.ndarray:
     with stage("preview"):
-        return side_by_side(views(building.shell, building.texture))
+        side = building.massing.side
+        return side_by_side(views(building.shell, building.texture, side.quarters if side else 1))
 
 
-def views(shell: Shell, texture: Texture | None) -> dict[str, np.ndarray]:
-    """From the front right: textured if it can be, solid, and as a wireframe."""
+def views(shell: Shell, texture: Texture | None, way: int) -> dict[str, np.ndarray]:
+    """From the front right (1) or left (-1): textured if it can be, solid, and as a wireframe."""
     faces, normals = shell.faces, shell.normals
-    camera, size = _camera(np.array([point for face in faces for point in face.rings[0]]))
+    points = np.array([point for face in faces for point in face.rings[0]])
+    camera, size = _camera(points, way * YAW)
     outlines = [[ring @ camera[:, :3].T + camera[:, 3] for ring in face.rings] for face in faces]
     owners, nearness = _rasterise(outlines, normals @ np.linalg.inv(camera[:, :3]), size)
 
@@ -78,9 +81,9 @@ def _rasterise(
     return owners, nearness
 
 
-def _camera(points: np.ndarray) -> tuple[np.ndarray, tuple[int, int]]:
+def _camera(points: np.ndarray, yaw: float) -> tuple[np.ndarray, tuple[int, int]]:
     """The (3, 4) parallel projection that fits the points, and the picture's size."""
-    right = np.array([math.cos(YAW), 0, -math.sin(YAW)])
+    right = np.array([math.cos(yaw), 0, -math.sin(yaw)])
     near = np.array([-right[2], math.tan(PITCH), right[0]]) * math.cos(PITCH)
     axes = np.array([right, np.cross(right, near), near])
     axes *= (SIDE - 2 * MARGIN) / np.ptp(points @ axes[:2].T, axis=0).max()
@@ -100,8 +103,7 @@ def _textured(
     rows, columns = np.nonzero(owners >= 0)
     seen = np.c_[columns + 0.5, rows + 0.5, nearness[rows, columns]]
     points, own = (seen - camera[:, 3]) @ np.linalg.inv(camera[:, :3]).T, owners[rows, columns]
-    is_pictured, is_roof = np.array([(x.is_pictured, x.kind == "roof") for x in faces]).T
-    x, y = texture.places(points, is_pictured[own], is_roof[own]).astype(int).T
+    x, y = texture.places(points, faces, own).astype(int).T
     picture = np.full((*owners.shape, 3), 255, np.uint8)
     picture[rows, columns] = texture.picture[y, x] * (light[own, None] * 1.06).clip(max=1)
     return picture

@@ -5,7 +5,7 @@ from bisect import bisect_left, bisect_right
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from facade_jax.building.massing import Part
+from facade_jax.building.parts import Part
 
 ACROSS, UP = 0, 1
 FEW = 64

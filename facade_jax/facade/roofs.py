@@ -45,7 +45,8 @@ def roofline_of(surfaces: np.ndarray, hidden: np.ndarray, top: int, bottom: int)
 
     def line(places: np.ndarray, exists: np.ndarray) -> list[int | None]:
         is_cut = (places == 0) | (surfaces[(places - 2).clip(0), columns] == OUTSIDE)
-        is_seen = exists & ~is_cut & ~hidden[places.clip(max=SIZE[0] - 1), columns]
+        # A tree behind a roof is often taken to hide its very edge.
+        is_seen = exists & ~is_cut & ~hidden[(places + 4).clip(max=SIZE[0] - 1), columns]
         heights = top + places * (bottom - top) / SIZE[0]
         return [round(y) if seen else None for y, seen in zip(heights, is_seen, strict=True)]
 

@@ -193,6 +193,7 @@ def _building(
             raise IsMaskError(f"{error}; to model it, name its classes with --classes") from error
     with stage("decode"):
         photo = open_photo(sources.textures[path]) if path in sources.textures else None
+    drawn = None
     if is_layout(path):
         layout = read_layout(checked_layout(path))
         if photo and layout.projection != "perspective":
@@ -208,8 +209,12 @@ def _building(
                 check_perspective(photo.pixels, photo.metadata)
         # Without a photo, the mask's own edges are the lines that rectify it.
         picture = photo or Photo(coloured(labels, classes), path)
-        layout = scene_of(Parse.of_mask(picture, labels, classes), corners).layout
+        drawn = Parse.of_mask(picture, labels, classes)
+        layout = scene_of(drawn, corners).layout
     facade = chosen_facade(layout, number, path)
-    clear = pipeline.painter(photo, pipeline(photo)).photo if pipeline and photo else None
+    seen = None
+    if pipeline and photo:
+        parse = pipeline(photo)
+        seen = pipeline.painter(photo, parse).photo, drawn or parse
     with naming(path):
-        return building_of(path.stem, facade, Dimensions.checked(**sizes), clear)
+        return building_of(path.stem, layout, facade, Dimensions.checked(**sizes), seen)

@@ -4,17 +4,21 @@ from collections.abc import Callable
 from numbers import Integral
 from pathlib import Path
 
+import cv2
 import numpy as np
 
+from facade_jax.building.corner import corner_of
 from facade_jax.building.dimensions import Dimensions
 from facade_jax.building.geometry import Geometry
-from facade_jax.building.massing import METRE, massing_of
+from facade_jax.building.massing import massing_of
+from facade_jax.building.parts import METRE
 from facade_jax.building.textures import Texture
 from facade_jax.errors import FacadeError
 from facade_jax.export import cga, cityjson, mesh, preview
 from facade_jax.facade.layout import Facade, Layout
-from facade_jax.facade.rectification import View
+from facade_jax.facade.surfaces import surface_table
 from facade_jax.imaging.pictures import as_jpeg
+from facade_jax.inference.parse import Parse
 from facade_jax.profiling import stage
 from facade_jax.progress import say, warn
 
@@ -29,7 +33,7 @@ FORMATS: dict[str, Callable[[Path, Geometry], None]] = {
 
 
 class Building(Geometry):
-    """A 3-D model of one facade, with a roof and blank sides."""
+    """A 3-D model of one facade, with its roof, and the second wall of a corner."""
 
     def save(self, path: Path | str) -> Path:
         """Writes it as .glb, .obj, .city.json, .cga or .preview.png, by the name's ending.
@@ -80,14 +84,21 @@ def chosen_facade(layout: Layout, number: int, source: object) -> Facade:
 
 
 def building_of(
-    name: str, facade: Facade, dimensions: Dimensions, photo: np.ndarray | None = None
+    name: str,
+    layout: Layout,
+    facade: Facade,
+    dimensions: Dimensions,
+    seen: tuple[np.ndarray, Parse] | None = None,
 ) -> Building:
-    """The `photo` gives its texture. Without one, each class has a colour."""
+    """`seen` is a photo for its texture, and the parse that says where that shows the building."""
     with stage("regularise"):
-        height = dimensions.height_of(facade)
-        massing = massing_of(facade, height, dimensions.depth, dimensions.site.width)
-        if photo is None:
+        height, corner = dimensions.height_of(facade), corner_of(layout, facade)
+        depth = dimensions.depth_of(corner, height / facade.wall.height)
+        massing = massing_of(facade, height, depth, dimensions.site.width, corner)
+        if seen is None:
             return Building(name, massing, dimensions.site)
-        size = facade.height, facade.width
-        view = View(np.array(facade.from_photo), size, facade.obliqueness, facade.lens)
-        return Building(name, massing, dimensions.site, Texture.of(view.of_photo(photo), massing))
+        photo, parse = seen
+        surfaces = cv2.LUT(parse.labels, surface_table(parse.classes))
+        views = [np.array(x.from_photo) for x in (facade, corner and corner.facade) if x]
+        texture = Texture.of(massing, photo, surfaces, views)
+        return Building(name, massing, dimensions.site, texture)

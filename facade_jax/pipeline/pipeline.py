@@ -150,7 +150,7 @@ class Pipeline:
         chosen = chosen_facade(scene.layout, facade, own)
         clear = self.painter(own, scene.parse, views=scene.rectifications).photo
         with naming(own):
-            return building_of(own.stem, chosen, dimensions, clear)
+            return building_of(own.stem, scene.layout, chosen, dimensions, (clear, scene.parse))
 
     def __repr__(self) -> str:
         return f"<Pipeline on {self.parser}>"

@@ -8,11 +8,14 @@ import pytest
 import shapely
 
 from benchmarks.quality import model_checks
-from facade_jax.building.massing import METRE, Massing, Part, massing_of
+from facade_jax.building.corner import Corner
+from facade_jax.building.massing import Massing, massing_of
+from facade_jax.building.parts import METRE, Part
 from facade_jax.building.site import Site, site_of
 from facade_jax.building.textures import Texture
+from facade_jax.building.wings import Wing
 from facade_jax.export import cga
-from facade_jax.facade.layout import Box, Element, Facade
+from facade_jax.facade.layout import Box, Element, Facade, Roofline
 from facade_jax.pipeline.building import Building
 from tests.export.cga_interpreter import Rules
 
@@ -32,30 +35,55 @@ def grid(rng=None):
     return [("window", *box) for box in boxes + (rng.uniform(-0.5, 0.5, boxes.shape) if rng else 0)]
 
 
-def jumble(seed):
+def skyline(rng, low, high):
+    """Of level stretches, slopes, gables and steps."""
+    x = np.sort(rng.uniform(0, 128, rng.integers(1, 5))).repeat(2)
+    x[1::2] += rng.choice([0, 12, 20, 30], len(x) // 2)
+    y = rng.uniform(low, high, len(x) // 2 + 1).repeat(2)[1:-1]
+    return np.interp(np.arange(128), np.maximum.accumulate(x), y)
+
+
+def cluttered(rng, seed):
     """Elements of any size that overlap, touch, and cross the eaves and the wall's edges."""
-    rng = np.random.default_rng(seed)
     corners = rng.uniform(-20, (300, 460), (rng.integers(1, 40), 2))
     boxes = np.c_[corners, corners + rng.uniform(1, 90, corners.shape)]
     kinds = rng.choice(["window", "window", "door", "shop", "balcony"], len(boxes)).tolist()
     elements = zip(kinds, *(boxes // 10 * 10 if seed % 2 else boxes).T, strict=True)
-    return massing_of(facade_of(elements, seed % 3 * 25), 20, 1 + seed % 12)
+    if seed % 4 == 0:
+        return facade_of(elements, seed % 3 * 25)
+    wall, porch = skyline(rng, -20, 90), skyline(rng, 130, 330)
+    roof = np.minimum(wall, skyline(rng, -60, 60))
+    porch[skyline(rng, -1, 2) < 0] = np.nan
+    lines = wall, roof, porch, porch - rng.choice([5, 30])
+    line = Roofline(*([None if np.isnan(y) else round(y) for y in own] for own in lines))
+    kept = [x for x in elements if seed % 3 == 0 or x[2] > 60]
+    return dataclasses.replace(facade_of(kept), roofline=line)
+
+
+def jumble(seed):
+    rng, height = np.random.default_rng(seed), 20 if seed % 5 < 2 else 12
+    corner = Corner(cluttered(rng, seed), seed % 3 - 1, 1, 0, True) if seed % 3 != 1 else None
+    return massing_of(cluttered(rng, seed), height, 1 + seed % 13, corner=corner)
+
+
+def textured(building, view):
+    views = [np.eye(3)] * (2 if building.side else 1)
+    return Texture.of(building, view, np.zeros(view.shape[:2], np.uint8), views)
 
 
 def written(folder, building, site=BERLIN, view=None):
-    model = Building("a", building, site, None if view is None else Texture.of(view, building))
+    model = Building("a", building, site, None if view is None else textured(building, view))
     for name in ("a.glb", "a.obj", "a.city.json"):
         model.save(folder / name)
     return folder / "a.glb", folder / "a.obj", folder / "a.city.json"
 
 
-def expanded(building, width=None):
-    rules = Rules(cga.rules_of(building))
-    eaves, rise = rules.attributes["eaves_height"], rules.attributes["roof_height"]
-    leaves = rules.expand("Front", (0, 0, width or rules.attributes["width"], eaves))
-    if "AtticFront" in rules.bodies:
-        leaves += rules.expand("AtticFront", (0, eaves, rules.attributes["width"], eaves + rise))
-    return [Part(name.lower(), *np.round(np.multiply(box, METRE))) for name, box in leaves]
+def expanded(building, face="front", **attributes):
+    return [
+        Part(name.lower(), *np.round(METRE * np.r_[own.low[:2], (own.low + own.size)[:2]]))
+        for name, own in Rules(cga.rules_of(building), **attributes).leaves
+        if own.face == face
+    ]
 
 
 @pytest.mark.parametrize("seed", range(24))
@@ -70,25 +98,46 @@ def test_any_layout_gives_valid_files(seed, tmp_path):
 @pytest.mark.parametrize("seed", range(24))
 def test_the_rules_expand_to_the_layout(seed):
     building = jumble(seed)
-    for kind in ("window", "door", "shop", "balcony"):
-        ours, theirs = (
-            shapely.union_all([shapely.box(*x[1:]) for x in parts if x.kind == kind])
-            for parts in ((*building.openings, *building.balconies), expanded(building))
-        )
-        assert ours.symmetric_difference(theirs).area == 0
+    walls = {"front": building} | ({x.surface: x} if (x := building.side) else {})
+    for face, wall in walls.items():
+        leaves = expanded(building, face)
+        for kind in ("window", "door", "garage", "shop", "balcony"):
+            ours, theirs, dormers = (
+                shapely.union_all([shapely.box(*x[1:]) for x in parts if x.kind == own])
+                for parts, own in (
+                    ((*wall.openings, *wall.balconies), kind),
+                    (leaves, kind),
+                    (leaves, "dormer"),
+                )
+            )
+            assert ours.symmetric_difference(theirs).difference(dormers).area == 0
+
+
+@pytest.mark.parametrize("seed", range(24))
+def test_the_rules_raise_the_same_roofs_as_the_mesh(seed):
+    building = jumble(seed)
+    span = (0, -building.depth), (building.width, 2000)
+    x, z = np.random.default_rng(0).uniform(*span, (2000, 2)).T
+    heights = np.zeros(len(x))
+    for face in (face for face in building.body if face.normal[1] > 1e-6):
+        plan, (across, up, out) = np.array(face.rings[0]), face.normal
+        own = (face.normal @ plan[0] - across * x - out * z) / up
+        heights += own * shapely.contains_xy(shapely.Polygon(plan[:, ::2]), x, z)
+    assert (
+        abs(METRE * Rules(cga.rules_of(building)).heights(x / METRE, z / METRE) - heights).max()
+        < 20
+    )
 
 
 def test_the_ridge_runs_along_the_front_of_a_narrow_house_too():
     rules = Rules(cga.rules_of(massing_of(facade_of(grid(), 40), 8, 20)))
-    # Only `roofRidge` follows the scope's x, and only the lot's x is known to be the front's.
-    assert rules.bodies["Top"][0] == "roofRidge" and rules.bodies["Lot"][-1] == "Top"
-    assert "comp" not in rules.bodies["Lot"]
+    assert rules.heights(np.array([0.1, 3, 5.9]), np.full(3, -10.0)) == pytest.approx(8.8)
 
 
 def test_interlocked_windows_expand_too():
     boxes = [(1, 1, 5, 2), (6, 1, 7, 5), (3, 6, 7, 7), (1, 3, 2, 7)]
     pinwheel = [Part("window", *np.multiply(box, METRE).tolist()) for box in boxes]
-    building = Massing(8000, 8000, 8000, 0, 0, pinwheel, [], 1, np.eye(3))
+    building = Massing(8000, 8000, 8000, [Wing(0, 8000, 8000)], [], pinwheel, [], 1, np.eye(3))
     assert sum(np.prod(x.sides) for x in expanded(building) if x.kind == "window") == 16 * METRE**2
 
 
@@ -153,8 +202,7 @@ def test_an_obj_finds_its_own_texture_whatever_its_name(tmp_path):
     building = massing_of(facade_of(grid()), 20, 10)
     names = ["a_b", "a b", "a\nb", "a#b", "-s", "é"]
     for shade, name in enumerate(names):
-        texture = Texture.of(np.full((460, 300, 3), 40 * shade, np.uint8), building)
-
+        texture = textured(building, np.full((460, 300, 3), 40 * shade, np.uint8))
         Building(name, building, texture=texture).save(tmp_path / f"{name}.obj")
     for shade, name in enumerate(names):
         path = tmp_path / f"{name}.obj"

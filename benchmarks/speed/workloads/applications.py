@@ -46,8 +46,8 @@ def _reconstruct(pipeline: Pipeline, parse: Parse, out: Path) -> None:
 
 
 def _reconstruct_with_trees(pipeline: Pipeline, parse: Parse, out: Path) -> None:
-    facade = pipeline.measure(parse).layout.facades[0]
-    _save(building_of("model", facade, Dimensions.checked(HEIGHT), parse.photo.pixels), out)
+    layout, seen = pipeline.measure(parse).layout, (parse.photo.pixels, parse)
+    _save(building_of("model", layout, layout.facades[0], Dimensions.checked(HEIGHT), seen), out)
 
 
 def _save(building: Building, out: Path) -> None:

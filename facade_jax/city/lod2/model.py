@@ -7,8 +7,8 @@ from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
 
-from facade_jax.building.massing import METRE
-from facade_jax.building.shell import Face, Point
+from facade_jax.building.faces import Face, Point
+from facade_jax.building.parts import METRE
 
 if TYPE_CHECKING:
     import pyproj

@@ -7,8 +7,8 @@ from typing import TYPE_CHECKING
 import numpy as np
 import shapely
 
-from facade_jax.building.massing import METRE
-from facade_jax.building.shell import Face
+from facade_jax.building.faces import Face
+from facade_jax.building.parts import METRE
 from facade_jax.city.lod2.model import CityModel, Json
 from facade_jax.city.outlines import Outlines, checked_ids, no_such_field, valid_polygons
 from facade_jax.city.placement import Placement, is_within, named_crs, reprojected

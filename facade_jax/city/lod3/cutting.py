@@ -8,8 +8,8 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 import shapely
 
-from facade_jax.building.massing import SLIVER, Part
-from facade_jax.building.shell import Face, Point
+from facade_jax.building.faces import Face, Point
+from facade_jax.building.parts import SLIVER, Part
 from facade_jax.city.lod2.model import UPRIGHT
 from facade_jax.city.lod3.openings import Placed
 

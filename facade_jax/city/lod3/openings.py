@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from facade_jax.building.massing import DOORSTEP, METRE, OPENINGS, Part, apart
+from facade_jax.building.parts import DOORSTEP, METRE, OPENINGS, Part, apart
 from facade_jax.city.district import District
 
 REACH = 500

@@ -11,7 +11,7 @@ from typing import NamedTuple
 import numpy as np
 import shapely
 
-from facade_jax.building.massing import METRE, PIER, Part
+from facade_jax.building.parts import METRE, PIER, Part
 from facade_jax.city.district import District
 from facade_jax.city.fenestration import USUAL_STOREY
 from facade_jax.city.lod3.blocks import Block

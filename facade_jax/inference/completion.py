@@ -1,5 +1,6 @@
 """Completing the windows and balconies of any model's result, with RPCNet on its own."""
 
+import dataclasses
 import functools
 import math
 import threading
@@ -36,6 +37,8 @@ FEWEST_WINDOWS = 3
 """Fewer make no pattern."""
 REACH, CONTEXT = 6, 3
 """In windows: how far beyond the visible ones a parse is completed, and how much more is read."""
+SETTLED = 0.5
+"""In windows. The loop ends once an iteration changes less."""
 LEAST_SAY = 0.25
 """A completion with less weight in the blend seldom changes a label."""
 
@@ -55,7 +58,9 @@ class Completer:
         self.saved = read_saved_model(COMPLETION_FOLDER if model is None else model, **settings)
         if not isinstance(self.saved.model, PatternCompleter):
             raise FacadeError(f"{model}: is a parser, and not a completion network")
-        self._network = Network(self.saved, Mode(devices.compute_dtype(precision)), True)
+        settling = self.saved.model.clone(settled=SETTLED * self.saved.opening_size**2)
+        saved = dataclasses.replace(self.saved, model=settling)
+        self._network = Network(saved, Mode(devices.compute_dtype(precision)), True)
 
     def labels(
         self,
@@ -135,7 +140,7 @@ def complete(
         classes: The names by index.
         occlusion: (height, width), true where the facade is hidden. Nothing else is changed.
         model: A saved completion network, in place of the shipped one.
-        iterations: How often the completion loops.
+        iterations: How often the completion loops, at most.
     """
     if not classes_among(WINDOWS, classes):
         raise FacadeError(f"cannot complete windows: the classes are {', '.join(classes)}")

@@ -43,7 +43,7 @@ def model_class(architecture: str) -> type[BaseModel]:
 def default_settings(architecture: str) -> dict[str, Any]:
     """The fields of an architecture that a config may set."""
     fields = dataclasses.fields(model_class(architecture))
-    given_elsewhere = ("classes", "tile", "repeats_as", "parent", "name")
+    given_elsewhere = ("classes", "tile", "repeats_as", "settled", "parent", "name")
     return {field.name: field.default for field in fields if field.name not in given_elsewhere}
 
 

@@ -5,9 +5,14 @@ import jax.numpy as jnp
 
 from facade_jax import ops
 from facade_jax.models.base import BaseModel
-from facade_jax.models.layers import Features, Mode, pad_to_multiple
+from facade_jax.models.layers import PREPARED, Features, Mode, pad_to_multiple
 from facade_jax.models.outputs import Parsing
-from facade_jax.models.rpcnet import SIZE_MULTIPLE, PatternCompletion, check_iterations
+from facade_jax.models.rpcnet import (
+    SIZE_MULTIPLE,
+    PatternCompletion,
+    SettlingCompletion,
+    check_iterations,
+)
 
 
 class PatternCompleter(BaseModel):
@@ -18,6 +23,8 @@ class PatternCompleter(BaseModel):
 
     iterations: int = 5
     """RPCNet runs this many times, with the same weights."""
+    settled: float = 0
+    """For inference only: the loop ends once it changes fewer hidden pixels than this."""
 
     def __post_init__(self) -> None:
         check_iterations(self.iterations, lowest=1)
@@ -29,6 +36,12 @@ class PatternCompleter(BaseModel):
         images = pad_to_multiple(images, SIZE_MULTIPLE)
         background = 1 - images.sum(axis=-1, keepdims=True)
         pattern = jnp.concatenate([background, images[..., :2]], axis=-1)
-        completion = PatternCompletion(self.iterations, name="completion")
-        logits = completion(pattern, images[..., 2:], mode)[..., :height, :width, :]
+        # A loop of unknown length cannot make variables.
+        if self.settled and not self.is_mutable_collection(PREPARED):
+            settling = SettlingCompletion(self.iterations, self.settled, name="completion")
+            logits = settling(pattern, images[..., 2:], mode)[None]
+        else:
+            completion = PatternCompletion(self.iterations, name="completion")
+            logits = completion(pattern, images[..., 2:], mode)
+        logits = logits[..., :height, :width, :]
         return Parsing(ops.softmax(logits[-1]), logits[-1], pattern_logits=logits)

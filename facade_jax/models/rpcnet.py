@@ -1,5 +1,7 @@
 """RPCNet: completes the pattern of windows and balconies where it is hidden."""
 
+from typing import Any
+
 import flax.linen as nn
 import jax.numpy as jnp
 from jaxtyping import Array, Float
@@ -79,3 +81,28 @@ class PatternCompletion(nn.Module):
             unroll=ops.unrolling(self.iterations),
         )
         return loop(RPCNet(name="rpcnet"), pattern, None)[1]
+
+
+class SettlingCompletion(nn.Module):
+    """For inference: the last logits of `PatternCompletion`, whose loop may end early."""
+
+    iterations: int
+    settled: float
+    """An image is done once an iteration changes fewer of its hidden pixels than this."""
+
+    @nn.compact
+    def __call__(self, pattern: Pattern, occlusion: Occlusion, mode: Mode) -> Pattern:
+        def goes_on(network: RPCNet, state: Any) -> Array:
+            count, is_open, *_ = state
+            return (count < self.iterations) & is_open.any()
+
+        def iterate(network: RPCNet, state: Any) -> Any:
+            count, is_open, pattern, logits = state
+            # One that is done keeps its result, which so does not depend on the rest of the batch.
+            logits = jnp.where(is_open, network(pattern, occlusion, mode), logits)
+            fuller = ops.softmax(logits)
+            changed = (abs(fuller - pattern)[..., 1:] * occlusion).sum((1, 2, 3), keepdims=True)
+            return count + 1, is_open & (changed >= self.settled), fuller, logits
+
+        start = 0, jnp.ones((len(pattern), 1, 1, 1), bool), pattern, jnp.zeros_like(pattern)
+        return nn.while_loop(goes_on, iterate, RPCNet(name="rpcnet"), start)[-1]

@@ -107,6 +107,20 @@ def test_more_iterations_continue_from_the_same_first(model_folder):
     assert np.abs(both[1] - both[0]).max() > 1e-3
 
 
+def test_the_completion_ends_its_loop_for_each_image_that_has_settled(monkeypatch):
+    monkeypatch.setattr(devices, "on_cpu", lambda: False)
+    saved = saved_model("completion")
+    images = np.random.default_rng(0).random((2, 32, 32, 3), np.float32) / 3
+    images[0, ..., 2] = 0
+    every, settling = (
+        jax.jit(saved.model.clone(iterations=2, settled=x).apply, static_argnums=2) for x in (0, 1)
+    )
+    (first, _), (later, second) = every(saved.variables, images, Mode()).pattern_logits
+    logits = settling(saved.variables, images, Mode()).logits
+    np.testing.assert_allclose(logits, [first, second], atol=1e-4)
+    assert np.abs(later - first).max() > 1e-3
+
+
 def test_masked_patches_never_reach_the_mae():
     saved = saved_model("mae")
     images = np.random.default_rng(0).standard_normal((1, 64, 64, 3), np.float32)

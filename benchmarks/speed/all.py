@@ -17,6 +17,7 @@ from facade_jax.progress import say
 
 PARTS = {
     **{part: ("networks", "--case", part) for part in networks.PARTS},
+    "photos": ("photos",),
     "lafr": ("lafr",),
     **{part: ("commands", "--case", part) for part in commands.PARTS},
     "sweep": ("sweep",),
@@ -29,6 +30,7 @@ def arguments() -> argparse.Namespace:
     add = parser.add_argument
     add("--only", nargs="+", choices=PARTS, default=PARTS, help="keep the others' saved results")
     add("--data", metavar="ECP", help="for the training pipeline, instead of rendered files")
+    add("--photos", metavar="DIR", help="to parse beside SegFormer, instead of rendered ones")
     add("--root", type=Path, default=ROOT, metavar="DIR", help="of the pages, if not this checkout")
     instead = parser.add_mutually_exclusive_group().add_argument
     instead("--render", action="store_true", help="only redraw, from speed.json")
@@ -65,6 +67,7 @@ def measure(args: argparse.Namespace, saved: Path) -> list[str]:
         results["machine"] = machine.describe()
     options = dict.fromkeys(networks.PARTS, ("--machine", json.dumps(results["machine"])))
     options["pipelines"] = ("--data", args.data) if args.data else ()
+    options["photos"] = ("--data", args.photos) if args.photos else ()
     for part in args.only:
         if result := run_part(part, *options.get(part, ())):
             say(f"{part} took {result['seconds']} s")

@@ -7,7 +7,7 @@ import pytest
 from benchmarks.harness import command
 from benchmarks.speed import commands
 
-SPEED = ("all", "networks", "commands", "lafr", "sweep", "district")
+SPEED = ("all", "networks", "commands", "photos", "lafr", "sweep", "district")
 QUALITY = (
     "default_model",
     "parse",

@@ -1,4 +1,11 @@
-"""The whole default revision of a 2560x1440 photo, beside the paper's blur and LSD call alone."""
+"""The whole default revision of a 2560x1440 photo, beside the paper's blur and LSD call alone.
+
+The times are the processor's, over all threads.
+"""
+
+import statistics
+import time
+from functools import partial
 
 import cv2
 import numpy as np
@@ -55,7 +62,17 @@ def measure(case: str, rounds: int) -> timing.Row:
 
     if (found := ours()) != CASES[case]:
         raise SystemExit(f"{case}: the scene has {found} windows")
-    return timing.compare(case, ours, {"blur_lsd": lambda: blur_lsd(photo)}, rounds)
+    runs = {"ours": ours, "blur_lsd": partial(blur_lsd, photo)}
+    timers = {name: partial(processor_ms, run) for name, run in runs.items()}
+    times = timing.alternate(timers, timing.WARM_UPS + rounds)
+    medians = {name: statistics.median(own[timing.WARM_UPS :]) for name, own in times.items()}
+    return timing.Row(case=case, ms=medians.pop("ours"), peers=medians)
+
+
+def processor_ms(run: timing.Run) -> float:
+    start = time.process_time()
+    run()
+    return 1000 * (time.process_time() - start)
 
 
 def main() -> None:

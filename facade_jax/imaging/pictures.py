@@ -1,5 +1,6 @@
 """Pictures for people to look at: overlays, and labelled panels side by side."""
 
+import functools
 from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 
@@ -10,7 +11,7 @@ from PIL import Image, ImageDraw, ImageFont
 from facade_jax.imaging.classes import Colour, colour_table, palette
 from facade_jax.imaging.image_files import write_image
 from facade_jax.imaging.masks.decoding import values_in
-from facade_jax.imaging.scaling import resize, resize_mask, size_within
+from facade_jax.imaging.scaling import halved, resize, resize_mask, size_within
 
 LONGEST_SIDE = 2048
 """Larger photos are shown smaller; their masks are not."""
@@ -52,17 +53,20 @@ def outlined(picture: np.ndarray, polygons: Sequence[np.ndarray]) -> np.ndarray:
 
 def coloured(labels: np.ndarray, classes: Sequence[str]) -> np.ndarray:
     """Each class in its colour, and anything else in black."""
-    return colour_table(classes).take(labels, axis=0)
+    rows = labels.astype(np.uint8, copy=False).reshape(-1, labels.shape[-1])
+    return cv2.applyColorMap(rows, colour_table(classes)[:, None]).reshape(*labels.shape, 3)
 
 
 def overlay(photo: np.ndarray, labels: np.ndarray, classes: Sequence[str]) -> np.ndarray:
     """The classes' colours over the photo, with a key in a corner unless it would hide much."""
     size = size_within(photo.shape, LONGEST_SIDE)
     labels = resize_mask(labels, size)
-    picture = cv2.addWeighted(resize(photo, size), 0.6, coloured(labels, classes), 0.4, 0)
+    # Below a ratio of two, plain interpolation is smooth enough for the eye.
+    picture = cv2.resize(halved(photo, size), size[::-1])
+    cv2.addWeighted(picture, 0.6, coloured(labels, classes), 0.4, 0, picture)
     colours = palette(classes).tolist()
-    present = {classes[at]: tuple(colours[at]) for at in values_in(labels) if at < len(classes)}
-    key = _key(present, font_size=max(10, min(size) // 60))
+    present = [(classes[at], tuple(colours[at])) for at in values_in(labels) if at < len(classes)]
+    key = _key(tuple(present), font_size=max(10, min(size) // 60))
     height, width = key.shape[:2]
     fits = height <= size[0] and width <= size[1]
     if present and fits and key.size <= _MAX_KEY_SHARE * picture.size:
@@ -70,14 +74,15 @@ def overlay(photo: np.ndarray, labels: np.ndarray, classes: Sequence[str]) -> np
     return picture
 
 
-def _key(colours: Mapping[str, tuple[int, ...]], font_size: int) -> np.ndarray:
+@functools.lru_cache(64)
+def _key(colours: tuple[tuple[str, tuple[int, ...]], ...], font_size: int) -> np.ndarray:
     """A column of names, each after a square of its colour."""
     font, gap = ImageFont.load_default(font_size), font_size // 3
     line = font_size + gap
-    longest = max((int(font.getlength(name)) for name in colours), default=0)
+    longest = max((int(font.getlength(name)) for name, _ in colours), default=0)
     key = Image.new("RGB", (line + longest + 2 * gap, line * len(colours) + gap), "white")
     draw = ImageDraw.Draw(key)
-    for row, (name, colour) in enumerate(colours.items()):
+    for row, (name, colour) in enumerate(colours):
         top = gap + row * line
         draw.rectangle((gap, top, line - 1, top + font_size - 1), colour, "black")
         draw.text((line + gap, top + font_size // 2), name, "black", font, anchor="lm")

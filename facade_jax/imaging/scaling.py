@@ -13,6 +13,8 @@ THIN, THIN_LENGTH = 128, 4096
 MAX_ASPECT = 4
 """A photo taller than this many widths is scaled by its width, so that it keeps some."""
 MAX_WORKING_PIXELS = 8_000_000
+WORTH_HALVING = 1_000_000
+"""In pixels."""
 STRIP = 8
 """An image that is this many times as long as it is broad is a strip."""
 STRIDE = 0.75
@@ -66,9 +68,22 @@ def resize(image: np.ndarray, size: tuple[int, int]) -> np.ndarray:
     if image.shape[:2] == size:
         return image
     shrinking = size[0] * size[1] < image.shape[0] * image.shape[1]
-    method = cv2.INTER_AREA if shrinking and image.dtype == np.uint8 else cv2.INTER_LINEAR
-    resized = cv2.resize(image, size[::-1], interpolation=method)
+    if shrinking and image.dtype == np.uint8:
+        resized = cv2.resize(halved(image, size), size[::-1], interpolation=cv2.INTER_AREA)
+    else:
+        resized = cv2.resize(image, size[::-1], interpolation=cv2.INTER_LINEAR)
     return resized.reshape(*size, *image.shape[2:])
+
+
+def halved(image: np.ndarray, size: tuple[int, int]) -> np.ndarray:
+    """A large image on its way down to `size`. Halving is ten times quicker than other ratios."""
+    height, width = image.shape[:2]
+    if height * width <= WORTH_HALVING or height < 2 * size[0] or width < 2 * size[1]:
+        return image
+    # Halving an odd side skips a few pixels, which a photo can spare and a thin mask cannot.
+    if image.ndim == 2 and (height % 2 or width % 2):
+        return image
+    return halved(cv2.resize(image, ((width + 1) // 2, (height + 1) // 2)), size)
 
 
 def resample(image: np.ndarray, size: tuple[int, int]) -> np.ndarray:

@@ -3,6 +3,8 @@
 import cv2
 import numpy as np
 
+from facade_jax.imaging.scaling import resize
+
 _PAIRS_AT_ONCE = 1 << 22
 _SHARES = np.linspace(0.05, 0.95, 10)[:, None]
 
@@ -13,7 +15,7 @@ def shrunk_grey(photo: np.ndarray, factor: int) -> np.ndarray:
     if not height or not width:
         return np.zeros((1, 1), np.uint8)
     grey = cv2.cvtColor(photo[: height * factor, : width * factor], cv2.COLOR_RGB2GRAY)
-    return cv2.resize(grey, (width, height), interpolation=cv2.INTER_AREA)
+    return resize(grey, (height, width))
 
 
 def detect_segments(grey: np.ndarray) -> np.ndarray:

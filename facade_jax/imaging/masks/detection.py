@@ -1,5 +1,6 @@
 """Telling a mask from a photo by its pixels, whoever made it."""
 
+import operator
 from contextlib import suppress
 from pathlib import Path
 
@@ -68,15 +69,18 @@ def _share_in_few_colours(pixels: np.ndarray, is_jpeg: bool) -> float:
     contrast = cv2.morphologyEx(pixels, cv2.MORPH_GRADIENT, np.ones((3, 3), np.uint8))
     contrast = _largest_channel(contrast)
     found, counts = np.unique(pack(pixels)[contrast == 0], return_counts=True)
-    colours: list[np.ndarray] = []
-    for colour in found[np.argsort(-counts)[:40], None].view(np.uint8)[:, :3].astype(np.int16):
-        if all(np.abs(colour - other).max() >= 24 for other in colours):
+    colours: list[list[int]] = []
+    for colour in found[np.argsort(-counts)[:40], None].view(np.uint8)[:, :3].tolist():
+        if all(max(map(abs, map(operator.sub, colour, other))) >= 24 for other in colours):
             colours.append(colour)
     if len(colours) < 2:
         return 0
-    smooth = pixels[contrast < 48]
-    distances = np.array([_largest_channel(np.abs(smooth - colour)) for colour in colours])
-    return _mean(distances.min(axis=0)[distances[0] > 12] <= (8 if is_jpeg else 2))
+
+    def is_near(colour: list[int], reach: int) -> np.ndarray:
+        return cv2.inRange(pixels, np.subtract(colour, reach), np.add(colour, reach)) > 0
+
+    is_listed = np.any([is_near(colour, 8 if is_jpeg else 2) for colour in colours], axis=0)
+    return _mean(is_listed[(contrast < 48) & ~is_near(colours[0], 12)])
 
 
 def _largest_channel(pixels: np.ndarray) -> np.ndarray:

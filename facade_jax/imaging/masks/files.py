@@ -1,5 +1,6 @@
 """Masks as image files: writing one, and reading one whose form is known."""
 
+import zlib
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 
@@ -7,22 +8,33 @@ import numpy as np
 from PIL import Image
 
 from facade_jax.errors import FacadeError
+from facade_jax.files import write_bytes
 from facade_jax.imaging.classes import colour_table
-from facade_jax.imaging.image_files import write_image
+from facade_jax.imaging.image_files import encoded, write_image
 from facade_jax.imaging.masks.decoding import WHITE, Mask, decode_mask, sample_of, values_in
 from facade_jax.imaging.masks.reader import MaskReader, labels_from_ids
+
+_QUICK = {"compress_level": 1, "compress_type": zlib.Z_RLE}
+"""Masks are runs of one value, for which this is as quick as any way, and four times smaller."""
 
 
 def write_mask(path: Path, labels: np.ndarray, classes: Sequence[str]) -> None:
     """Writes a PNG whose pixels are class indices and whose palette shows their colours."""
     image = Image.fromarray(np.asarray(labels, np.uint8))
     image.putpalette(colour_table(classes).tobytes())
-    write_image(Path(path), image, compress_level=1)
+    write_image(Path(path), image, **_QUICK)
 
 
 def write_hidden(path: Path, hidden: np.ndarray) -> None:
     """An occlusion mask: white where the facade is hidden."""
-    write_image(path, Image.fromarray(hidden.view(np.uint8) * 255), compress_level=1)
+    # Pillow tries filters on each row of greys, which takes most of the time, but none on those
+    # of a palette. So the picture is encoded with one, and then declared to be grey.
+    image = Image.fromarray(hidden.view(np.uint8) * 255)
+    image.putpalette(bytes(3 * 256))
+    data = encoded(image, ".png", **_QUICK)
+    header = data[12:25] + b"\0" + data[26:29]
+    pixels = data[data.index(b"IDAT", 33) - 4 :]
+    write_bytes(path, data[:12] + header + zlib.crc32(header).to_bytes(4) + pixels)
 
 
 def read_hidden(

@@ -7,7 +7,13 @@ from facade_jax.data.classes import match_classes
 from facade_jax.errors import FacadeError
 from facade_jax.files import write_json
 from facade_jax.imaging.classes import ECP_COLOURS, palette
-from facade_jax.imaging.masks.files import hold_ids, read_hidden, read_mask, write_mask
+from facade_jax.imaging.masks.files import (
+    hold_ids,
+    read_hidden,
+    read_mask,
+    write_hidden,
+    write_mask,
+)
 from facade_jax.imaging.masks.folder import MaskFolder
 from facade_jax.vocabulary import IGNORE
 
@@ -158,3 +164,13 @@ def test_white_is_unknown_among_occlusion_masks_of_ids(tmp_path):
 def test_a_mask_that_lies_on_its_side_is_put_down_to_exif(tmp_path):
     with pytest.raises(FacadeError, match=r"a\.png is 80x60, but its photo is 60x80.*EXIF"):
         read_hidden(save(tmp_path / "a.png", LABELS), (80, 60, 3))
+
+
+@pytest.mark.parametrize("shape", [(1, 1), (301, 403)])
+def test_an_occlusion_mask_is_a_sound_png_of_8_bit_greys(tmp_path, shape):
+    hidden = np.random.default_rng(0).random(shape) < 0.7
+    write_hidden(path := tmp_path / "a.png", hidden)
+    with Image.open(path) as image:
+        assert image.mode == "L"
+        image.verify()
+    np.testing.assert_array_equal(cv2.imread(path, cv2.IMREAD_UNCHANGED), 255 * hidden)

@@ -8,16 +8,13 @@ import cv2
 import numpy as np
 
 from facade_jax.facade.camera import placing, project, stretching, warped
-from facade_jax.imaging.scaling import resize_mask
 from facade_jax.inpainting.repetition import Match
 
 TILE = 1024
-GUESS_WEIGHT = 0.05
+GUESS_WEIGHT = 0.02
 """Of the generator's guess, which so rules only where no source is trusted."""
-CONTRAST = 0.7
-"""Of the copied detail. The rest is the guess, since a neighbour is like a piece but not it."""
 REGULAR = (0.55, 0.72)
-"""Between these agreements, copies are trusted ever more, for their contrast and their shade."""
+"""Between these agreements, copies are trusted ever more, for their shade too."""
 SHADE = 3.5
 """In the guess's pixels. Any coarser change of colour is the guess's, which hides the seams."""
 
@@ -32,24 +29,31 @@ class Copy(NamedTuple):
     @classmethod
     def of(cls, match: Match, to_view: np.ndarray) -> "Copy":
         to_source = np.linalg.inv(to_view) @ placing(1, *np.negative(match.shift)) @ to_view
+        if np.allclose(to_source[:, :2], np.eye(3, 2)):  # Whole pixels need no interpolation.
+            to_source = to_source.round()
         return cls(placing(1, *match.corner) @ to_view, to_source, match.weights)
 
 
 def copy_into(
-    photo: np.ndarray, hole: np.ndarray, guess: np.ndarray, copies: Sequence[Copy]
+    photo: np.ndarray,
+    hole: np.ndarray,
+    guess: np.ndarray,
+    hidden: np.ndarray,
+    is_window: np.ndarray,
+    copies: Sequence[Copy],
 ) -> np.ndarray:
-    """A copy of the photo with its hole filled. `guess` is a smaller one, roughly filled."""
+    """A copy of the photo with its hole filled. `guess` is small, and rough where `hidden`."""
     to_guess = stretching(photo.shape, guess.shape)
     from_guess = np.linalg.inv(to_guess)
     small = [Copy(x @ from_guess, to_guess @ y @ from_guess, w) for x, y, w in copies]
     whole = np.array([(0, 0), guess.shape[1::-1]])
     plain = guess.astype(np.float32)
     trial, weight = _blend(guess, small, _bounds(small), whole, plain)
-    is_seen = ~resize_mask(hole, guess.shape)
+    is_seen = ~hidden
     trust = float(np.interp(_agreement(trial, plain, is_seen & (weight > 0.5)), REGULAR, (0, 1)))
-    contrast = CONTRAST + trust * (1 - CONTRAST)
-    say_of_guess = np.where(is_seen, 1, 1 - trust).astype(np.float32)[..., None]
-    shade = contrast * cv2.GaussianBlur((plain - trial) * say_of_guess, (0, 0), SHADE)
+    # The guess's windows are pale, so a copied one keeps its own shade.
+    say_of_guess = np.where(is_seen, 1, (1 - trust) * ~is_window).astype(np.float32)[..., None]
+    shade = cv2.GaussianBlur((plain - trial) * say_of_guess, (0, 0), SHADE)
 
     result, bounds = photo.copy(), _bounds(copies)
     for top, left in itertools.product(*(range(0, side, TILE) for side in hole.shape)):
@@ -62,8 +66,7 @@ def copy_into(
             warped(x, to_tile, (height, width), cv2.INTER_LINEAR) for x in (plain, shade)
         )
         copied, _ = _blend(photo, copies, bounds, box, rough)
-        filled = cv2.addWeighted(copied, contrast, rough, 1 - contrast, 0) + tint
-        pixels = cv2.convertScaleAbs(np.maximum(filled, 0))
+        pixels = cv2.convertScaleAbs(np.maximum(copied + tint, 0))
         cv2.copyTo(pixels, hole[_span(box)].view(np.uint8), result[_span(box)])
     return result
 

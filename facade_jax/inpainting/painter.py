@@ -24,6 +24,7 @@ from facade_jax.inference.zoom import usual_side
 from facade_jax.inpainting import repetition
 from facade_jax.inpainting.copying import Copy, copy_into
 from facade_jax.inpainting.guides import GUIDES, guide_table, guided_picture
+from facade_jax.inpainting.holes import occluders_of
 from facade_jax.models.inpainter import Inpainter
 from facade_jax.models.layers import Mode
 from facade_jax.profiling import stage
@@ -34,8 +35,6 @@ FEWEST_PIXELS, MOST_PIXELS, LONGEST = 256**2, 512**2, 2048
 """Of the picture in which sources are looked for."""
 DOUBT = 0.4
 """The weight of a second guess without the guide, since a completed parse may be wrong."""
-FRINGE = 0.01
-"""Of the photo's longer side: the margin round predicted occluders, for their twigs."""
 
 
 class Inpainted(NamedTuple):
@@ -63,7 +62,7 @@ class Painter:
         views: list[View] | None = None,
         copy: bool = True,
     ) -> Inpainted:
-        """Removes `mask`, or else the parse's occluders. Without `copy`, only the guess is used.
+        """Removes `mask`, or else what hides a building. Without `copy`, only the guess is used.
 
         `views` are those of its walls, if they have already been found.
         """
@@ -73,17 +72,20 @@ class Painter:
         check_shape("mask", mask, photo.shape[:2])
         if mask is not None and np.asarray(mask).dtype.kind == "f" and (np.asarray(mask) % 1).any():
             raise FacadeError("the mask holds fractions; give a bool array, such as mask > 0.5")
-        hole = _occluders(parse) if mask is None else np.asarray(mask, bool)
+        covered, hole = occluders_of(parse) if mask is None else [np.asarray(mask, bool)] * 2
         if not hole.any():
             return Inpainted(photo.copy(), hole)
         with stage("generate"):
-            guide, hidden = _guide(parse, hole, mask is not None, self._precision)
+            guide, hidden = _guide(parse, covered, mask is not None, self._precision)
             guess = self._guess(resize(photo, guide.shape), guide, hidden)
         with stage("match"):
             views = views_of(parse)[0] if copy and views is None else views or []
-            copies = list(_copies(photo.shape, views, guess, guide, hidden)) if copy else []
+            wanted = _touched(hole, guide.shape)
+            copies = list(_copies(photo.shape, views, guess, guide, hidden, wanted)) if copy else []
         with stage("copy"):
-            return Inpainted(copy_into(photo, np.ascontiguousarray(hole), guess, copies), hole)
+            is_window = guide == GUIDES.index("window")
+            filled = copy_into(photo, np.ascontiguousarray(hole), guess, hidden, is_window, copies)
+        return Inpainted(filled, hole)
 
     def _guess(self, photo: np.ndarray, guide: np.ndarray, hidden: np.ndarray) -> np.ndarray:
         own_side = self.saved.opening_size or repetition.SIDE
@@ -98,12 +100,6 @@ class Painter:
         planes = guided + DOUBT * (blind - guided)
         painted = resize(cv2.merge(list(planes)), guide.shape)
         return np.where(hidden[..., None], cv2.convertScaleAbs(painted, alpha=255), photo)
-
-
-def _occluders(parse: Parse) -> np.ndarray:
-    found = parse.occlusion.view(np.uint8) | is_any(parse.labels, parse.classes, OCCLUDERS)
-    reach = round(FRINGE * max(found.shape))
-    return cv2.dilate(found, np.ones((2 * reach + 1,) * 2, np.uint8)).view(bool)
 
 
 def _guide(
@@ -139,9 +135,10 @@ def _copies(
     guess: np.ndarray,
     guide: np.ndarray,
     hidden: np.ndarray,
+    left: np.ndarray,
 ) -> Iterator[Copy]:
     """Each oblique wall repeats in its own frontal view. All else is taken as it is seen."""
-    to_guess, left = stretching(shape, guess.shape), hidden
+    to_guess = stretching(shape, guess.shape)
     for view in (view for view in views if view.obliqueness):
         scale = min(to_guess[0, 0], math.sqrt(MOST_PIXELS / math.prod(view.size)))
         size = scaled_size(view.size, scale)

@@ -22,10 +22,15 @@ GUESS_WEIGHT = 0.25
 """Of a guessed colour, against one that is seen."""
 OTHER_CLASS, UNSEEN = 0.05, 0.03
 """What a pixel costs if its source is of another class, or is hidden too. Colours run to 1."""
+AGREEMENT = (0.35, 0.6)
+"""Between these shares of equal classes round a pixel, its source is trusted ever more."""
 SOURCES = 5
-WINDOW_WEIGHT = 30.0
-LIKENESS, WINDOW_LIKENESS = 0.015, 0.0015
-"""A source that costs this much more than the best counts 1/e as much. Few share a window."""
+WINDOW_WEIGHT = 300.0
+"""Against the cells that cover the same pixels."""
+LIKENESS, LEAST_OPACITY = (0.005, 0.02), 0.4
+"""Between these costs, a source of wall is mixed ever more with the next, to calm a poor match."""
+STEEPNESS = 3
+"""Where two pieces overlap, they mix only near the middle."""
 
 Span = tuple[slice, slice]
 
@@ -47,27 +52,28 @@ def find_matches(
         return
     search = _Search(guess, guide, is_seen)
     pieces = itertools.chain(_cells(guide.shape), _windows(guide))
-    for span, emphasis, likeness in pieces:
+    for span, emphasis, is_window in pieces:
         if not wanted[span].any():
             continue
-        found = search.cheapest(span, emphasis)
-        covered = np.zeros(emphasis.shape, bool)
-        for cost, shift in found:
-            if cost > found[0][0] + 3 * likeness and np.mean(covered) > 0.95:
-                break
-            weights = emphasis * search.trust(span, shift) * np.exp((found[0][0] - cost) / likeness)
-            covered |= weights > 0
-            yield Match((span[1].start, span[0].start), shift, weights.astype(np.float32))
+        # A mean of sources would be a blur, so each only fills what the better ones left open.
+        left = np.ones(emphasis.shape, np.float32)
+        say = emphasis**STEEPNESS * (WINDOW_WEIGHT if is_window else 1)
+        for cost, shift in search.cheapest(span, emphasis):
+            opacity = 1 if is_window else float(np.interp(cost, LIKENESS, (1, LEAST_OPACITY)))
+            share = left * search.trust(span, shift) * opacity
+            left -= share
+            if share.max() > 0.05:
+                yield Match((span[1].start, span[0].start), shift, say * share)
 
 
-def _cells(shape: tuple[int, ...]) -> Iterator[tuple[Span, np.ndarray, float]]:
+def _cells(shape: tuple[int, ...]) -> Iterator[tuple[Span, np.ndarray, bool]]:
     starts = (range(0, max(1, side - CELL + STEP), STEP) for side in shape)
     for top, left in itertools.product(*starts):
         span = np.s_[top : min(top + CELL, shape[0]), left : min(left + CELL, shape[1])]
-        yield span, _plateau(span, CELL - STEP), LIKENESS
+        yield span, _plateau(span, CELL - STEP), False
 
 
-def _windows(guide: np.ndarray) -> Iterator[tuple[Span, np.ndarray, float]]:
+def _windows(guide: np.ndarray) -> Iterator[tuple[Span, np.ndarray, bool]]:
     """Each with its surround and its railing, so that all come from one neighbour."""
     mask = (guide == GUIDES.index("window")).view(np.uint8)
     for left, top, width, height, area in cv2.connectedComponentsWithStats(mask)[2][1:].tolist():
@@ -75,7 +81,7 @@ def _windows(guide: np.ndarray) -> Iterator[tuple[Span, np.ndarray, float]]:
             bottom = min(top + height + MARGIN + SIDE // 3, guide.shape[0])
             right = min(left + width + MARGIN, guide.shape[1])
             span = np.s_[max(0, top - MARGIN) : bottom, max(0, left - MARGIN) : right]
-            yield span, WINDOW_WEIGHT * _plateau(span, MARGIN) ** 3, WINDOW_LIKENESS
+            yield span, _plateau(span, MARGIN) ** 3, True
 
 
 def _plateau(span: Span, slope: int) -> np.ndarray:
@@ -123,7 +129,7 @@ class _Search:
         steps = zip(span, map(round, shift[::-1]), strict=True)
         source = tuple(slice(own.start + step, own.stop + step) for own, step in steps)
         agreement = cv2.blur((self._guide[span] == self._guide[source]).astype(np.float32), (9, 9))
-        return self._clear[source] * agreement**3
+        return self._clear[source] * np.interp(agreement, AGREEMENT, (0, 1)).astype(np.float32)
 
 
 def _correlation(piece: np.ndarray, band: np.ndarray) -> np.ndarray:

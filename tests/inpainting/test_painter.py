@@ -1,3 +1,5 @@
+import dataclasses
+
 import jax
 import numpy as np
 import pytest
@@ -5,8 +7,10 @@ import pytest
 from facade_jax import Painter
 from facade_jax.imaging.metadata import Metadata
 from facade_jax.imaging.photo import Photo
+from facade_jax.inference.parse import Parse
+from facade_jax.inpainting.holes import occluders_of
 from facade_jax.models.layers import Mode
-from tests.facade.streets import TREE, ColourParser, building, seen, under_the_sky
+from tests.facade.streets import CLASSES, COLOURS, TREE, ColourParser, building, seen, under_the_sky
 from tests.tiny import random_variables, saved_model
 
 pytestmark = pytest.mark.slow(on="3.14")
@@ -37,6 +41,27 @@ def filled(painter, clean, span, lens=None, **options):
 def test_a_hidden_window_comes_back_sharp(painter):
     clean, span = under_the_sky(with_panes(building())), np.s_[290:430, 150:280]
     assert filled(painter, clean, span) < 3 < filled(painter, clean, span, copy=False) / 3
+
+
+def test_only_what_hides_a_building_is_painted(painter):
+    photo = under_the_sky(building())
+    parse = ColourParser()(photo)
+    tree, lawn, slip = np.s_[300:420, 280:420], np.s_[572:, :], np.s_[100:140, 600:640]
+    labels, hidden = parse.labels.copy(), np.zeros(parse.labels.shape, bool)
+    for span in (tree, lawn, slip):
+        photo[span], hidden[span] = TREE, True
+    labels[slip] = CLASSES.index("window")
+    result, hole = painter(photo, dataclasses.replace(parse, labels=labels, occlusion=hidden))
+    assert hole[300:420, 280:338].all() and (result[hole] != TREE).any(axis=1).all()
+    assert not (hole[:, 342:].any() or hole[572:].any()) and (result[~hole] == photo[~hole]).all()
+
+
+def test_a_class_of_trees_is_painted_within_the_buildings_outline():
+    labels = np.zeros((200, 300), np.uint8)
+    labels[40:160, 40:200], labels[80:120, 160:260], labels[180:] = 1, 2, 2
+    parse = Parse.of_mask(Photo(COLOURS[labels]), labels, ("sky", "wall", "tree"))
+    _, hole = occluders_of(parse)
+    assert hole[80:120, 160:200].all() and not (hole[:, 201:].any() or hole[161:].any())
 
 
 def test_an_oblique_wall_repeats_in_its_own_plane(painter):

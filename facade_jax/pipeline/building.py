@@ -16,8 +16,9 @@ from facade_jax.building.textures import Texture
 from facade_jax.errors import FacadeError
 from facade_jax.export import cga, cityjson, mesh, preview
 from facade_jax.facade.layout import Facade, Layout
-from facade_jax.facade.surfaces import surface_table
+from facade_jax.facade.surfaces import OUTSIDE, surface_table
 from facade_jax.imaging.pictures import as_jpeg
+from facade_jax.imaging.surroundings import blank_margins
 from facade_jax.inference.parse import Parse
 from facade_jax.profiling import stage
 from facade_jax.progress import say, warn
@@ -99,6 +100,7 @@ def building_of(
             return Building(name, massing, dimensions.site)
         photo, parse = seen
         surfaces = cv2.LUT(parse.labels, surface_table(parse.classes))
+        np.putmask(surfaces, blank_margins(photo), OUTSIDE)
         views = [np.array(x.from_photo) for x in (facade, corner and corner.facade) if x]
         texture = Texture.of(massing, photo, surfaces, views)
         return Building(name, massing, dimensions.site, texture)

@@ -16,7 +16,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     metres: dict = {"type": numbers.length, "metavar": "METRES"}
     add("--height", **metres, help="the height from the ground to the eaves")
     add("--floor-height", **metres, help="the height of one floor, in place of --height")
-    add("--depth", **metres, help="the depth from the front to the back (default: 10)")
+    add("--depth", **metres, help="from the front to the back (default: as seen, or 10)")
     about = "easting and northing of the wall's left foot and of its right, as seen from the street"
     add("--ground", type=numbers.ground, metavar="X1,Y1,X2,Y2", help=about)
     add("--crs", help="the coordinate system of --ground, such as EPSG:25832")

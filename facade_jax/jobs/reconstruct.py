@@ -163,7 +163,7 @@ def _sizes(
     tables: dict[str, Any] = {x: per_photo.lengths(lengths[x], x, run, by_photo) for x in lengths}
     tables["ground"] = per_photo.points(ground, 2, "ground corners", run, by_photo)
     if tables["depth"] and (lacking := [x for x in run.entries if x not in tables["depth"]]):
-        warn(f"No depth, and so {USUAL_DEPTH:g} metres, for {name_some(lacking)}")
+        warn(f"No depth, and so {USUAL_DEPTH:g} metres or as seen, for {name_some(lacking)}")
     sizes: dict[Path, dict[str, Any]] = {}
     for path in run.entries:
         own = {name: table[path] for name, table in tables.items() if path in table}
@@ -215,6 +215,6 @@ def _building(
     seen = None
     if pipeline and photo:
         parse = pipeline(photo)
-        seen = pipeline.painter(photo, parse).photo, drawn or parse
+        seen = pipeline.painter(photo, parse), drawn or parse
     with naming(path):
         return building_of(path.stem, layout, facade, Dimensions.checked(**sizes), seen)

@@ -16,7 +16,7 @@ from facade_jax.building.textures import Texture
 from facade_jax.errors import FacadeError
 from facade_jax.export import cga, cityjson, mesh, preview
 from facade_jax.facade.layout import Facade, Layout
-from facade_jax.facade.surfaces import OUTSIDE, surface_table
+from facade_jax.facade.surfaces import ELSEWHERE, OUTSIDE, surface_table
 from facade_jax.imaging.pictures import as_jpeg
 from facade_jax.imaging.surroundings import blank_margins
 from facade_jax.inference.parse import Parse
@@ -89,17 +89,18 @@ def building_of(
     layout: Layout,
     facade: Facade,
     dimensions: Dimensions,
-    seen: tuple[np.ndarray, Parse] | None = None,
+    seen: tuple[tuple[np.ndarray, np.ndarray], Parse] | None = None,
 ) -> Building:
-    """`seen` is a photo for its texture, and the parse that says where that shows the building."""
+    """For a texture, `seen` is the inpainted photo with its hole, and the photo's parse."""
     with stage("regularise"):
         height, corner = dimensions.height_of(facade), corner_of(layout, facade)
         depth = dimensions.depth_of(corner, height / facade.wall.height)
         massing = massing_of(facade, height, depth, dimensions.site.width, corner)
         if seen is None:
             return Building(name, massing, dimensions.site)
-        photo, parse = seen
+        (photo, hole), parse = seen
         surfaces = cv2.LUT(parse.labels, surface_table(parse.classes))
+        np.putmask(surfaces, parse.occlusion & ~hole, ELSEWHERE)
         np.putmask(surfaces, blank_margins(photo), OUTSIDE)
         views = [np.array(x.from_photo) for x in (facade, corner and corner.facade) if x]
         texture = Texture.of(massing, photo, surfaces, views)

@@ -134,7 +134,7 @@ class Pipeline:
         Args:
             height: The distance from the ground to the eaves. By default it is the scene's.
             floor_height: The distance from one row of windows to the next.
-            depth: The distance from the front wall to the back; 10 by default.
+            depth: The distance from the front wall to the back. By default it is as seen, or 10.
             ground: The easting and northing of the wall's left foot, and of its right, in `crs`.
             elevation: The ground's elevation.
             corners: As in `measure`.
@@ -148,7 +148,7 @@ class Pipeline:
             check_perspective(own.pixels, own.metadata)
         scene = self.measure(photo if _parse_of(photo) else own, corners=corners)
         chosen = chosen_facade(scene.layout, facade, own)
-        clear = self.painter(own, scene.parse, views=scene.rectifications).photo
+        clear = self.painter(own, scene.parse, views=scene.rectifications)
         with naming(own):
             return building_of(own.stem, scene.layout, chosen, dimensions, (clear, scene.parse))
 

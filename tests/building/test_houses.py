@@ -40,7 +40,7 @@ def scene(*shapes, eaves=3):
 
 
 def model(own, height=3, **sizes):
-    seen, layout = (own.parse.photo.pixels, own.parse), own.layout
+    seen, layout = ((own.parse.photo.pixels, own.parse.occlusion), own.parse), own.layout
     return building_of("a", layout, layout.facades[0], Dimensions.checked(height, **sizes), seen)
 
 

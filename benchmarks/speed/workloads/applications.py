@@ -46,7 +46,7 @@ def _reconstruct(pipeline: Pipeline, parse: Parse, out: Path) -> None:
 
 
 def _reconstruct_with_trees(pipeline: Pipeline, parse: Parse, out: Path) -> None:
-    layout, seen = pipeline.measure(parse).layout, (parse.photo.pixels, parse)
+    layout, seen = pipeline.measure(parse).layout, ((parse.photo.pixels, parse.occlusion), parse)
     _save(building_of("model", layout, layout.facades[0], Dimensions.checked(HEIGHT), seen), out)
 
 

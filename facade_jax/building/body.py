@@ -66,8 +66,10 @@ def _section(
     if porch:
         lean_to = _slope(porch, porch.front, x, towards, f"of porch {porch.left}")
         section += [*lean_to, ((x, lean_to[-1][0][1], wing.front), _wall(wing))]
-    back = [(x, y, wing.front - depth - z) for (_, y, z), _ in front[::-1]]
-    faces = _roof(f"back slope {wing.left}"), front[0][1], Face("wall", (), "back", False)
+    behind = wing._replace(gables=tuple(filter(wing.is_crossed_by, wing.gables)))
+    mirrored = _slope(behind, run, x, towards, f"{wing.left}")
+    back = [(x, y, wing.front - depth - z) for (_, y, z), _ in mirrored[::-1]]
+    faces = _roof(f"back slope {wing.left}"), mirrored[0][1], Face("wall", (), "back", False)
     ground = (x, 0, -depth), Face("ground", (), "ground", False)
     return [*section, *front, *zip(back, faces, strict=True), ground]
 

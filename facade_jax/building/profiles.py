@@ -44,12 +44,14 @@ def pieces_of(
     least = min(count, max(3, round(narrowest / step)))
     weights, y = np.isfinite(heights), _smoothed(heights, least // 4)
     bounds = np.r_[ends[0], x[1:] - step / 2, ends[1]]
+    unit = METRE**3 * slack**3 / step
+    if y[weights].var() * weights.sum() < unit * (GABLE_COST - LEVEL_COST):
+        return [Piece(ends[0], ends[0], ends[1], y[weights].mean(), 0)]
+
     # A row for each place of the peak, with running sums along it.
     away = abs(x - bounds[:, None])
     terms = np.broadcast_arrays(1, y, y * y, away, away * away, away * y)
     sums = np.pad((np.array(terms) * weights).cumsum(axis=2), ((0, 0), (0, 0), (1, 0)))
-    unit = METRE**3 * slack**3 / step
-
     best: dict[int, tuple[float, list[Piece]]] = {0: (0, [])}
     for end in (*range(least, count - least + 1), count):
         starts, peaks = np.array([at for at in best if at <= end - least]), np.arange(end + 1)

@@ -42,7 +42,8 @@ class _Panel(NamedTuple):
     to_pixels: np.ndarray
     surfaces: np.ndarray
     is_wall: np.ndarray
-    """Where the model has a wall, and not a roof."""
+    """Where the model has a wall."""
+    is_slope: np.ndarray
     is_opening: np.ndarray
 
     @property
@@ -80,7 +81,9 @@ class Texture(NamedTuple):
             for (faces, parts, to_view), own in zip(walls, from_photos, strict=True)
         ]
         wall = _usual([x.picture[x.plain_wall] for x in panels], COLOURS["wall"])
-        roof = _usual([x.picture[x.surfaces == ROOF] for x in panels], COLOURS["ground"])
+        # What is seen of any other roof is its painted edge.
+        slopes = [x.picture[x.is_slope & (x.surfaces == ROOF)] for x in panels]
+        roof = _usual(slopes, COLOURS["ground"])
         picture = np.hstack([_cleaned(panel, wall, roof, pixel) for panel in panels])
         strip = np.empty((SWATCH, picture.shape[1], 3), np.uint8)
         strip[:], strip[:, picture.shape[1] // 2 :] = wall, roof
@@ -117,15 +120,16 @@ def _panel(
     across = [x for face in faces for x, _, _ in face.rings[0]]
     to_pixels = np.diag([pixel, -pixel, 1]) @ placing(1, min(across), top)
     size = scaled_size((top, max(across) - min(across)), pixel)
-    is_wall, is_opening = np.zeros((2, *size), np.uint8)
-    for ring in (face.rings[0] for face in faces if face.kind == "wall"):
-        cv2.fillPoly(is_wall, [project(to_pixels, np.array(ring)[:, :2]).astype(np.int32)], (1,))
+    is_wall, is_slope, is_opening = masks = np.zeros((3, *size), np.uint8)
+    for face in faces:
+        outline = project(to_pixels, np.array(face.rings[0])[:, :2]).astype(np.int32)
+        cv2.fillPoly(is_wall if face.kind == "wall" else is_slope, [outline], (1,))
     boxes = project(to_pixels, np.reshape([part[1:] for part in openings], (-1, 2, 2)))
     for (left, bottom), (right, head) in boxes.round().astype(int).tolist():
         is_opening[head:bottom, left:right] = 1
     view = View(to_pixels @ from_photo, size, 0, "")
     own = view.of_mask(surfaces, OUTSIDE)
-    return _Panel(view.of_photo(photo), to_pixels, own, is_wall.view(bool), is_opening.view(bool))
+    return _Panel(view.of_photo(photo), to_pixels, own, *masks.view(bool))
 
 
 def _usual(samples: Sequence[np.ndarray], otherwise: Sequence[int]) -> np.ndarray:

@@ -67,6 +67,11 @@ class Wing(NamedTuple):
         shares = [end / hip for end, hip in zip(ends, self.hips, strict=True) if hip]
         return self.rise * np.min([np.ones_like(x), *shares], axis=0)
 
+    def is_crossed_by(self, gable: Gable) -> bool:
+        """Whether the gable reaches the ridge, and so runs on to the back."""
+        own = gable.rise_at(x := np.array(gable[:3]))
+        return bool((own > (self.ridge_at(x) - GRID).clip(0)).any())
+
 
 def wing_at(wings: Sequence[Wing], x: float) -> Wing | None:
     return next((wing for wing in wings if wing.left <= x < wing.right), None)

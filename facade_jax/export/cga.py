@@ -99,7 +99,7 @@ def _block(rules: "_Rules", massing: Massing, stem: str, wing: Wing) -> str:
     steps = [rules.define("Mass", f"extrude({eaves}) comp(f) {{ {walls} | side : Wall }}")]
     steps += [f"t(0, {eaves}, 0)"]
     if wing.gables:
-        gables = [(x.left, x.right, _gable(rules, wing, x, own)) for x in wing.gables]
+        gables = [(x.left, x.right, _gable(rules, wing, x, own, is_porch)) for x in wing.gables]
         steps.append(rules.define("Gables", _across((wing.left, wing.right), gables)))
     rise = _plus("roof_height", wing.rise - max(x.rise for x in massing.wings))
     if is_porch:  # Its roof is half of a ridge, whose other half lies within the wing.
@@ -137,13 +137,17 @@ def _top(rules: "_Rules", wing: Wing, rise: str, ends: str) -> str:
     return rules.define("Top", _across((wing.left, wing.right), pieces))
 
 
-def _gable(rules: "_Rules", wing: Wing, gable: Gable, openings: Sequence[Part]) -> str:
+def _gable(
+    rules: "_Rules", wing: Wing, gable: Gable, openings: Sequence[Part], is_porch: bool
+) -> str:
     """A ridge that runs back from the front, with its shorter side cut off."""
     region = Part("wall", gable.left, wing.eaves, gable.right, wing.eaves + gable.rise)
     faces = f"front : {rules.face('Pediment', region, openings)} | aslant : Roof | all : Wall"
     kept = [(gable.left, gable.right, rules.define("Prism", f"comp(f) {{ {faces} }}"))]
     start, width = gable.middle - gable.half, gable.right - gable.left
     size = f"t('{(start - gable.left) / width:.6f}, 0, 0) s('{2 * gable.half / width:.6f}, 0, '1)"
+    if not (wing.is_crossed_by(gable) or is_porch):
+        size += " t(0, 0, '0.5) s('1, 0, '0.5)"
     ridge = f"rotateScope(0, 90, 0) roofRidge(byHeight, {_metres(gable.rise)})"
     cut = _across((start, start + 2 * gable.half), kept)
     return rules.define("Gable", f"{size} {ridge} rotateScope(0, -90, 0) {cut}")

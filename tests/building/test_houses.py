@@ -73,6 +73,15 @@ def test_a_roof_is_pitched_or_hipped_whatever_its_chimney(hip, tmp_path):
     assert not faults(house, tmp_path)
 
 
+def test_a_porchs_gable_ends_in_the_roof_and_not_at_the_back(tmp_path):
+    house = model(scene(*GROUND_FLOOR, ("roof", 0, 3, 12, 6), ("wall", 4, 3, 6, 4.6, 8, 3)))
+    tops = {x.surface: max(y for _, y, _ in x.rings[0]) for x in house.shell.body}
+    assert (tops["front"], tops["back"]) == near(4600, 3000) and not faults(house, tmp_path)
+    z = np.array([-0.1, -9.9])
+    heights = Rules(cga.rules_of(house.massing)).heights(np.full(2, 6), z)
+    assert heights == pytest.approx([4.6, 3], abs=0.2)
+
+
 def test_a_garage_stands_before_the_upper_storey_and_beside_it(tmp_path):
     upper = ("wall", 0, 3, 8, 6), ("window", 1, 4.3, 2.5, 5.5), ("roof", 0, 6, 8, 7.5)
     garage = ("roof", 5, 3, 12, 3.8), ("garage", 6, 0, 11, 2.2)

@@ -1,7 +1,9 @@
 import dataclasses
+import functools
 import json
 import re
 
+import functools
 import jsonschema_rs
 import numpy as np
 import pytest
@@ -36,11 +38,13 @@ def grid(rng=None):
 
 
 def skyline(rng, low, high):
-    """Of level stretches, slopes, gables and steps."""
-    x = np.sort(rng.uniform(0, 128, rng.integers(1, 5))).repeat(2)
-    x[1::2] += rng.choice([0, 12, 20, 30], len(x) // 2)
-    y = rng.uniform(low, high, len(x) // 2 + 1).repeat(2)[1:-1]
-    return np.interp(np.arange(128), np.maximum.accumulate(x), y)
+    """Of level stretches, steps and gables."""
+    x, y = np.arange(128), np.full(128, rng.uniform(low, high))
+    y[rng.integers(200) :] = rng.uniform(low, high)
+    for at in rng.integers(128, size=rng.integers(3)):
+        peak = y[at] - rng.uniform(0.2, 1) * (high - low)
+        y = np.minimum(y, peak + abs(x - at) * rng.uniform(0.6, 3.5))
+    return y
 
 
 def cluttered(rng, seed):
@@ -60,6 +64,7 @@ def cluttered(rng, seed):
     return dataclasses.replace(facade_of(kept), roofline=line)
 
 
+@functools.cache
 def jumble(seed):
     rng, height = np.random.default_rng(seed), 20 if seed % 5 < 2 else 12
     corner = Corner(cluttered(rng, seed), seed % 3 - 1, 1, 0, True) if seed % 3 != 1 else None

@@ -201,7 +201,7 @@ def _roofed(
 
     seen = (x >= wing.left) & (x < wing.right) & np.isfinite(roof)
     if seen.sum() < 4:
-        return wing._replace(rise=0 if gables else usual_rise)
+        return wing._replace(rise=usual_rise)
     x, gabled, outline = x[seen], gabled[seen], roof[seen] - wing.eaves
     if np.mean(roof[seen] - wall[seen] > (RAKE if gables else SLIVER)) < 0.25:
         return wing

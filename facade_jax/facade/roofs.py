@@ -9,8 +9,10 @@ from facade_jax.facade.rectification import View
 from facade_jax.facade.surfaces import OUTSIDE, ROOF, WINDOW, is_gross
 from facade_jax.imaging.scaling import resize_mask
 
-SIZE = 384, 128
+SIZE = 480, 128
 """The rows and the columns that are read."""
+HEADROOM = 1.5
+"""Of the view's height: how far above it a roof is followed."""
 DORMER = 0.3
 """Of the width: a narrower piece of wall that stands alone in the roof belongs to the roof."""
 OVERSHOOT = 0.15
@@ -22,12 +24,14 @@ def roofline_above(
 ) -> Roofline | None:
     """From a photo's surfaces, since a roof may rise far beyond the wall's view."""
     height, width = view.size
-    matrix = stretching((2 * height, width), SIZE) @ placing(1, 0, -height) @ view.from_photo
+    top = -round(HEADROOM * height)
+    matrix = stretching((height - top, width), SIZE) @ placing(1, 0, top) @ view.from_photo
     own = warped(surfaces, matrix, SIZE, cv2.INTER_NEAREST, OUTSIDE)
     behind = warped(hidden.view(np.uint8), matrix, SIZE, cv2.INTER_NEAREST, 0).view(bool)
-    if fills_view and is_gross(own[round(len(own) * (1 - OVERSHOOT) / 2)]).mean() > 0.9:
+    above = own[round(len(own) * (HEADROOM - OVERSHOOT) / (HEADROOM + 1))]
+    if fills_view and is_gross(above).mean() > 0.9:
         return None
-    return roofline_of(own, behind, -height, height)
+    return roofline_of(own, behind, top, height)
 
 
 def roofline_of(surfaces: np.ndarray, hidden: np.ndarray, top: int, bottom: int) -> Roofline:

@@ -75,7 +75,7 @@ def test_a_roof_is_pitched_or_hipped_whatever_its_chimney(hip, tmp_path):
 
 def test_a_porchs_gable_ends_in_the_roof_and_not_at_the_back(tmp_path):
     house = model(scene(*GROUND_FLOOR, ("roof", 0, 3, 12, 6), ("wall", 4, 3, 6, 4.6, 8, 3)))
-    tops = {x.surface: max(y for _, y, _ in x.rings[0]) for x in house.shell.body}
+    tops = {x.surface: max(y for _, y, _ in x.rings[0]) for x in house.massing.body}
     assert (tops["front"], tops["back"]) == near(4600, 3000) and not faults(house, tmp_path)
     z = np.array([-0.1, -9.9])
     heights = Rules(cga.rules_of(house.massing)).heights(np.full(2, 6), z)

@@ -40,7 +40,7 @@ if TYPE_CHECKING:
     from facade_jax.training.config_files import load_config as load_config
     from facade_jax.training.loop import train as train
 
-__version__ = "0.4.0"
+__version__ = "0.5.0"
 
 _MODULES = {
     "load": "pipeline.pipeline",

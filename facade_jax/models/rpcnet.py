@@ -92,7 +92,7 @@ class SettlingCompletion(nn.Module):
 
     @nn.compact
     def __call__(self, pattern: Pattern, occlusion: Occlusion, mode: Mode) -> Pattern:
-        def goes_on(network: RPCNet, state: Any) -> Array:
+        def goes_on(network: RPCNet, state: Any) -> Any:
             count, is_open, *_ = state
             return (count < self.iterations) & is_open.any()
 

@@ -162,8 +162,10 @@ def read_saved_model(
     check_shapes(tensors, shapes, found)
     variables = unflatten_dict(tensors, sep="/")
     normalisation = Normalisation(mean, deviation)
-    sizes, rest = ((height, width), (lowest, highest)), (opening_size, plug_in, whole_photos)
-    return SavedModel(model, variables, normalisation, *sizes, training, *rest)
+    sizes = (height, width), (lowest, highest)
+    return SavedModel(
+        model, variables, normalisation, *sizes, training, opening_size, plug_in, whole_photos
+    )
 
 
 def _is_frozen(name: str) -> bool:

@@ -4,13 +4,14 @@ import zlib
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 
+import cv2
 import numpy as np
 from PIL import Image
 
 from facade_jax.errors import FacadeError
 from facade_jax.files import write_bytes
 from facade_jax.imaging.classes import colour_table
-from facade_jax.imaging.image_files import encoded, write_image
+from facade_jax.imaging.image_files import write_image
 from facade_jax.imaging.masks.decoding import WHITE, Mask, decode_mask, sample_of, values_in
 from facade_jax.imaging.masks.reader import MaskReader, labels_from_ids
 
@@ -27,14 +28,9 @@ def write_mask(path: Path, labels: np.ndarray, classes: Sequence[str]) -> None:
 
 def write_hidden(path: Path, hidden: np.ndarray) -> None:
     """An occlusion mask: white where the facade is hidden."""
-    # Pillow tries filters on each row of greys, which takes most of the time, but none on those
-    # of a palette. So the picture is encoded with one, and then declared to be grey.
-    image = Image.fromarray(hidden.view(np.uint8) * 255)
-    image.putpalette(bytes(3 * 256))
-    data = encoded(image, ".png", **_QUICK)
-    header = data[12:25] + b"\0" + data[26:29]
-    pixels = data[data.index(b"IDAT", 33) - 4 :]
-    write_bytes(path, data[:12] + header + zlib.crc32(header).to_bytes(4) + pixels)
+    # Pillow would try every filter on each row of greys, which takes three times as long.
+    unfiltered = cv2.IMWRITE_PNG_FILTER, cv2.IMWRITE_PNG_FILTER_NONE
+    write_bytes(path, cv2.imencode(".png", hidden.view(np.uint8) * 255, unfiltered)[1].tobytes())
 
 
 def read_hidden(

@@ -11,8 +11,8 @@ import numpy as np
 from benchmarks.harness import command
 from benchmarks.harness.records import ROOT
 from benchmarks.harness.tables import markdown
-from benchmarks.quality.parse import HOUSES
 from benchmarks.quality.photos import sets_parser
+from benchmarks.quality.true_walls import HOUSES
 from facade_jax.data.drawn import read_drawings
 from facade_jax.data.knowledge import ANY_CLASS, ANY_VIEW, HIDDEN_BUILDING, UNKNOWN, seen
 from facade_jax.imaging.image_files import read_photo

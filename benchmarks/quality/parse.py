@@ -20,6 +20,7 @@ from benchmarks.harness.tables import markdown
 from benchmarks.quality import default_model
 from benchmarks.quality.photos import held_out, sets_parser
 from benchmarks.quality.survey import matches
+from benchmarks.quality.true_walls import HOUSES
 from facade_jax import Parse, Pipeline
 from facade_jax.data.cutouts import cutouts_of
 from facade_jax.data.datasets import open_dataset, spb
@@ -32,7 +33,7 @@ from facade_jax.evaluation.confusion import Confusion
 from facade_jax.progress import tracked
 from facade_jax.vocabulary import IGNORE
 
-HOUSES, NO_BUILDING = RECORDS / "houses.json", RECORDS / "no_building.txt"
+NO_BUILDING = RECORDS / "no_building.txt"
 HIDDEN_SHARE = (0.2, 0.6)
 COPIED = 20
 COPIES: dict[str, Callable[[np.ndarray], np.ndarray]] = {
@@ -73,7 +74,7 @@ def on_etrims(pipeline: Pipeline, sets: Path) -> Rows:
 
 
 def on_houses(pipeline: Pipeline, sets: Path) -> Rows:
-    houses, overlaps, strays, misses = read_drawings(HOUSES), Overlaps(), [], []
+    houses, overlaps, strays = read_drawings(HOUSES), Overlaps(), []
     for name, drawing in tracked("houses", houses.items()):
         parse = pipeline(sets / name)
         known = drawing.known(parse.labels.shape)
@@ -81,14 +82,10 @@ def on_houses(pipeline: Pipeline, sets: Path) -> Rows:
         for own in ("roof", "garage", "wall", "window", "door"):
             overlaps.add(own, known == seen(own), called(parse, own), scored)
         strays.append(stray_windows(parse, known == seen("outside")))
-        facades = pipeline.measure(parse).facades
-        misses.append(abs(facades[0].storeys - drawing.storeys) if facades else np.inf)
     yield from overlaps.rows("Houses, model-labelled: {} IoU")
     inferred = sum("inferred" in x for x in strays)
     yield "Houses with a window inferred off the building", f"{inferred} of {len(houses)}"
     yield "Houses with any window off the building", f"{sum(map(bool, strays))} of {len(houses)}"
-    for name, most in {"exact": 0, "within one": 1}.items():
-        yield f"Houses: storeys {name}", f"{sum(x <= most for x in misses)} of {len(houses)}"
 
 
 def stray_windows(parse: Parse, is_outside: np.ndarray) -> list[str]:

@@ -6,7 +6,7 @@ import numpy as np
 
 from facade_jax.city.district import Opening, WallMeasures
 from facade_jax.city.overlaying import CELLS_A_METRE
-from facade_jax.facade.cells import areas_of
+from facade_jax.facade.cells import areas_of, share_of
 from facade_jax.facade.correcting import check_of, redrawn
 from facade_jax.facade.corrections import Correction
 from facade_jax.facade.layout import Areas, Box, Element, Facade
@@ -25,8 +25,8 @@ def as_facade(measures: WallMeasures, length: float) -> Facade:
         areas = areas_of(surfaces, hidden)
         for kind, *sides in measures.openings:
             left, bottom, right, top = (round(side * CELLS_A_METRE) for side in sides)
-            top, bottom = int(wall.bottom) - top, int(wall.bottom) - bottom
-            box, share = Box(left, top, right, bottom), float(hidden[top:bottom, left:right].mean())
+            box = Box(left, int(wall.bottom) - top, right, int(wall.bottom) - bottom)
+            share = share_of(box, hidden)
             elements.append(
                 Element(kind, box, box.corners.tolist(), [], 1, share, visibility_of(share))
             )

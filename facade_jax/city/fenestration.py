@@ -8,13 +8,13 @@ import numpy as np
 from facade_jax.city.district import Opening
 from facade_jax.city.overlaying import CELLS_A_METRE
 from facade_jax.city.sightings import DOOR
+from facade_jax.facade.scale import USUAL_STOREY
+from facade_jax.facade.storeys import count_storeys
 from facade_jax.facade.structure import grouped
 from facade_jax.facade.surfaces import SHOP, WINDOW
 
 SPECK = 0.15
 """In square metres."""
-USUAL_STOREY, STOREYS, USUAL_MIDDLE = 3.2, (2.4, 5.5), 1.7
-"""In metres: a storey, its range, and a window's middle above its floor."""
 
 
 def openings_in(surfaces: np.ndarray) -> tuple[Opening, ...]:
@@ -43,15 +43,10 @@ def _bulk(counts: np.ndarray) -> tuple[int, int]:
 
 
 def storeys_of(openings: Sequence[Opening], height: float) -> int | None:
-    """The rows of windows, and the levels without any for which there is room."""
-    spans = np.reshape([(x.bottom, x.top) for x in openings if x.kind == "window"], (-1, 2))
-    middles = np.reshape(grouped(spans)[1], (-1, 2)).mean(axis=1)
-    if not len(middles := middles[middles > 1]):  # Lower ones light a cellar.
-        return None
-    gaps = np.diff(middles)
-    usual = gaps[(gaps >= STOREYS[0]) & (gaps <= STOREYS[1])]
-    pitch = float(np.median(usual)) if len(usual) else USUAL_STOREY
-    below, above = (middles[0] - USUAL_MIDDLE) / pitch, (height - middles[-1]) / pitch
-    return (
-        1 + round((middles[-1] - middles[0]) / pitch) + int(below + 0.35) + int(max(0, above - 0.4))
+    """None for a wall with no window."""
+    windows, doors = (
+        np.reshape([(x.bottom, x.top) for x in openings if x.kind in kinds], (-1, 2))
+        for kinds in (["window"], ["door", "shop"])
     )
+    rows = np.reshape(grouped(windows)[1], (-1, 2))
+    return count_storeys(rows, doors, height, USUAL_STOREY) if len(rows) else None

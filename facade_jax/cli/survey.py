@@ -1,4 +1,4 @@
-"""Measure windows, floors and window-to-wall ratios, of each photo or of a district's buildings."""
+"""Measure windows, storeys and window-to-wall ratios, of each photo or of a whole district."""
 
 import argparse
 from pathlib import Path
@@ -12,7 +12,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     options.add_photos(parser, count="*")
     about = "instead of PHOTOS, render a street with its footprints and poses, and survey that"
     parser.add_argument("--example", action="store_true", help=about)
-    about = "the height from the ground to the eaves, or a CSV file with photo and height"
+    about = "from the ground to the eaves, or a CSV file: photo, height and any facade"
     parser.add_argument("--height", type=numbers.length, metavar="METRES", help=about)
     options.add_corners(parser)
     add = parser.add_argument_group("a district").add_argument

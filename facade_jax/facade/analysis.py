@@ -11,6 +11,7 @@ from facade_jax import lafr
 from facade_jax.errors import FacadeError
 from facade_jax.facade.camera import project
 from facade_jax.facade.cells import Cells, areas_of
+from facade_jax.facade.eaves import wall_of
 from facade_jax.facade.layout import Box, Element, Facade
 from facade_jax.facade.quality import quality_flags
 from facade_jax.facade.rectification import View, find_views, view_within
@@ -20,13 +21,13 @@ from facade_jax.facade.surfaces import (
     OUTSIDE,
     ROOF,
     SHOP,
-    WALL,
     WINDOW,
+    drop_strays,
     give_shops_their_glass,
     is_gross,
     surface_table,
 )
-from facade_jax.facade.terraces import building_spans, may_be_row
+from facade_jax.facade.terraces import building_spans
 from facade_jax.imaging.surroundings import blank_margins
 from facade_jax.inference.parse import Parse
 from facade_jax.lafr.default_rule import photo_segments
@@ -93,22 +94,28 @@ def find_facades(
             frontal = _parsed_again(frontal, parser(frontal.picture), table)
         with stage("structure"):
             give_shops_their_glass(frontal.surfaces)
-            parts = [frontal]
+            parts = [(frontal, False)]
             if corners is None:
-                windows = _windows(_elements(frontal))
-                spans = building_spans(is_gross(frontal.surfaces), windows)
-                parts = [frontal.between(*span) for span in spans]
-            for part in parts:
+                parts = _buildings(frontal, photo.shape)
+            for part, is_row in parts:
                 if facade := _describe(part, plane, fills_view=corners is not None):
-                    is_plain = (part.surfaces == WALL) & ~part.hidden
-                    windows = _windows(facade.elements)
-                    is_row = corners is None and may_be_row(part.picture, is_plain, windows)
                     flags = quality_flags(facade, photo.shape, segments, is_row)
                     line = roofline_above(part.view, surfaces, parse.occlusion, corners is not None)
                     facade = dataclasses.replace(facade, flags=flags, roofline=line)
                     cells = Cells.of(part.surfaces, part.hidden)
                     found.append(Found(facade, part.picture, cells, again))
     return views, largest_first(found)
+
+
+def _buildings(frontal: _Frontal, photo_shape: tuple[int, ...]) -> list[tuple[_Frontal, bool]]:
+    """Each one's part of the view, and whether that may still hold several."""
+    view, picture, surfaces, hidden, _ = frontal
+    drop_strays(surfaces, hidden)
+    border, rim = np.zeros(photo_shape[:2], np.uint8), 1 + photo_shape[1] // 100
+    border[:, :rim] = border[:, -rim:] = 1
+    windows, is_at_border = _windows(_elements(frontal)), view.of_mask(border, 0).view(bool)
+    spans = building_spans(picture, surfaces, hidden, windows, is_at_border)
+    return [(frontal.between(left, right), is_row) for left, right, is_row in spans]
 
 
 def largest_first(found: Sequence[Found]) -> list[Found]:
@@ -194,7 +201,7 @@ def _windows(elements: Sequence[Element]) -> list[Box]:
 def _describe(frontal: _Frontal, plane: int, fills_view: bool) -> Facade | None:
     view, surfaces, hidden = frontal.view, frontal.surfaces, frontal.hidden
     elements, floors, columns = arranged(_elements(frontal))
-    if not floors:
+    if not floors or all(x.visibility == "inferred" for x in elements):
         return None
     height, width = view.size
     wall = Box(0, 0, width, height) if fills_view else wall_of(surfaces)
@@ -215,14 +222,6 @@ def _describe(frontal: _Frontal, plane: int, fills_view: bool) -> Facade | None:
         flags=[],
         roof_height=roof_height_of(surfaces, wall),
     )
-
-
-def wall_of(surfaces: np.ndarray) -> Box:
-    """The rows that are mostly wall, as far as the photo shows them, which leaves dormers out."""
-    gross, shown = is_gross(surfaces).sum(axis=1), (surfaces != OUTSIDE).sum(axis=1)
-    share = gross / shown.clip(0.2 * surfaces.shape[1])
-    rows = np.flatnonzero(share >= 0.7 * np.percentile(share[gross > 0], 75))
-    return Box(0, int(rows[0]), surfaces.shape[1], int(rows[-1]) + 1)
 
 
 def roof_height_of(surfaces: np.ndarray, wall: Box) -> int:

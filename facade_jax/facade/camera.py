@@ -63,6 +63,11 @@ class Camera:
         ray = self.ray(point)
         return ray / np.linalg.norm(ray)
 
+    def may_be_level(self, point: np.ndarray, upright: np.ndarray, tolerance: float) -> bool:
+        """Whether it is near the horizon, which a crop or another lens would move."""
+        a, b = self.direction(point), self.direction(upright)
+        return bool(abs(a @ b) < tolerance * (1 + 2 * abs(a[2])) + 0.7 * abs(a[2] * b[2]))
+
     def calibrated(self, first: np.ndarray, second: np.ndarray) -> "Camera | None":
         """With the lens that puts two vanishing points at a right angle, if they fix one."""
         a, b = self.direction(first), self.direction(second)

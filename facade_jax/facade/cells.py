@@ -8,7 +8,7 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
-from facade_jax.facade.layout import Areas
+from facade_jax.facade.layout import Areas, Box
 from facade_jax.facade.surfaces import HIDDEN, SHOP, WINDOW, is_gross
 
 
@@ -33,3 +33,10 @@ def areas_of(surfaces: np.ndarray, hidden: np.ndarray) -> Areas:
     gross, windows = is_gross(surfaces), surfaces == WINDOW
     masks = gross, windows, surfaces == SHOP, gross & ~hidden, windows & ~hidden
     return Areas(*(int(np.count_nonzero(mask)) for mask in masks))
+
+
+def share_of(box: Box, mask: np.ndarray) -> float:
+    """Of the box's pixels in the view: those that the bool mask holds."""
+    left, top, right, bottom = np.clip(box, 0, None).round().astype(int)
+    inside = mask[top:bottom, left:right]
+    return round(float(inside.mean()), 3) if inside.size else 0

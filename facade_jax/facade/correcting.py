@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 
 import numpy as np
 
-from facade_jax.facade.cells import Cells, areas_of
+from facade_jax.facade.cells import Cells, areas_of, share_of
 from facade_jax.facade.corrections import Correction
 from facade_jax.facade.layout import Box, Check, Element, Facade, Polygon
 from facade_jax.facade.structure import with_balconies
@@ -66,6 +66,7 @@ def redrawn(facade: Facade, cells: Cells, correction: Correction, to_photo: ToPh
         columns=columns,
         areas=areas_of(surfaces, hidden),
         roof_height=facade.roof_height and max(0, round(facade.roof_height + wall.top - found.top)),
+        margin=None,
         roofline=facade.roofline if wall.top == found.top else None,
     )
 
@@ -87,8 +88,7 @@ def holds(area: Sequence[float], box: Sequence[float]) -> bool:
 
 
 def _window(box: Box, hidden: np.ndarray, to_photo: ToPhoto) -> Element:
-    left, top, right, bottom = np.clip(box, 0, None)
-    share = round(float(hidden[top:bottom, left:right].sum()) / (box.width * box.height), 3)
+    share = share_of(box, hidden)
     return Element("window", box, box.corners.tolist(), to_photo(box.corners), 1, share, "added")
 
 

@@ -9,16 +9,18 @@ import numpy as np
 from facade_jax.facade.camera import Camera
 from facade_jax.lafr import vanishing
 from facade_jax.lafr.lines import lengths_of
-from facade_jax.lafr.vanishing import UPRIGHT, agreement
+from facade_jax.lafr.vanishing import LEVEL, UPRIGHT, agreement
 
 TOLERANCES = (0.05, 0.03, 0.015)
 """In radians. Each fit listens to fewer stray segments than the one before."""
 FRONTAL = math.radians(1.2)
 """Lines that are this nearly upright and level, on average, are taken to be so."""
 MIN_CORNER = math.radians(20)
+OFF_HORIZON = 0.16, 0.08
+"""In radians: for the main wall's vanishing point, and for any other."""
 BINS, SAMPLES = 96, 24
-TURN_COST = 0.025
-"""The share of all level lines that a change of wall must explain."""
+TURN_COST, TURN_LENGTH = 0.025, 1.25
+"""A change of wall must explain this share of all level lines, and this many wall heights."""
 
 
 class Wall(NamedTuple):
@@ -40,16 +42,23 @@ def upright_point(segments: np.ndarray) -> np.ndarray:
     return _refined(upright, vanishing.strongest_point(upright, UPRIGHT))
 
 
-def find_walls(segments: np.ndarray, upright: np.ndarray, camera: Camera) -> list[Wall]:
-    """From left to right. Walls meet at upright lines, so each owns a span of bearings."""
+def find_walls(
+    segments: np.ndarray, upright: np.ndarray, camera: Camera, height: float
+) -> list[Wall]:
+    """From left to right. Walls meet at upright lines, so each owns a span of bearings.
+
+    `height` is the walls' usual one in the photo.
+    """
     standing, level = vanishing.upright_and_level(segments)
     points: list[np.ndarray] = []
     for point in vanishing.level_points(level):
         cosines = (abs(camera.direction(point) @ camera.direction(other)) for other in points)
-        if all(cosine < math.cos(MIN_CORNER) for cosine in cosines):
+        # A gable's edges meet too, as if another wall ran off that way, but not on the horizon.
+        is_level = camera.may_be_level(point, upright, OFF_HORIZON[bool(points)])
+        if is_level and all(cosine < math.cos(MIN_CORNER) for cosine in cosines):
             points.append(point)
-    if len(points) == 1 or not len(level):
-        return [Wall(_refined(level, points[0]), (-math.inf, math.inf))]
+    if len(points) <= 1 or not len(level):
+        return [Wall(_refined(level, [*points, LEVEL][0]), (-math.inf, math.inf))]
 
     row = camera.size[0] / 2
     # A cornice votes all along its length, and so right up to the corner.
@@ -59,7 +68,8 @@ def find_walls(segments: np.ndarray, upright: np.ndarray, camera: Camera) -> lis
     support = agreement(level, np.array(points), TOLERANCES[1]) * lengths_of(level)
     weights = np.tile(support, SAMPLES)
     votes = np.array([np.histogram(samples.ravel(), edges, weights=own)[0] for own in weights])
-    owners = best_owners(votes, TURN_COST * votes.max(axis=0).sum())
+    cost = max(TURN_COST * votes.max(axis=0).sum(), TURN_LENGTH * height * SAMPLES)
+    owners = best_owners(votes, cost)
     turns = np.flatnonzero(np.diff(owners)) + 1
     # A blank pier has no votes, so the turn may be anywhere on it.
     voting = np.flatnonzero(votes.max(axis=0) > 0.1 * votes.max(axis=0).mean())

@@ -139,6 +139,8 @@ class Facade:
     """Its `review`, what was `corrected`, and any `storeys` and `height`. Not written if empty."""
     roofline: Roofline | None = None
     """The edges of its `wall`, `roof`, `porch_wall` and `porch_roof`, which shape its 3-D model."""
+    margin: float | None = None
+    """Half the width of its ratio's 90% interval. Not written if it has none."""
 
 
 @dataclasses.dataclass(frozen=True)
@@ -164,8 +166,9 @@ class Layout:
         for facade, own in zip(self.facades, fields["facades"], strict=True):
             if facade.check == Check():
                 del own["check"]
-            if facade.roofline is None:
-                del own["roofline"]
+            for name in ("roofline", "margin"):
+                if own[name] is None:
+                    del own[name]
         write_json(path, header | fields, indent=None)
 
 

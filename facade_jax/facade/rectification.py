@@ -67,7 +67,8 @@ def find_views(segments: np.ndarray, is_wall: np.ndarray, lens: float | None) ->
     camera, upright = Camera(size, lens) if lens else Camera(size), upright_point(segments)
 
     places, views = bearings(points, upright, size[0] / 2), []
-    for level, (left, right) in find_walls(segments, upright, camera):
+    height = stride * float(np.average(heights := coarse.sum(axis=0), weights=heights))
+    for level, (left, right) in find_walls(segments, upright, camera, height):
         inside = points[(places >= left) & (places < right)]
         # Both sides of a street run to one point, and lie on either side of its upright line.
         side = np.c_[inside, np.ones(len(inside))] @ np.cross(level, upright) > 0

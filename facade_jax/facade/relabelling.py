@@ -6,9 +6,10 @@ from collections.abc import Iterable, Sequence
 import cv2
 import numpy as np
 
-from facade_jax.facade.analysis import Found, element_of, roof_height_of, wall_of
-from facade_jax.facade.cells import Cells, areas_of
+from facade_jax.facade.analysis import Found, element_of, roof_height_of
+from facade_jax.facade.cells import Cells, areas_of, share_of
 from facade_jax.facade.correcting import erase, in_their_lines
+from facade_jax.facade.eaves import wall_of
 from facade_jax.facade.edits import Edit, Outline, met_by
 from facade_jax.facade.layout import Check, Element
 from facade_jax.facade.placement import Placement
@@ -65,12 +66,18 @@ def relabelled(
 
     kept = [x for at, x in enumerate(facade.elements) if at not in gone]
     behind = hidden & ~was_hidden
-    elements = [_behind(x, hidden) if _share(x, behind) else x for x in kept]
+    elements = [_behind(x, hidden) if share_of(x.box, behind) else x for x in kept]
     elements += [_behind(x, hidden) for x in drawn]
     elements, floors, columns = in_their_lines(elements, facade)
     areas, cells = areas_of(surfaces, hidden), Cells.of(surfaces, hidden)
     facade = dataclasses.replace(
-        facade, elements=elements, floors=floors, columns=columns, areas=areas, check=RELABELLED
+        facade,
+        elements=elements,
+        floors=floors,
+        columns=columns,
+        areas=areas,
+        check=RELABELLED,
+        margin=None,
     )
     if is_reshaped and not fills_view:
         wall = wall_of(surfaces)
@@ -90,12 +97,6 @@ def _covered(
     return cv2.dilate(mask, np.ones((2 * rim + 1,) * 2, np.uint8)).view(bool)
 
 
-def _share(element: Element, mask: np.ndarray) -> float:
-    left, top, right, bottom = np.clip(element.box, 0, None).round().astype(int)
-    inside = mask[top:bottom, left:right]
-    return round(float(inside.mean()), 3) if inside.size else 0
-
-
 def _behind(element: Element, hidden: np.ndarray) -> Element:
-    share = _share(element, hidden)
+    share = share_of(element.box, hidden)
     return dataclasses.replace(element, hidden_share=share, visibility=visibility_of(share))

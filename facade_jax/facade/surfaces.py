@@ -14,6 +14,8 @@ WALL, WINDOW, SHOP, ROOF, ELSEWHERE, OUTSIDE = range(6)
 """What a pixel counts as. WALL includes doors and balconies, and OUTSIDE is beyond the photo."""
 HIDDEN = 8
 """Added to a surface, where one array also says what is only the parser's guess."""
+LEAST_SEEN = 0.1
+"""A wall of which a smaller share shows is wholly hidden."""
 _SURFACES = (
     dict.fromkeys(IN_WALL, WALL) | dict.fromkeys(ROOFS, ROOF) | {"window": WINDOW, "shop": SHOP}
 )
@@ -48,3 +50,14 @@ def give_shops_their_glass(surfaces: np.ndarray) -> None:
     shop = np.bincount(regions[rim], surfaces[rim] == SHOP, count)
     if (is_glass := shop > 0.4 * np.bincount(regions[rim], minlength=count)).any():
         surfaces[is_glass[regions.astype(np.intp)] & windows.view(bool)] = SHOP
+
+
+def drop_strays(surfaces: np.ndarray, hidden: np.ndarray) -> None:
+    """What is only guessed, and touches no building that is seen, lies on a lawn or in a tree."""
+    is_built = surfaces <= ROOF
+    count, regions = cv2.connectedComponents(is_built.view(np.uint8))
+    pieces = regions.astype(np.intp)
+    own = pieces[is_built]
+    areas, seen = np.bincount(own, minlength=count), np.bincount(own, ~hidden[is_built], count)
+    if (is_stray := (seen < LEAST_SEEN * areas) & (areas < areas.max())).any():
+        surfaces[is_stray[pieces]] = ELSEWHERE

@@ -19,6 +19,8 @@ GENERATOR = "facade-jax"
 RECORD, FORMAT_VERSION = Path(".facade-jax/record.jsonl"), 1
 LAYOUT = ".layout.json"
 CHECKED_LABELS = "checked/labelme/"
+WHOLE_PHOTO = 0
+"""In place of a facade's number."""
 EXAMPLE_STREET = "example-street"
 """The job whose files are photos for the user to survey, and so no results."""
 
@@ -42,6 +44,8 @@ class Entry:
     given: dict[str, Any] = dataclasses.field(default_factory=dict)
     """What the files follow from, for this photo alone: its corners, say, or its mask's digest."""
     height: float | None = None
+    facade_heights: dict[str, float] = dataclasses.field(default_factory=dict)
+    """By the facade's number."""
     key: str = ""
     """By which the report's corrections know the photo."""
     fault: str = ""
@@ -54,6 +58,12 @@ class Entry:
     """The subfolder that holds the files, if their photo is gone."""
     moving_from: list[str] | None = None
     """The shelf and the name that some of the files may still have."""
+
+    @property
+    def heights(self) -> dict[int, float]:
+        """All that were given, by the facade's number or WHOLE_PHOTO."""
+        whole = {WHOLE_PHOTO: self.height} if self.height else {}
+        return whole | {int(number): x for number, x in self.facade_heights.items()}
 
     def file(self, pattern: str) -> str:
         return self.shelf + pattern.replace("{}", self.name)

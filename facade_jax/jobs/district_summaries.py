@@ -80,8 +80,8 @@ def summarise(run: Run, streets: Streets, outcome: Outcome) -> DistrictSurvey:
 
 
 def _facade_columns() -> tuple[str, ...]:
-    own = (x for x in measures.columns(has_metres=True) if x not in measures.CHECK_COLUMNS)
-    return (*own, "building_id", "wall")
+    first = *measures.COLUMNS, *measures.METRIC_COLUMNS
+    return (*first, "storeys", "building_id", "wall", "glazing_ratio")
 
 
 def _facade_row(streets: Streets, wall: int, view: SavedView, camera: Camera) -> measures.Row:

@@ -94,7 +94,9 @@ def reconstruct(
     by_photo = len(sources.photos) < len(sources.inputs.within)
     with running(job, sources.inputs, out, shard, profile, surveys.values()) as run:
         lengths = {"height": height, "floor_height": floor_height, "depth": depth}
-        sizes = _sizes(run, lengths | {"elevation": elevation}, known, ground, crs, by_photo)
+        sizes = _sizes(
+            run, lengths | {"elevation": elevation}, known, ground, crs, by_photo, facade
+        )
         outlines = per_photo.points(corners, 4, "corners", run, by_photo)
         if outlines and any(map(is_layout, run.entries)):
             raise FacadeError("a layout is already rectified, so it takes no corners")
@@ -155,12 +157,15 @@ def _sizes(
     ground: Points,
     crs: str | int | None,
     by_photo: bool,
+    facade: int,
 ) -> dict[Path, dict[str, Any]]:
     """The keywords of `Dimensions.checked`, for each input that has enough of them.
 
     The heights that are `known` from the report go before any other.
     """
-    tables: dict[str, Any] = {x: per_photo.lengths(lengths[x], x, run, by_photo) for x in lengths}
+    tables: dict[str, Any] = {
+        x: per_photo.lengths(lengths[x], x, run, by_photo, facade) for x in lengths
+    }
     tables["ground"] = per_photo.points(ground, 2, "ground corners", run, by_photo)
     if tables["depth"] and (lacking := [x for x in run.entries if x not in tables["depth"]]):
         warn(f"No depth, and so {USUAL_DEPTH:g} metres or as seen, for {name_some(lacking)}")

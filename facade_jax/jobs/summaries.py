@@ -24,7 +24,7 @@ from facade_jax.jobs.checking import (
 from facade_jax.jobs.runner import Run, publishing
 from facade_jax.jobs.runner.adoption import SURVEY_CHECKSUMS
 from facade_jax.jobs.runner.names import titles
-from facade_jax.progress import tracked
+from facade_jax.progress import tracked, warn
 
 CSV, REPORT, GEOJSON, COCO = FILES = "facades.csv", "report.html", "facades.geojson", "coco.json"
 COCO_PART = "photos/{}.coco.json"
@@ -73,9 +73,11 @@ def summarise(run: Run, classes: Sequence[str]) -> list[measures.Row]:
         for title in tracked("summarising", entries):
             photo = checked(record, entry := entries[title], desk)
             write_checked(record, entry, photo, classes, drafts)
-            rows += measures.rows_of(photo.layout, title, entry.height)
+            rows += measures.rows_of(photo.layout, title, entry.height, entry.heights)
+            if (last := max(entry.heights, default=0)) > len(photo.layout.facades):
+                warn(f"{title}: has a height for facade {last}, but no such facade was found")
             items += _items(photo, title, entry)
-        heights = [x.height for x in entries.values()] + [row["height_m"] for row in rows]
+        heights = [x.heights for x in entries.values()] + [row["height_m"] for row in rows]
         columns = measures.columns(has_metres=any(heights))
         tables.write_csv(drafts(CSV), rows, columns)
         tables.write_geojson(drafts(GEOJSON), rows, columns)
@@ -86,19 +88,25 @@ def summarise(run: Run, classes: Sequence[str]) -> list[measures.Row]:
 
 
 def _items(photo: Checked, title: str, entry: Entry) -> Iterator[Item]:
-    """The page adds the reviews, the storeys and the metres itself, since they may change."""
+    """The page adds the reviews, storeys, intervals and metres itself, since they may change."""
     pairs = zip(photo.layout.facades, photo.found.facades, strict=True)
     facades = [dataclasses.replace(facade, check=found.check) for facade, found in pairs]
     rows = measures.rows_of(dataclasses.replace(photo.layout, facades=facades), title)
-    common = {"files": address_of(entry, "photos/{}"), "height": entry.height}
+    for row in rows:
+        row |= dict.fromkeys(measures.ESTIMATED_COLUMNS + measures.INTERVAL_COLUMNS)
+    common = {
+        "files": address_of(entry, "photos/{}"),
+        "height": entry.height,
+        "hasHeight": bool(entry.heights),
+    }
     if not facades:
         yield Item(rows[0], None, None, common | {"key": entry.key})
     for at, facade in enumerate(facades):
-        wall, areas = facade.wall, facade.areas
-        sizes = wall.height, wall.width, areas.gross, areas.windows, areas.shops
         about = common | {
             "plane": facade.plane,
-            "sizes": sizes,
+            "sizes": measures.sizes_of(facade),
+            "interval": measures.interval_of(photo.found.facades[at]),
+            "ownHeight": entry.heights.get(at + 1),
             "hasDetails": DETAILS in entry.files,
         }
         yield Item(rows[at], photo.subjects[at], photo.corrections.get(at), about)

@@ -13,6 +13,7 @@ from facade_jax.export.report.pictures import preview
 from facade_jax.facade.corrections import read_corrections
 from facade_jax.facade.surfaces import surface_table
 from facade_jax.imaging.pictures import write_picture
+from facade_jax.imaging.results import WHOLE_PHOTO
 from facade_jax.inference.parse import PARSE_FILES
 from facade_jax.jobs import edited_labels, summaries
 from facade_jax.jobs.checking import DETAILS, LAYOUT
@@ -64,7 +65,8 @@ def survey(
     district's models, and its result also has the `district`, as a `MeasuredDistrict`.
 
     Args:
-        height: The metres from the ground to the eaves, or a CSV file with one for each photo.
+        height: The metres from the ground to the eaves, or a CSV file with one for each photo
+            or facade.
         corners: x and y of a single photo's facade's four corners, or a CSV file of them.
         footprints: A file of the buildings' outlines, or what `read_footprints` returned.
         poses: A CSV file with photo, lat, lon and heading. It goes before EXIF.
@@ -108,11 +110,14 @@ def survey(
             scene = edited_labels.with_edits(scene, labels, outlines.get(path))
             _write(scene, drafts, way_to(path, run.record.path(run.entries[path], LABELME).parent))
 
-        outcome = run.each(make, pipeline, None, lambda x: {"corners": outlines.get(x)}, sources)
+        settings = _given(calibration=pipeline.calibration and repr(pipeline.calibration))
+        outcome = run.each(
+            make, pipeline, settings, lambda x: {"corners": outlines.get(x)}, sources
+        )
         if files := [file for x in outcome.done for file in sources(x).values()]:
             say(f"Applied your changes to the labels in {name_some(files)}")
         for path in outcome.done:
-            _bring_up_to_date(run, path, heights.get(path))
+            _bring_up_to_date(run, path, heights.get(path, {}))
         outlined = [(entry.id, outlines.get(path)) for path, entry in run.entries.items()]
         job = pipeline.parser.fingerprint(), outlined
         with stage("summarise"), run.shard.gathered(run.record.folder, job, None) as parts:
@@ -126,13 +131,13 @@ def _given(**options: Any) -> dict[str, Any]:
 
 def _heights_and_corners(
     run: Run, height: Length, corners: Points
-) -> tuple[dict[Path, float], ByPhoto]:
+) -> tuple[dict[Path, dict[int, float]], ByPhoto]:
     """Without its option, a photo keeps what it was given in an earlier run."""
-    heights = per_photo.lengths(height, "height", run)
+    heights = per_photo.lengths_by_facade(height, "height", run)
     outlines = per_photo.points(corners, 4, "corners", run)
     entries = run.entries.items()
     if height is None:
-        heights = {x: entry.height for x, entry in entries if entry.height and run.is_unchanged(x)}
+        heights = {x: own for x, entry in entries if (own := entry.heights) and run.is_unchanged(x)}
     elif lacking := [entry.within for x, entry in entries if x not in heights]:
         warn(f"No height, and so no metres, for {name_some(lacking)}")
     if corners is None:
@@ -157,11 +162,12 @@ def _write(scene: Scene, drafts: Drafts, way_to_photo: str) -> None:
         labelme.write_labelme(drafts(LABELME), way_to_photo, scene.outlines(), parse.labels.shape)
 
 
-def _bring_up_to_date(run: Run, photo: Path, height: float | None) -> None:
-    """What needs no new parse: its height, and the way to it from its LabelMe file."""
+def _bring_up_to_date(run: Run, photo: Path, heights: dict[int, float]) -> None:
+    """What needs no new parse: its heights, and the way to it from its LabelMe file."""
     entry, record = run.entries[photo], run.record
-    if entry.height != height:
-        entry.height = height
+    if entry.heights != heights:
+        entry.height = heights.get(WHOLE_PHOTO)
+        entry.facade_heights = {str(x): own for x, own in heights.items() if x != WHOLE_PHOTO}
         record.save(entry)
     path = record.path(entry, LABELME)
     if (text := labelme.relinked(path, way_to(photo, path.parent))) is not None:

@@ -1,7 +1,7 @@
 """The object that `load` returns: each step of a photo's way, on networks that are loaded once."""
 
 import threading
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -11,6 +11,7 @@ from facade_jax.building.dimensions import Dimensions
 from facade_jax.city.choice import VIEWS
 from facade_jax.city.footprints import Footprints, read_footprints
 from facade_jax.errors import FacadeError, naming
+from facade_jax.facade.calibration import Calibration, read_calibration
 from facade_jax.imaging.masks.drawn import read_drawn_mask
 from facade_jax.imaging.metadata import check_perspective, sphere_of
 from facade_jax.imaging.photo import Photo, PhotoLike, open_photo
@@ -34,8 +35,13 @@ class Pipeline:
     step, and then does not repeat that step.
     """
 
-    def __init__(self, parser: "Parser", generator: Path | str | None = None) -> None:
-        self.parser, self._generator = parser, generator
+    def __init__(
+        self,
+        parser: "Parser",
+        generator: Path | str | None = None,
+        calibration: Calibration | None = None,
+    ) -> None:
+        self.parser, self._generator, self.calibration = parser, generator, calibration
         self._painter: Painter | None = None
         self._loading = threading.Lock()
 
@@ -57,26 +63,32 @@ class Pipeline:
         return _parse_of(photo) or self.parser(_photo_of(photo))
 
     def measure(
-        self, photo: Source, height: float | None = None, corners: Sequence[float] | None = None
+        self,
+        photo: Source,
+        height: float | Mapping[int, float] | None = None,
+        corners: Sequence[float] | None = None,
     ) -> Scene:
         """Finds each facade, rectifies it, and measures it. The photo may be a 360° panorama.
 
         Args:
-            height: The metres from the ground to the eaves, which add lengths and areas.
+            height: The metres from the ground to the eaves, which add lengths and areas. For
+                single facades, give a dict by their numbers from 1.
             corners: x and y of a facade's four corners in the upright photo, to skip the search.
         """
         if isinstance(photo, Scene):
-            height = photo.height if height is None else height
             if corners is None:
                 return photo.with_height(height)
+            height = photo.height_of(1) if height is None else height
         own = _photo_of(photo, refuse_mask=True)
         with naming(own):
             if (sphere := sphere_of(own.pixels, own.metadata)) and corners is not None:
                 raise FacadeError("is a panorama, in which four corners do not outline a facade")
         parse = _parse_of(photo) or self(own)
         if sphere:
-            return sphere_scene_of(parse, sphere, self.parser).with_height(height)
-        return scene_of(parse, corners, self.parser).with_height(height)
+            scene = sphere_scene_of(parse, sphere, self.parser)
+        else:
+            scene = scene_of(parse, corners, self.parser)
+        return scene.with_intervals(self.calibration).with_height(height)
 
     def measure_district(
         self,
@@ -171,10 +183,11 @@ def load(
         base: A folder with the default model's base weights, in place of the download.
     """
     from facade_jax.inference.parser import load_parser
+    from facade_jax.weights.saved_model import weights_file
 
     if misplaced := options.keys() & {"scales", "flip", "stride"}:
         raise FacadeError(f"give {min(misplaced)} as passes=Passes({min(misplaced)}=...)")
-    return Pipeline(load_parser(model, **options), generator)
+    return Pipeline(load_parser(model, **options), generator, read_calibration(weights_file(model)))
 
 
 def _parse_of(source: Source) -> Parse | None:

@@ -2,7 +2,7 @@
 
 import dataclasses
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from typing import Any, Self
 
@@ -10,11 +10,12 @@ import numpy as np
 
 from facade_jax.building.dimensions import checked_length, checked_points
 from facade_jax.city.panoramas import find_sphere_facades
-from facade_jax.errors import naming
+from facade_jax.errors import FacadeError, naming
 from facade_jax.export import labelme, tables
 from facade_jax.export.report.pictures import drawn_view
 from facade_jax.facade import measures
 from facade_jax.facade.analysis import Found, find_facades
+from facade_jax.facade.calibration import Calibration
 from facade_jax.facade.edits import Outline
 from facade_jax.facade.layout import Element, Facade, Layout
 from facade_jax.facade.rectification import View
@@ -40,8 +41,13 @@ class MeasuredFacade:
         return self.row["window_wall_ratio"]
 
     @property
+    def interval(self) -> tuple[float, float] | None:
+        """The ratio's 90% interval, or None if the model is not calibrated."""
+        return measures.interval_of(self.layout)
+
+    @property
     def storeys(self) -> int:
-        """The levels between the ground and the eaves, as estimated from the rows of windows."""
+        """The levels between the ground and the eaves, as counted from its windows and doors."""
         return measures.storeys_of(self.layout)
 
     @property
@@ -77,6 +83,8 @@ class Scene:
     sphere: Sphere | None
     height: float | None = None
     """The largest facade's height, in metres from the ground to the eaves."""
+    facade_heights: Mapping[int, float] = dataclasses.field(default_factory=dict)
+    """The heights that were given for single facades, by their numbers from 1."""
 
     @property
     def facades(self) -> list[MeasuredFacade]:
@@ -86,7 +94,7 @@ class Scene:
 
     def rows(self) -> list[measures.Row]:
         """The photo's rows of `facades.csv`: one for each facade, or else a blank one."""
-        return measures.rows_of(self.layout, self.layout.photo, self.height)
+        return measures.rows_of(self.layout, self.layout.photo, self.height, self.facade_heights)
 
     def overlay(self) -> np.ndarray:
         """The parse over the photo, with each wall outlined and numbered, as an RGB array."""
@@ -98,7 +106,8 @@ class Scene:
         """Writes what `Parse.save` does, `STEM.csv` and the layout. Returns the layout's path."""
         stem = self.parse.free_stem(folder, name, replace, ("{}.layout.json", "{}.csv"))
         self.parse.save(folder, name, replace)
-        tables.write_csv(Path(f"{stem}.csv"), self.rows(), measures.columns(bool(self.height)))
+        columns = measures.columns(bool(self.height or self.facade_heights))
+        tables.write_csv(Path(f"{stem}.csv"), self.rows(), columns)
         self.layout.write(path := Path(f"{stem}.layout.json"))
         return path
 
@@ -107,12 +116,29 @@ class Scene:
         lap = math.tau * self.sphere.focal if self.sphere else 0
         return labelme.outlines_of(self.parse.revision, self.parse.classes, again, lap)
 
-    def with_height(self, height: float | None) -> Self:
-        return dataclasses.replace(self, height=checked_length("height", height))
+    def with_height(self, height: float | Mapping[int, float] | None) -> Self:
+        if height is None:
+            return self
+        if not isinstance(height, Mapping):
+            metres = checked_length("height", height)
+            return dataclasses.replace(self, height=metres, facade_heights={})
+        if lacking := [x for x in height if x not in range(1, len(self.found) + 1)]:
+            raise FacadeError(
+                f"{self.layout.photo}: has no facade {lacking[0]!r}; they count from 1"
+            )
+        own = {x: metres for x in height if (metres := checked_length("height", height[x]))}
+        return dataclasses.replace(self, height=None, facade_heights=own)
+
+    def with_intervals(self, calibration: Calibration | None) -> "Scene":
+        if not calibration:
+            return self
+        found = [x._replace(facade=calibration.applied(x.facade)) for x in self.found]
+        return scene_from(self.parse, self.rectifications, found, self.sphere)
 
     def height_of(self, facade: int) -> float | None:
         """In a row of buildings, the largest sets the scale of its neighbours."""
-        return next((x["height_m"] for x in self.rows()[1:] if x["facade"] == facade), self.height)
+        others = (x["height_m"] for x in self.rows()[1:] if x["facade"] == facade)
+        return self.facade_heights.get(facade) or next(others, self.height)
 
     def __repr__(self) -> str:
         return f"<Scene of {self.layout.photo}: {self.facades or 'no facade'}>"

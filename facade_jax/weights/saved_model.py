@@ -112,6 +112,11 @@ def model_folder(name: Path | str) -> Path:
     return BUNDLED_FOLDER if str(name) == BUNDLED and not find_saved_model(folder) else folder
 
 
+def weights_file(name: Path | str | None) -> Path:
+    folder = BUNDLED_FOLDER if name is None else model_folder(name)
+    return (find_saved_model(folder) or folder) / WEIGHTS_FILE
+
+
 def read_saved_model(
     folder: Path | str, base: Path | str | None = None, **settings: Any
 ) -> SavedModel:

@@ -60,8 +60,10 @@ def test_an_oblique_facade_gets_its_true_proportions(yaw, pitch, given, source):
 
 
 def test_a_view_that_does_not_fix_the_aspect_is_flagged():
-    (facade,) = facades(seen(building(), 35, 0, 40)[0])
+    (facade,) = facades(seen(building(), 55, 0, 30)[0])
     assert facade.flags == ["assumed_lens"]
+    (facade,) = facades(seen(building(), 20, 0, 30)[0])
+    assert (facade.lens, facade.flags) == ("assumed", [])
 
 
 def test_a_corner_building_gives_two_facades():
@@ -78,13 +80,22 @@ def test_a_corner_building_gives_two_facades():
     assert widths == pytest.approx([360, 240], rel=0.07)
 
 
-def test_a_row_is_split_at_a_step_in_its_eaves_and_flagged_at_a_change_of_colour():
+def repainted(front, colour):
+    return np.where((front == COLOURS[1]).all(-1, keepdims=True), np.uint8(colour), front)
+
+
+def test_a_row_is_split_by_its_eaves_or_its_paint_and_flagged_at_a_faint_change():
     stepped = facades(under_the_sky(building(6, 5), building(4, 4)))
     assert [(len(x.floors), len(x.columns)) for x in stepped] == [(6, 5), (4, 4)]
-    repainted = building()
-    repainted[(repainted == COLOURS[1]).all(-1)] = (245, 225, 215)
-    (row,) = facades(under_the_sky(building(), repainted))
+    painted = facades(under_the_sky(building(), repainted(building(4, 4), (245, 215, 215))))
+    assert [x.wall.width for x in painted] == pytest.approx([300, 240], abs=6)
+    (row,) = facades(under_the_sky(building(), repainted(building(), (224, 203, 188))))
     assert row.flags == ["possible_row"]
+
+
+def test_a_neighbour_that_the_photo_cuts_is_left_out():
+    photo = under_the_sky(building(), repainted(building(), (230, 210, 198)))
+    assert facades(photo[:, :385])[0].wall.width == pytest.approx(300, abs=6)
 
 
 def test_four_corners_in_any_order_take_the_place_of_the_search():
@@ -103,6 +114,7 @@ def test_doubts_are_flagged():
     photo[360:, 40:340][:210] = TREE
     assert facades(photo)[0].flags == ["mostly_hidden"]
     assert facades(building())[0].flags == ["cut_off"]
+    assert facades(under_the_sky(building())[:, 100:300])[0].flags == []
     small = cv2.resize(
         under_the_sky(building()), None, fx=0.3, fy=0.3, interpolation=cv2.INTER_NEAREST
     )

@@ -202,7 +202,7 @@ def test_a_height_from_the_report_is_enough_for_a_model():
 def test_a_wall_may_lose_all_its_windows():
     correct(removed=((0, 0, 999, 999),))
     row = survey()[0]
-    assert (row["window_wall_ratio"], row["floors"], row["storeys"]) == (0, 0, 1)
+    assert (row["window_wall_ratio"], row["floors"], row["storeys"]) == (0, 0, 2)  # By its door.
     assert modelled() == (0, 10)
 
 

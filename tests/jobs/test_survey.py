@@ -100,6 +100,11 @@ def test_the_buildings_of_a_row_share_one_scale(tmp_path, colour_parser):
     assert [row["height_m"] for row in rows] == pytest.approx([21, 10.5], rel=0.02)
     assert [row["width_m"] for row in rows] == pytest.approx([15, 15], rel=0.02)
 
+    (heights := tmp_path / "heights.csv").write_text("photo,facade,height\nrow,,20\nrow,2,9\n")
+    for given in (heights, None):
+        rows = facade_jax.survey(tmp_path / "row.png", tmp_path / "out", height=given).rows
+        assert [(x["height_m"], x["estimated_height_m"]) for x in rows] == [(20, None), (9, None)]
+
 
 def test_bad_photos_are_named_and_the_rest_finish(photos, tmp_path, colour_parser, capsys):
     (photos / "cut.jpg").write_bytes(b"\xff\xd8\xff")

@@ -13,9 +13,9 @@ import shapely
 
 from facade_jax.building.parts import METRE, PIER, Part
 from facade_jax.city.district import District
-from facade_jax.city.fenestration import USUAL_STOREY
 from facade_jax.city.lod3.blocks import Block
 from facade_jax.city.lod3.openings import Placed, placed
+from facade_jax.facade.scale import USUAL_STOREY
 
 LOWEST_STOREY = 2.0
 """In metres."""

@@ -6,18 +6,19 @@ import itertools
 import re
 import unicodedata
 from collections import defaultdict
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from pathlib import Path, PureWindowsPath
 from typing import NamedTuple
 
 from facade_jax.errors import FacadeError, naming
-from facade_jax.imaging.results import without_extension
+from facade_jax.imaging.results import WHOLE_PHOTO, without_extension
 from facade_jax.text import NUMBER, read_number, read_text
 
 PHOTO_COLUMNS = ("photo", "file", "filename", "image", "name")
+_FACADE = re.compile(r"([1-9]\d{0,5})(\.0)?")
 _NUMERIC_COLUMN = re.compile(
     r"(.*_)?(floors|levels|stor(e?ys|ies)|windows|year|id|no|number|count|score|width|height|depth"
-    r"|elevation|area|lat|lon|latitude|longitude|heading|[xy]\d)(_.*)?"
+    r"|facade|elevation|area|lat|lon|latitude|longitude|heading|[xy]\d)(_.*)?"
 )
 _HALVES = re.compile(r"-?\d+,(\d+|\d{3}\.\d+)\s*(m|px)?")
 _YEAR = re.compile(r"(1[5-9]|20)\d\d")
@@ -41,6 +42,28 @@ def read_photo_table(
     A line may name its photo with or without folders and extension. One whose numbers are blank,
     or that names none of the photos, is left out. `any_extension` lets a.jpg stand for a_mask.png.
     """
+    found, places, numbers_of = _numbers_in(path, columns)
+    return by_photo(path, found, places, titles, numbers_of, any_extension)
+
+
+def read_facade_table(
+    path: Path, column: str, titles: Mapping[Path, str], any_extension: bool = False
+) -> dict[Path, dict[int, float]]:
+    """As `read_photo_table`, but by the number in a line's `facade`, or else by WHOLE_PHOTO."""
+    found, places, numbers_of = _numbers_in(path, [column])
+    keys, values = keys_of(found.header), defaultdict[Path, dict[int, float]](dict)
+    for where, photo, cells in _lines(path, found, places, titles, any_extension):
+        text = cells[keys.index("facade")] if "facade" in keys else ""
+        number = int(match[1]) if (match := _FACADE.fullmatch(text)) else WHOLE_PHOTO
+        with naming(where):
+            _put(values[photo], number, numbers_of(cells)[0], cells[places[0]])
+    return dict(values)
+
+
+def _numbers_in(
+    path: Path, columns: Sequence[str]
+) -> tuple[Table, list[int], Callable[[list[str]], tuple[float, ...]]]:
+    """The table, the places of the photo's name and of the `columns`, and what reads those."""
     readings = readings_of(path)
 
     def is_header(cells: list[str]) -> bool:
@@ -62,7 +85,7 @@ def read_photo_table(
             _check_whole(cells, keys, max(places))
         return numbers
 
-    return by_photo(path, found, places, titles, numbers_of, any_extension)
+    return found, places, numbers_of
 
 
 def by_photo[Value](
@@ -74,13 +97,29 @@ def by_photo[Value](
     any_extension: bool = False,
 ) -> dict[Path, Value]:
     """`places` are the column of the photo's name, and those that `value_of` reads in its line."""
+    values: dict[Path, Value] = {}
+    for where, photo, cells in _lines(path, table, places, titles, any_extension):
+        with naming(where):
+            _put(values, photo, value_of(cells), cells[places[0]])
+    return values
+
+
+def _put[Key, Value](values: dict[Key, Value], key: Key, value: Value, name: str) -> None:
+    if values.setdefault(key, value) != value:
+        raise FacadeError(f"{name} already has other numbers")
+
+
+def _lines(
+    path: Path, table: Table, places: Sequence[int], titles: Mapping[Path, str], any_extension: bool
+) -> Iterator[tuple[str, Path, list[str]]]:
+    """The place, the photo and the cells of each line that has something for one of the photos."""
     spellings: dict[str, set[Path]] = defaultdict(set)
     exact = {_endings(title)[0]: {photo} for photo, title in titles.items()}
     for photo in titles:
         whole = photo.absolute()
         for key in (*_endings(str(whole)), *_endings(str(without_extension(whole)))):
             spellings[key.removesuffix("_mask") if any_extension else key].add(photo)
-    values: dict[Path, Value] = {}
+    is_used = False
     for line, cells in table.rows:
         where = f"{path}, line {line}"
         if len(cells) > len(table.header):
@@ -98,15 +137,12 @@ def by_photo[Value](
             continue
         if len(photos) > 1:
             raise FacadeError(f"{where}: several photos are called {name}; give its folder too")
-        with naming(where):
-            value = value_of(cells)
-        if values.setdefault(min(photos), value) != value:
-            raise FacadeError(f"{where}: {name} already has other numbers")
-    if not values:
+        is_used = True
+        yield where, min(photos), cells
+    if not is_used:
         raise FacadeError(
             f"{path}: has numbers for none of the photos, such as {min(titles.values())}"
         )
-    return values
 
 
 def readings_of(path: Path) -> dict[str, _Rows]:

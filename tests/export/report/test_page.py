@@ -39,6 +39,8 @@ def test_a_row_shows_what_was_counted_and_the_rest_is_summarised(surveyed, user)
     assert user.names() == [HOSTILE, LONG, "cut.png", "sky.png"] and user.text("#title") == HOSTILE
     assert user.text("#failures li").startswith("<b>bad.jpg")
     assert page.locator("#view .seen").count() == surveyed[HOSTILE]["windows"]
+    low, high = (surveyed[HOSTILE][name] for name in ("ratio_low", "ratio_high"))
+    assert user.text("#of-ratio_low") == f"{low:.1%} to {high:.1%}"
     corners = page.locator("#photo polygon").get_attribute("points").replace(",", " ").split()
     assert np.array(corners, float) == pytest.approx([40, 20, 220, 20, 220, 300, 40, 300], abs=2)
     width = page.locator("#view path.counted").bounding_box()["width"]
@@ -49,7 +51,7 @@ def test_a_row_shows_what_was_counted_and_the_rest_is_summarised(surveyed, user)
     assert user.export() == list(surveyed.values())
 
     user.choose("cut.png")
-    assert "reaches the photo's edge" in user.text("#doubts")
+    assert "runs out of the photo" in user.text("#doubts")
     page.get_by_label("cut off").check()
     page.get_by_label(f"Use {LONG}").uncheck()
     assert "cut.png" not in user.names() and user.text("#title") == LONG

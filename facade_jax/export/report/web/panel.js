@@ -54,7 +54,7 @@ function showFigures(item) {
         "div",
         {},
         element("dt", {}, label),
-        element("dd", { id: `of-${key}` }, format(row[key])),
+        element("dd", { id: `of-${key}` }, format(row[key], row)),
       ),
     );
   $("#figures").replaceChildren(...figures);
@@ -68,7 +68,10 @@ function showFigures(item) {
   $("#undo").disabled = !canUndo(item);
   $("#reset").disabled = !Object.keys(NOTHING).some((name) => correction?.[name]);
   for (const [name, key] of Object.entries({ storeys: "storeys", height: "height_m" })) {
-    Object.assign($(`#${name}`), { value: correction?.[name] ?? "", placeholder: row[key] ?? "" });
+    Object.assign($(`#${name}`), {
+      value: correction?.[name] ?? "",
+      placeholder: row[key] ?? row[`estimated_${key}`] ?? "",
+    });
   }
   const place = listing.rows.indexOf(item);
   $("#previous").disabled = !place;

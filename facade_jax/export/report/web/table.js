@@ -19,7 +19,7 @@ function lineOf(item) {
   Object.assign(box, { ariaLabel: `Use ${name}`, hidden: !item.subject });
   const link = element("a", { href: addressOf({ chosen: item }), tabIndex }, name);
   const cells = survey.columns.map(([key, , format = String, kind = ""]) =>
-    element("td", { className: `figure ${kind}` }, row[key] === null ? "" : format(row[key])),
+    element("td", { className: `figure ${kind}` }, row[key] === null ? "" : format(row[key], row)),
   );
   const notes = [element("b", {}, noted(row)), " ", flags.map(spoken).join(", ")];
   return element(

@@ -12,7 +12,8 @@ LEVEL_COST, GABLE_COST = 0.2, 0.25
 PITCHES = (0.18, 1.8)
 EXPLAINED, SEEN = 0.8, 0.7
 """The least share of its stretch's variance that a gable accounts for, and of it that is seen."""
-SLOT = 300
+SLOT, CHIMNEY = 300, 400
+"""The least drop into a cleft, and the least jump at a chimney's side."""
 STRAIGHT = 200
 """The most by which a house's gable may miss its outline, on average."""
 
@@ -42,6 +43,7 @@ def pieces_of(
     """
     count, step = len(x), x[1] - x[0]
     least = min(count, max(3, round(narrowest / step)))
+    heights = _without_chimneys(heights, least)
     weights, y = np.isfinite(heights), _smoothed(heights, least // 4)
     bounds = np.r_[ends[0], x[1:] - step / 2, ends[1]]
     unit = METRE**3 * slack**3 / step
@@ -93,8 +95,17 @@ def _without_slots(pieces: Sequence[Piece], narrowest: float) -> Iterator[Piece]
         yield from (own for own in (sides[0], cut, sides[1]) if own.left < own.right)
 
 
+def _without_chimneys(heights: np.ndarray, widest: int) -> np.ndarray:
+    """What juts up and soon drops again becomes unknown."""
+    steps, result = np.diff(heights), heights.copy()
+    for start in np.flatnonzero(steps > CHIMNEY) + 1:
+        if len(drops := np.flatnonzero(steps[start : start + widest] < -CHIMNEY)):
+            result[start : start + drops[-1] + 1] = np.nan
+    return result
+
+
 def _smoothed(heights: np.ndarray, reach: int) -> np.ndarray:
-    """A running median of the heights that are known, which takes out chimneys. Others become 0."""
+    """A running median of the heights that are known. The others become 0."""
     is_known, result = np.isfinite(heights), np.zeros(len(heights))
     padded = np.pad(heights[is_known], reach, mode="reflect")
     windows = np.lib.stride_tricks.sliding_window_view(padded, 2 * reach + 1)

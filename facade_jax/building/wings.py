@@ -11,7 +11,7 @@ from facade_jax.building.profiles import Piece, pieces_of
 
 PROJECTION = 1500
 """How far a porch or a garage stands out from the wall above it."""
-NARROWEST, LOWEST = 2000, 2000
+NARROWEST, LOWEST, LOWEST_PORCH = 2000, 2000, 1500
 STEP = 600
 """Eaves that differ by less are one."""
 OVERHANG = 400
@@ -112,9 +112,9 @@ def with_porches(
     A low wing beside a porch comes forward with it, since a garage often runs on under both.
     """
     porches: list[Wing] = []
-    for inside in _stretches(x, np.isfinite(wall), METRE):
+    for inside in _stretches(x, wall > LOWEST_PORCH, METRE):
         ends = on_grid(x[inside][0]), on_grid(x[inside][-1])
-        whole = Wing(*ends, on_grid(np.nanmedian(wall[inside])))
+        whole = Wing(*ends, on_grid(max(LOWEST_PORCH, np.nanmedian(wall[inside]))))
         for porch in wings_of(x[inside], wall[inside], roof[inside], whole):
             start = porches[-1].right if porches else 0
             porches += _beneath(_widened(porch, wings, parts, start), wings, parts)

@@ -53,8 +53,8 @@ def faults(house, folder):
     return list(model_checks.cityjson_faults(house.save(folder / "a.city.json")))
 
 
-def test_a_gable_faces_the_street_and_its_window_is_no_dormer():
-    own = scene(*GROUND_FLOOR, ("wall", 0, 3, 6, 6.5, 12, 3))
+def test_a_gable_faces_the_street_whatever_its_chimney_and_its_window_is_no_dormer():
+    own = scene(*GROUND_FLOOR, ("wall", 0, 3, 6, 6.5, 12, 3), ("wall", 5.3, 5, 6.7, 7.3))
     attic = facade_of([("window", 220, -80, 260, -32)]).elements
     own.layout.facades[0].elements.extend(attic)
     massing = model(own).massing

@@ -3,7 +3,6 @@ import functools
 import json
 import re
 
-import functools
 import jsonschema_rs
 import numpy as np
 import pytest

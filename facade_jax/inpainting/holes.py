@@ -28,9 +28,9 @@ def occluders_of(parse: Parse) -> tuple[np.ndarray, np.ndarray]:
         built |= named & _hulls(built)
         is_built |= is_named & resize_mask(built, found.shape)
 
-    count, pieces = cv2.connectedComponents((~_grown(~built, RIM)).view(np.uint8))
-    seen = np.bincount(pieces.ravel(), ~hidden.ravel(), count)
-    is_building = seen >= LEAST_SEEN * np.bincount(pieces.ravel(), minlength=count)
+    pieces = cv2.connectedComponents((~_grown(~built, RIM)).view(np.uint8))[1].astype(np.intp)
+    seen = np.bincount(pieces.ravel(), ~hidden.ravel())
+    is_building = seen >= LEAST_SEEN * np.bincount(pieces.ravel())
     wanted = _grown(is_building[pieces] & (pieces > 0) & hidden, RIM + 1) & built
     wanted = resize(wanted.view(np.uint8) * np.uint8(255), found.shape) > 0
     reach = round(FRINGE * max(found.shape))

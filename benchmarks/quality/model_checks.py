@@ -103,6 +103,7 @@ def _fold(flat: shapely.Polygon, points: np.ndarray) -> float:
     pieces = shapely.orient_polygons(shapely.constrained_delaunay_triangles(flat))
     corners = points[[index_of[x, y] for x, y in shapely.get_coordinates(pieces).tolist()]]
     normals = np.cross(corners[1::4] - corners[::4], corners[2::4] - corners[::4])
+    normals = normals[normals.any(axis=1)]  # Three points on one line have none.
     normals /= np.linalg.norm(normals, axis=1, keepdims=True)
     return float(np.degrees(np.arccos((normals @ normals.T).min().clip(-1, 1))))
 

@@ -14,7 +14,7 @@ import shapely
 from facade_jax.building.faces import Face, Point, edges_of, joined
 from facade_jax.building.wings import Wing, wing_at
 
-SEEN_PITCH = 0.15
+SEEN_PITCH = 0.1
 """A flatter slope is seen too nearly edge-on for the photo to be its texture."""
 ROUNDING = 0.75
 

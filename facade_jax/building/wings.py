@@ -154,7 +154,12 @@ def _beneath(porch: Wing, wings: Sequence[Wing], parts: Sequence[Part]) -> list[
     room = np.zeros(len(x))
     for wing in wings:
         room = np.where((wing.left <= x) & (x < wing.right), wing.wall_top(x) - porch.eaves, room)
-    if not (inside := next(_stretches(x, room >= STEP, GRID), None)):
+    for part in parts:  # An opening across its top shows that it does not reach there.
+        top = porch.wall_top((part.left + part.right) / 2)
+        if part.bottom < top - SLIVER and part.top > top + STEP / 2:
+            room[(x > part.left - SLIVER) & (x < part.right + SLIVER)] = 0
+    stretches = _stretches(x, room >= STEP, GRID)
+    if not (inside := max(stretches, key=lambda own: own.stop - own.start, default=None)):
         return []
     x, room = x[inside], room[inside] - SLIVER
     left, right, gables = round(x[0] - GRID / 2), round(x[-1] + GRID / 2), []
@@ -203,7 +208,7 @@ def _roofed(
     if seen.sum() < 4:
         return wing._replace(rise=usual_rise)
     x, gabled, outline = x[seen], gabled[seen], roof[seen] - wing.eaves
-    if np.mean(roof[seen] - wall[seen] > (RAKE if gables else SLIVER)) < 0.25:
+    if np.mean(roof[seen] - wall[seen] > np.where(gabled, RAKE, SLIVER)) < 0.25:
         return wing
     rises = {on_grid(rise) for rise in np.percentile(outline, range(10, 100, 8)) if rise > SLIVER}
     hips = {0, *(min(hip, (wing.right - wing.left) // 20 * 10) for hip in HIPS)}

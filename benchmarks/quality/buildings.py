@@ -22,9 +22,9 @@ from facade_jax.building.massing import massing_of
 from facade_jax.building.parts import METRE
 from facade_jax.data.datasets import Dataset
 from facade_jax.data.datasets.facades import open_source
+from facade_jax.facade.surfaces import drawing_of
 from facade_jax.imaging.masks.files import write_mask
 from facade_jax.imaging.photo import Photo
-from facade_jax.imaging.pictures import coloured
 from facade_jax.inference.parse import Parse
 from facade_jax.pipeline.scene import scene_of
 from facade_jax.progress import progress_bar, say
@@ -34,7 +34,7 @@ HEIGHT = 18
 
 def to_mask(labels: np.ndarray, classes: tuple[str, ...]) -> np.ndarray:
     """The homography from the model's metres to the mask's pixels."""
-    picture = coloured(labels, classes)
+    picture = drawing_of(labels, classes)
     facade = scene_of(Parse.of_mask(Photo(picture), labels, classes)).layout.facades[0]
     to_view = massing_of(facade, HEIGHT, 10).to_view @ np.diag([METRE, METRE, 1])
     return np.linalg.inv(facade.from_photo) @ to_view

@@ -7,8 +7,9 @@ import numpy as np
 
 from facade_jax.errors import FacadeError
 from facade_jax.imaging.classes import label_table
+from facade_jax.imaging.pictures import coloured
 from facade_jax.progress import warn_once
-from facade_jax.vocabulary import IN_WALL, ROOFS, UNKNOWN, role_of
+from facade_jax.vocabulary import ELEMENTS, IN_WALL, ROOFS, UNKNOWN, classes_among, role_of
 
 WALL, WINDOW, SHOP, ROOF, ELSEWHERE, OUTSIDE = range(6)
 """What a pixel counts as. WALL includes doors and balconies, and OUTSIDE is beyond the photo."""
@@ -35,6 +36,13 @@ def surface_table(classes: Sequence[str]) -> np.ndarray:
             f"these classes are not known, so they do not count as wall: {', '.join(unknown)}"
         )
     return label_table([_SURFACES.get(role, ELSEWHERE) for role in roles], ELSEWHERE)
+
+
+def drawing_of(labels: np.ndarray, classes: Sequence[str]) -> np.ndarray:
+    """A mask in place of its photo. Trim has the wall's colour, lest it pass for a neighbour."""
+    same, plain = np.arange(256, dtype=np.uint8), classes_among(IN_WALL - ELEMENTS, classes)
+    same[plain] = (classes_among({"wall"}, classes) or plain)[:1]
+    return coloured(cv2.LUT(labels, same), classes)
 
 
 def is_gross(surfaces: np.ndarray) -> np.ndarray:

@@ -10,11 +10,10 @@ from facade_jax.errors import FacadeError, name_some, naming
 from facade_jax.export.mesh import OBJ_COMPANIONS
 from facade_jax.facade.layout import read_layout
 from facade_jax.facade.measures import Row, rows_of
-from facade_jax.facade.surfaces import surface_table
+from facade_jax.facade.surfaces import drawing_of, surface_table
 from facade_jax.imaging.masks.files import check_same_size
 from facade_jax.imaging.metadata import check_perspective
 from facade_jax.imaging.photo import IsMaskError, Photo, open_photo
-from facade_jax.imaging.pictures import coloured
 from facade_jax.imaging.results import is_layout
 from facade_jax.inference.parse import Parse
 from facade_jax.jobs.checking import checked_layout
@@ -213,7 +212,7 @@ def _building(
             with naming(photo):
                 check_perspective(photo.pixels, photo.metadata)
         # Without a photo, the mask's own edges are the lines that rectify it.
-        picture = photo or Photo(coloured(labels, classes), path)
+        picture = photo or Photo(drawing_of(labels, classes), path)
         drawn = Parse.of_mask(picture, labels, classes)
         layout = scene_of(drawn, corners).layout
     facade = chosen_facade(layout, number, path)

@@ -6,8 +6,11 @@ from benchmarks.harness.cameras import errors
 from facade_jax import FacadeError
 from facade_jax.facade.analysis import find_facades
 from facade_jax.facade.camera import project
+from facade_jax.facade.surfaces import drawing_of
 from facade_jax.imaging.metadata import Metadata
 from facade_jax.imaging.photo import Photo
+from facade_jax.imaging.pictures import coloured
+from facade_jax.inference.parse import Parse
 from tests.facade.streets import (
     COLOURS,
     SIZE,
@@ -91,6 +94,19 @@ def test_a_row_is_split_by_its_eaves_or_its_paint_and_flagged_at_a_faint_change(
     assert [x.wall.width for x in painted] == pytest.approx([300, 240], abs=6)
     (row,) = facades(under_the_sky(building(), repainted(building(), (224, 203, 188))))
     assert row.flags == ["possible_row"]
+
+
+def test_a_masks_trim_is_not_taken_for_a_neighbours_paint():
+    classes, labels = ("sky", "wall", "window", "pillar"), np.zeros((400, 600), np.uint8)
+    rows, columns = np.indices((350, 600))
+    labels[50:] = np.where(
+        (rows % 70 > 34) & (abs(columns % 60 - 30) < 12), 2, 1 + 2 * (columns > 300)
+    )
+
+    def count(picture):
+        return len(find_facades(Parse.of_mask(Photo(picture), labels, classes))[1])
+
+    assert (count(coloured(labels, classes)), count(drawing_of(labels, classes))) == (2, 1)
 
 
 def test_a_neighbour_that_the_photo_cuts_is_left_out():

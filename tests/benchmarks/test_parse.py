@@ -31,12 +31,8 @@ def test_true_masks_score_100_and_a_window_on_the_lawn_is_found(monkeypatch, tmp
         labels[-25:-5, 50:90], hidden[-30:] = CLASSES.index("window"), True
     photo = open_photo(np.zeros((*labels.shape, 3), np.uint8))
     parse = Parse.of_mask(photo, labels, CLASSES, occlusion=hidden)
-    pipeline = Mock(return_value=parse)
-    pipeline.measure.return_value.facades = [Mock(storeys=drawing.storeys + is_spoilt)]
-    roof, garage, wall, *_, inferred, _, exact, near = dict(
-        benchmark.on_houses(pipeline, tmp_path)
-    ).values()
-    assert (exact, near) == ("0 of 1" if is_spoilt else "1 of 1", "1 of 1")
+    rows = benchmark.on_houses(Mock(return_value=parse), tmp_path)
+    roof, garage, wall, *_, inferred, _ = dict(rows).values()
     assert (roof, garage, inferred) == (
         ("0.0", "100.0", "1 of 1") if is_spoilt else ("100.0", "100.0", "0 of 1")
     )

@@ -3,8 +3,8 @@
     facade-jax label soft SETS --public --masks runs/masks --model runs/large_5 --out runs/soft
     python -m facade_jax.train --config student --config.data.root=SETS
 
-`student:shallow` and `student:detailed` spend the same time on other things. This recipe has been
-tried for a few steps only, so it has no scores, and no shipped weights came from it.
+`student:shallow` and `student:detailed` spend about the same arithmetic in other ways. This recipe
+has been tried for a few steps only, so it has no scores, and no shipped weights came from it.
 """
 
 from ml_collections import ConfigDict

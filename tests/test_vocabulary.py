@@ -60,7 +60,7 @@ def test_synonyms_train_the_completion():
     assert channel_table(("wall", "Windows", "balconies"))[:3].tolist() == [0, 1, 2]
 
 
-@pytest.mark.slow(on="3.15")
+@pytest.mark.slow(on="3.14")
 def test_a_model_completes_the_classes_that_it_was_trained_to(tmp_path):
     saved = tiny.saved_model("rpcnet")
     tiles = np.random.default_rng(0).integers(0, 256, (1, *tiny.TILE, 3), np.uint8)

@@ -56,6 +56,7 @@ def test_train_as_a_module(tmp_path):
     assert "config.stps is not a field" in fails("train", "--config=quickstart", "--config.stps", 1)
 
 
+@pytest.mark.slow(on="3.14")
 def test_predict_names_a_bad_photo_and_finishes_the_rest(photos, model_folder, capsys):
     (photos / "cut.jpg").write_bytes(b"\xff\xd8\xff")
     (photos / ".DS_Store").write_bytes(b"x")

@@ -43,15 +43,16 @@ def rules_of(massing: Massing) -> str:
     rules.texts["Lot"] = ""
     rows, reach = {"Wing": massing.wings, "Porch": massing.porches}, 0
     parts = [_row(rules, massing, stem, wings) for stem, wings in rows.items() if wings]
-    screens: dict[int, list[Part]] = defaultdict(list)
+    # By depth and by kind, since a railing may stand right before a dormer.
+    screens: dict[tuple[int, str], list[Part]] = defaultdict(list)
     for part in (*massing.openings, *massing.balconies):
         foot, head = (massing.front(_middle(part), y) for y in part.span(UP))
         if part.kind == "balcony":
-            screens[foot].append(part)
+            screens[foot, "balcony"].append(part)
         elif _is_dormer(part, massing):
-            screens[foot].append(part._replace(kind="dormer"))
+            screens[foot, "dormer"].append(part._replace(kind="dormer"))
             reach = max(reach, foot - head)
-    for z, own in screens.items():
+    for (z, _), own in screens.items():
         span, size = (0, massing.width), f"s('1, 0, {_plus('depth', z)})"
         parts.append(_screen(rules, massing.height, span, own, "front", size))
     if (side := massing.side) and side.balconies:

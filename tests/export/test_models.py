@@ -257,3 +257,11 @@ def test_it_passes_the_schema(samples, real_data):
 @pytest.mark.skipif(not model_checks.has_validator(), reason="needs npm's gltf-validator")
 def test_it_passes_khronoss_validator(samples):
     assert not model_checks.glb_faults([glb for glb, _, _ in samples])
+
+
+def test_a_dormer_behind_a_railing_of_its_own_width_is_in_the_rules():
+    facade = facade_of([*grid(), ("window", 100, 20, 140, 52), ("balcony", 100, 44, 140, 52)], 55)
+    massing = massing_of(facade, 18, 10)
+    (railing,), dormer = massing.balconies, max(massing.openings, key=lambda x: x.top)
+    assert railing[1:4] == dormer[1:4]
+    assert cga.rules_of(massing).count("comp(f) { front : Fittings") == 2

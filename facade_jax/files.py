@@ -1,5 +1,6 @@
 """Reading files whole, and writing them so that a reader, or a kill, never meets half of one."""
 
+import hashlib
 import json
 import time
 import uuid
@@ -78,3 +79,8 @@ def read_small(path: Path, megabytes: int = MAX_TEXT_MEGABYTES) -> bytes:
 def check_size(path: Path, megabytes: int) -> None:
     if path.stat().st_size > megabytes * 10**6:
         raise FacadeError(f"{path}: larger than the limit of {megabytes} MB")
+
+
+def digest_of(path: Path) -> str:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()

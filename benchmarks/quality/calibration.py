@@ -20,8 +20,8 @@ from benchmarks.quality.photos import sets_parser
 from benchmarks.quality.true_walls import TrueWall, drawn_walls, rectified_walls
 from facade_jax import FacadeError
 from facade_jax.data.datasets.facades import training_photos
-from facade_jax.facade.calibration import COVERAGE, FILE, Calibration, Signs, digest_of
-from facade_jax.files import write_json
+from facade_jax.facade.calibration import COVERAGE, FILE, Calibration, Signs
+from facade_jax.files import digest_of, write_json
 from facade_jax.progress import say
 from facade_jax.weights.saved_model import SavedModel, weights_file
 

@@ -1,7 +1,6 @@
 """How far a model's window-to-wall ratios may be off, as measured on photos that it never saw."""
 
 import dataclasses
-import hashlib
 import math
 from pathlib import Path
 from typing import NamedTuple
@@ -9,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from facade_jax.facade.layout import Facade
-from facade_jax.files import expecting, read_json
+from facade_jax.files import digest_of, expecting, read_json
 from facade_jax.progress import warn
 
 FILE = "calibration.json"
@@ -52,11 +51,6 @@ class Calibration:
         margin = round(float(np.dot(factors, Signs.of(facade))), 4)
         flags = facade.flags + ["uncertain"] * (margin > self.widest)
         return dataclasses.replace(facade, margin=margin, flags=flags)
-
-
-def digest_of(weights: Path) -> str:
-    with weights.open("rb") as file:
-        return hashlib.file_digest(file, "sha256").hexdigest()
 
 
 def read_calibration(weights: Path) -> Calibration | None:

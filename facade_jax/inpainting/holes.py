@@ -4,6 +4,7 @@ import cv2
 import numpy as np
 
 from facade_jax.data.occluders import is_any
+from facade_jax.facade.surfaces import LEAST_SEEN
 from facade_jax.imaging.scaling import resize, resize_mask, size_within
 from facade_jax.inference.parse import Parse
 from facade_jax.vocabulary import IN_WALL, OCCLUDERS, ROOFS
@@ -14,8 +15,6 @@ COARSE = 512
 """The longer side at which buildings are told from the parser's slips."""
 RIM = 7
 """In those pixels. What overlaps a building's outline by less stands behind it."""
-LEAST_SEEN = 0.1
-"""Of a building. The parser also completes windows on lawns, of which nothing is seen."""
 
 
 def occluders_of(parse: Parse) -> tuple[np.ndarray, np.ndarray]:
@@ -29,6 +28,7 @@ def occluders_of(parse: Parse) -> tuple[np.ndarray, np.ndarray]:
         is_built |= is_named & resize_mask(built, found.shape)
 
     pieces = cv2.connectedComponents((~_grown(~built, RIM)).view(np.uint8))[1].astype(np.intp)
+    # The parser also completes windows on lawns, of which nothing is seen.
     seen = np.bincount(pieces.ravel(), ~hidden.ravel())
     is_building = seen >= LEAST_SEEN * np.bincount(pieces.ravel())
     wanted = _grown(is_building[pieces] & (pieces > 0) & hidden, RIM + 1) & built

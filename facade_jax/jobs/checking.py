@@ -15,11 +15,11 @@ from facade_jax.facade.correcting import check_of, redrawn
 from facade_jax.facade.corrections import Correction, Subject, assigned, subject_of
 from facade_jax.facade.layout import Layout, read_layout
 from facade_jax.facade.placement import Placement
-from facade_jax.files import expecting, read_json, write_json
+from facade_jax.files import digest_of, expecting, read_json, write_json
 from facade_jax.imaging.results import CHECKED_LABELS, Entry
 from facade_jax.jobs.runner import Drafts
 from facade_jax.jobs.runner.plan import way_to
-from facade_jax.jobs.runner.record import LABELME, Record, digest_of
+from facade_jax.jobs.runner.record import LABELME, Record
 from facade_jax.progress import say, warn
 
 LAYOUT, DETAILS = "photos/{}.layout.json", "photos/{}.report.js"

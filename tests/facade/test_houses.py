@@ -10,7 +10,8 @@ import pytest
 from benchmarks.quality.calibration import fitted
 from facade_jax import FacadeError, Parse
 from facade_jax.data.knowledge import CLASSES
-from facade_jax.facade.calibration import FILE, Calibration, Signs, digest_of, read_calibration
+from facade_jax.facade.calibration import FILE, Calibration, Signs, read_calibration
+from facade_jax.files import digest_of
 from facade_jax.imaging.photo import Photo
 from facade_jax.imaging.pictures import coloured
 from facade_jax.pipeline.scene import scene_of

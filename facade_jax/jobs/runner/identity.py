@@ -6,10 +6,11 @@ from contextlib import suppress
 from pathlib import Path
 
 from facade_jax.errors import FacadeError
+from facade_jax.files import digest_of
 from facade_jax.imaging.duplicates import bits_apart, look_alikes, mark_of
 from facade_jax.imaging.image_files import read_photo
 from facade_jax.imaging.results import Entry
-from facade_jax.jobs.runner.record import Record, digest_of
+from facade_jax.jobs.runner.record import Record
 from facade_jax.progress import tracked
 
 RETOUCHED = 64

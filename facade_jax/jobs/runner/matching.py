@@ -5,11 +5,11 @@ from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path, PurePosixPath
 
 from facade_jax.errors import FacadeError, name_some
+from facade_jax.files import digest_of
 from facade_jax.imaging.image_files import images_under
 from facade_jax.imaging.results import real_path, results_among
 from facade_jax.jobs.runner.identity import state_of
 from facade_jax.jobs.runner.names import result_names
-from facade_jax.jobs.runner.record import digest_of
 
 
 def masks_of_stems(stems: Iterable[str], masks: Iterable[str]) -> dict[str, str]:

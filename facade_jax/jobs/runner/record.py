@@ -15,7 +15,7 @@ from typing import NamedTuple
 from filelock import FileLock
 
 from facade_jax.errors import FacadeError
-from facade_jax.files import write_bytes
+from facade_jax.files import digest_of, write_bytes
 from facade_jax.imaging.results import FORMAT_VERSION, RECORD, Entry, read_record
 from facade_jax.progress import warn
 
@@ -190,11 +190,6 @@ class Record:
                         os.removedirs(old.parent)
         entry.moving_from = None
         self.save(entry)
-
-
-def digest_of(path: Path) -> str:
-    with path.open("rb") as file:
-        return hashlib.file_digest(file, "sha256").hexdigest()
 
 
 def _shelf_of(entry: Entry) -> str:

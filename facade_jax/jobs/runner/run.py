@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 
 from facade_jax import __version__
 from facade_jax.errors import FacadeError, unexpected
-from facade_jax.files import check_size
+from facade_jax.files import check_size, digest_of
 from facade_jax.imaging.classes import check_same_classes, write_classes
 from facade_jax.imaging.image_files import MAX_MEGABYTES
 from facade_jax.imaging.photo import IsMaskError, Photo, open_photo
@@ -19,7 +19,7 @@ from facade_jax.jobs.runner.identity import state_of
 from facade_jax.jobs.runner.inputs import Inputs, say_left_out
 from facade_jax.jobs.runner.output import output_folder, publishing
 from facade_jax.jobs.runner.plan import Job, plan
-from facade_jax.jobs.runner.record import LABELME, Drafts, Record, digest_of
+from facade_jax.jobs.runner.record import LABELME, Drafts, Record
 from facade_jax.jobs.runner.shards import Shard
 from facade_jax.pipeline.pipeline import Pipeline
 from facade_jax.profiling import recording, stage

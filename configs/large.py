@@ -13,45 +13,44 @@ Run them in a checkout, which holds labels/. labels/README.md describes SETS. Th
 tried for a few steps only, so it has no times or scores, and no shipped weights came from it.
 """
 
+from typing import NamedTuple
+
 from ml_collections import ConfigDict
 
 from facade_jax import load_config
 from facade_jax.errors import check_choice
 
-ENCODER, BASE = "dinov2_base", "facebook/dinov2-with-registers-base"
-FIRST_MASKS, OWN_MASKS = "runs/first", "runs/masks"
+
+class Stage(NamedTuple):
+    start: str
+    masks: str
+    steps: int
+    crop: tuple[int, int]
+    learning_rate: float
+
+
 STAGES = {
-    "1": (BASE, FIRST_MASKS, 1e-3),
-    "2": ("runs/large", FIRST_MASKS, 8e-4),
-    "3": ("runs/large_2", OWN_MASKS, 7e-4),
-    "4": ("runs/large_3", OWN_MASKS, 5e-4),
-    "5": ("runs/large_4", OWN_MASKS, 3e-4),
+    "1": Stage("facebook/dinov2-with-registers-small", "labels/first.zip", 2000, (320, 256), 1e-3),
+    "2": Stage("runs/large", "labels/first.zip", 1350, (320, 256), 8e-4),
 }
-"""Each one's starting weights, masks and peak learning rate."""
 
 
 def get_config(stage: str = "1") -> ConfigDict:
     check_choice("the stage", stage, STAGES)
     config = load_config("detail")
-    config.pretrained, masks, config.optimizer.learning_rate = STAGES[stage]
-    config.model.encoder = ENCODER
-    config.model.rank = 64
-    config.model.context_features = 256
+    data, optimizer = config.data, config.optimizer
+    config.pretrained, masks, config.steps, data.crop, optimizer.learning_rate = STAGES[stage]
     config.seed = int(stage)
-    config.steps = 2000
     config.batch_size = 4
     config.checkpoint_every = 200
     config.evaluate_every = config.steps
-    config.plug_in_completion = True
-    config.optimizer.encoder_rate_factor = 0.06
+    optimizer.encoder_rate_factor = 0.06
 
-    data = config.data
-    data.dataset = f"worldwide:{masks}"
+    data.dataset = f"worldwide:{masks}+labels/hslu.json"
     data.validation = 64
-    data.height = 576
-    data.crop = (512, 384)
-    data.scale = (0.8, 1.55)
-    data.opening_size = 60
+    data.height = 512
+    data.window = (512, 384)
+    data.scale = (0.6, 1.45)
     data.stretch = 0.3
     data.colour = 0.3
     data.min_labelled = 0.5

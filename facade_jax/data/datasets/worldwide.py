@@ -14,6 +14,7 @@ from facade_jax.data.cutouts import cutouts_of
 from facade_jax.data.datasets import facades
 from facade_jax.data.datasets.dataset import Dataset
 from facade_jax.data.datasets.model_labelled import Masks
+from facade_jax.data.drawn import Drawing, read_drawings
 from facade_jax.data.example import HIDDEN, VISIBLE, Example
 from facade_jax.data.in_front import CLEAR, behind_things
 from facade_jax.data.knowledge import (
@@ -27,6 +28,7 @@ from facade_jax.data.knowledge import (
     bits_of,
     is_only,
     names_in,
+    narrowed,
     seen,
 )
 from facade_jax.data.occluders import is_any, occlusion_or_unknown
@@ -56,7 +58,7 @@ UNIONS = (
 )
 """A label says that a pixel is one of these classes, or one of a union's."""
 REPEATS = {"ecp": 4, "artdeco": 2, "ruemonge": 1, "cmp": 3, "hslu": 2}
-DRAWN_REPEATS, BOXED_REPEATS = 10, 2
+DRAWN_REPEATS, BOXED_REPEATS = 5, 2
 _WIDER = {"other": "other ground", "wall door roof": "wall door roof garage"}
 """What a label of `facades` leaves open, now that there are more classes."""
 
@@ -73,16 +75,20 @@ class PublicPhoto(NamedTuple):
 def open_worldwide(root: Path, masks: Sequence[str], with_public_sets: bool = True) -> Dataset:
     """`root` holds the public sets, and the photos that each folder or ZIP file of masks labels.
 
-    A mask of a public set's photo takes the place of that set's own labels.
+    A mask of a public set's photo takes the place of that set's own labels. A JSON file among
+    the masks holds drawings of such photos, which only settle what those labels leave open.
     """
     name = "worldwide" if with_public_sets else "model_labelled"
     if not masks:
         raise FacadeError(f"{root}: name the masks of its photos, as in {name}:MASKS")
     sets = public_sets(root) if with_public_sets else {}
     public, folders = public_photos(root, sets), [facades.source_folder(root, x) for x in sets]
+    sources = [Path(source).expanduser() for source in masks]
+    for file in (x for x in sources if x.suffix == ".json"):
+        public |= _with_drawings(public, file)
     readers = {x.stem: x.read for x in public.values()}
     repeats = {x.stem: x.repeats for x in public.values()}
-    for own in (Masks(Path(source).expanduser(), root) for source in masks):
+    for own in (Masks(x, root) for x in sources if x.suffix != ".json"):
         others = [x for x in own.photos if x not in public]
         if held := [x for x in others if any(map(own.photos[x].is_relative_to, folders))]:
             fault = f"has masks of photos kept for scoring: {name_some(held)}"
@@ -122,6 +128,20 @@ def public_photos(root: Path, sets: dict[str, Dataset]) -> dict[str, PublicPhoto
         )
         for name, dataset in sets.items()
         for stem in dataset.stems
+    }
+
+
+def _with_drawings(public: dict[str, PublicPhoto], file: Path) -> dict[str, PublicPhoto]:
+    def read(photo: PublicPhoto, drawing: Drawing) -> tuple[np.ndarray, np.ndarray]:
+        pixels, known = photo.read()
+        return pixels, narrowed(known, drawing.known(known.shape) | ANY_VIEW)
+
+    drawn = [(name, public[name], x) for name, x in read_drawings(file).items() if name in public]
+    if not drawn:
+        raise FacadeError(f"{file}: has no drawing of a training photo of the five public sets")
+    return {
+        name: PublicPhoto(photo.stem, partial(read, photo, drawing), photo.repeats + 1)
+        for name, photo, drawing in drawn
     }
 
 

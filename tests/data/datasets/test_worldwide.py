@@ -7,14 +7,17 @@ from PIL import Image
 from facade_jax import FacadeError
 from facade_jax.data.datasets import facades, open_dataset, stanford, worldwide
 from facade_jax.data.datasets.model_labelled import known_of_boxes, known_of_scene, mask_name
+from facade_jax.data.drawn import read_drawings
 from facade_jax.data.example import HIDDEN, VISIBLE, Example
 from facade_jax.data.held_out import is_held_out
 from facade_jax.data.in_front import CLEAR, behind_things
 from facade_jax.data.knowledge import (
+    ANY_CLASS,
     CLASSES,
     HIDDEN_BUILDING,
     UNKNOWN,
     as_masks,
+    bits_of,
     names_in,
     seen,
     write_known,
@@ -149,3 +152,25 @@ def test_a_mask_replaces_a_public_photos_labels_unless_that_is_held_out(real_dat
     write_known(tmp_path / "cmp/base/cmp_b0005.jpg.png", np.full((8, 8), seen("garage")))
     with pytest.raises(FacadeError, match="kept for scoring: cmp/base/cmp_b0005"):
         open_dataset(f"worldwide:{tmp_path}", real_data)
+
+
+def test_drawings_settle_what_hslu_leaves_open_and_never_overrule_it(real_data):
+    file = RECIPE / "hslu.json"
+    own = worldwide.public_photos(real_data, worldwide.public_sets(real_data))
+    drawn, dataset = read_drawings(file), open_dataset(f"worldwide:{file}", real_data)
+    assert set(drawn) <= set(own)
+    meanings, found = np.full(256, ANY_CLASS), set()
+    meanings[: len(LABELS)] = list(map(bits_of, LABELS))
+    for photo in (own[name] for name in list(drawn)[::4]):
+        before, occlusion = as_masks(photo.read()[1], worldwide.UNIONS)
+        after = dataset.example(photo.stem)
+        assert (meanings[after.labels] & meanings[before]).all()
+        assert (after.labels == before)[before < len(CLASSES)].all()
+        assert (after.occlusion == occlusion).all()
+        found |= {LABELS[x] for x in np.unique(after.labels[before >= len(CLASSES)]) if x != IGNORE}
+    assert {"wall", "door", "garage", "roof"} <= found
+
+
+def test_drawings_of_no_public_photo_are_refused(real_data):
+    with pytest.raises(FacadeError, match=r"drawn\.json: has no drawing of a training photo"):
+        open_dataset(f"worldwide:{RECIPE / 'drawn.json'}", real_data)

@@ -27,16 +27,14 @@ def get_config(student: str = "deep") -> ConfigDict:
     config = load_config("large")
     model, data = config.model, config.data
     model.encoder_depth, model.patch, side, model.features = STUDENTS[student]
-    model.encoder = "dinov2_small"
     model.rank = model.frozen_blocks = 0
-    model.context_features = 192
-    config.pretrained = "facebook/dinov2-with-registers-small"
     config.steps = 12_500
     config.evaluate_every = 1250
+    config.plug_in_completion = True
 
     data.dataset = "worldwide:runs/soft"
     data.whole_photos = True
-    data.crop = (side, side)
+    data.crop = data.window = (side, side)
     data.height = round(HEADROOM * side)
     data.scale = (0.55, 1.1)
     data.stretch = 0.2

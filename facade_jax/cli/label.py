@@ -29,6 +29,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
             add("--model", type=Path, required=True, metavar="DIR", help=about)
             about = "scales to average, each with its mirror image (default: 1)"
             add("--scales", nargs="+", type=float, default=(1.0,), metavar="SCALE", help=about)
+            about = "leave out the mirror images, which halves the time"
+            add("--no-flip", dest="flip", action="store_false", help=about)
         about = "the folder for tokens and sheets (default: runs/label)"
         add("--work", type=Path, default=Path("runs/label"), metavar="DIR", help=about)
         return action
@@ -67,7 +69,7 @@ def _with_model(args: argparse.Namespace) -> None:
     from facade_jax.labelling.later_rounds import label_with_model
     from facade_jax.labelling.soft_round import label_softly
 
-    masks, passes = Masks(args.masks, args.root), Passes(tuple(args.scales), flip=True)
+    masks, passes = Masks(args.masks, args.root), Passes(tuple(args.scales), flip=args.flip)
     parser, count = load_parser(args.model, passes=passes), len(masks.photos)
     if args.action == "again":
         label_with_model(masks, parser, args.work, args.out)

@@ -1,14 +1,14 @@
-"""A recipe for a parser in ten classes, in five stages of 8,000 crops. No weights from it ship yet.
+"""A recipe for a parser in ten classes, on 40,000 crops in four stages. It does not ship yet.
 
     python -m facade_jax.train --config large --config.data.root=SETS
     python -m facade_jax.train --config large:2 --config.data.root=SETS
-    facade-jax label again SETS --masks labels/first.zip --model runs/large_2 --out runs/masks
+    scripts/bundle runs/large_2 stages/large_2
+    facade-jax label again SETS --masks labels/first.zip --model stages/large_2 --out runs/masks
     python -m facade_jax.train --config large:3 --config.data.root=SETS
     python -m facade_jax.train --config large:4 --config.data.root=SETS
-    python -m facade_jax.train --config large:5 --config.data.root=SETS
 
-Run them in a checkout, which holds labels/. labels/README.md describes SETS. The crops grow from
-stage to stage, so that most of the steps are cheap.
+Run them in a checkout, which holds labels/ and the result of the first three commands. The others
+are yet to be run. labels/README.md describes SETS. The early crops are small, to be cheap.
 """
 
 from typing import NamedTuple
@@ -18,23 +18,24 @@ from ml_collections import ConfigDict
 from facade_jax import load_config
 from facade_jax.errors import check_choice
 
+BASE = "facebook/dinov2-with-registers-small"
 FIRST_MASKS, OWN_MASKS = "labels/first.zip", "runs/masks"
 
 
 class Stage(NamedTuple):
     start: str
     masks: str
+    steps: int
     crop: tuple[int, int]
     height: int
     learning_rate: float
 
 
 STAGES = {
-    "1": Stage("facebook/dinov2-with-registers-small", FIRST_MASKS, (320, 256), 512, 1e-3),
-    "2": Stage("runs/large", FIRST_MASKS, (320, 256), 512, 8e-4),
-    "3": Stage("runs/large_2", OWN_MASKS, (384, 288), 576, 7e-4),
-    "4": Stage("runs/large_3", OWN_MASKS, (448, 320), 640, 5e-4),
-    "5": Stage("runs/large_4", OWN_MASKS, (512, 384), 640, 3e-4),
+    "1": Stage(BASE, FIRST_MASKS, 2000, (320, 256), 512, 1e-3),
+    "2": Stage("runs/large", FIRST_MASKS, 900, (320, 256), 512, 8e-4),
+    "3": Stage("stages/large_2", OWN_MASKS, 3600, (384, 288), 576, 7e-4),
+    "4": Stage("runs/large_3", OWN_MASKS, 3500, (448, 320), 640, 5e-4),
 }
 
 
@@ -42,16 +43,20 @@ def get_config(stage: str = "1") -> ConfigDict:
     check_choice("the stage", stage, STAGES)
     config = load_config("detail")
     data, optimizer = config.data, config.optimizer
-    config.pretrained, masks, data.crop, data.height, optimizer.learning_rate = STAGES[stage]
+    own = STAGES[stage]
+    config.pretrained = own.start
     config.seed = int(stage)
-    config.steps = 2000
+    config.steps = own.steps
     config.batch_size = 4
     config.checkpoint_every = 200
     config.evaluate_every = config.steps
+    optimizer.learning_rate = own.learning_rate
     optimizer.encoder_rate_factor = 0.06
 
-    data.dataset = f"worldwide:{masks}+labels/hslu.json"
+    data.dataset = f"worldwide:{own.masks}+labels/hslu.json"
     data.validation = 64
+    data.height = own.height
+    data.crop = own.crop
     data.window = (512, 384)
     data.scale = (0.6, 1.45)
     data.stretch = 0.3

@@ -1,6 +1,6 @@
 """A recipe for a fast parser that learns from `large`, on 50,000 whole photos. It is yet to be run.
 
-    facade-jax label soft SETS --public --masks runs/masks --model runs/large_5 --out runs/soft
+    facade-jax label soft SETS --public --masks runs/masks --model runs/large_4 --out runs/soft
     python -m facade_jax.train --config student --config.data.root=SETS
 
 `student:shallow` and `student:detailed` spend about the same arithmetic in other ways. This recipe

@@ -38,7 +38,7 @@ ABLATIONS = [
 ]
 VARIANTS = {
     "fine_tune": ("segmenter", "rpcnet", *BASELINES),
-    "large": ("5",),
+    "large": ("4",),
     "occluded": ROWS,
     "occluded_cpu": ROWS,
     "rtfp_ablation": ABLATIONS,

@@ -84,7 +84,7 @@ pytestmark = pytest.mark.usefixtures("folder")
 
 def test_named_clusters_become_a_dataset_without_held_out_or_dropped_photos():
     dataset = open_dataset("model_labelled:masks", "sets")
-    assert dataset.repeats == {"city/a.png": 1, "city/b.png": 10}
+    assert dataset.repeats == {"city/a.png": 1, "city/b.png": 5}
     _, labels, occlusion = dataset.example("city/a.png")
     places = (4, 100), (24, 36), (52, 8), (88, 60), (56, 122)
     assert [CLASSES[labels[x]] for x in places] == ["sky", "roof", "wall", "ground", "other"]

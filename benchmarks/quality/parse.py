@@ -101,11 +101,11 @@ def on_spb(pipeline: Pipeline, sets: Path) -> Rows:
     for stem in tracked("spb", photos.parts["test"]):
         parse = pipeline(photos.photo(stem))
         boxes = spb.read_boxes(photos.photo_files[stem], parse.labels.shape)
-        for name, ours in {"window": ["window", "shop"], "door": ["door", "garage"]}.items():
-            found, true = boxes_of(parse, ours), boxes[name]
+        for ours in (["window"], ["window", "shop"], ["door", "garage"]):
+            found, true = boxes_of(parse, ours), boxes[ours[0]]
             # Its boxes may overlap, so that one of ours could match two.
             hits = min(matches(found, true), matches(true, found))
-            counts[name].append((2 * hits, len(found) + len(true)))
+            counts[" or ".join(ours)].append((2 * hits, len(found) + len(true)))
     for name, own in counts.items():
         yield f"spb: F1 of {name} boxes at IoU 0.5", f"{np.divide(*np.sum(own, axis=0)):.2f}"
 

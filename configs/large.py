@@ -1,14 +1,16 @@
 """A recipe for a parser in ten classes, on 40,000 crops in four stages. It does not ship yet.
 
+First make the masks in runs/first, with the `label apply` command in labels/README.md. Then:
+
     python -m facade_jax.train --config large --config.data.root=SETS
     python -m facade_jax.train --config large:2 --config.data.root=SETS
     scripts/bundle runs/large_2 stages/large_2
-    facade-jax label again SETS --masks labels/first.zip --model stages/large_2 --out runs/masks
+    facade-jax label again SETS --masks runs/first --model stages/large_2 --out runs/masks
     python -m facade_jax.train --config large:3 --config.data.root=SETS
     python -m facade_jax.train --config large:4 --config.data.root=SETS
 
-Run them in a checkout, which holds labels/ and the result of the first three commands. The others
-are yet to be run. labels/README.md describes SETS. The early crops are small, to be cheap.
+Run them in a checkout, which holds labels/ and stages/large_2. The last three are yet to be run.
+labels/README.md describes SETS. The early crops are small, to be cheap.
 """
 
 from typing import NamedTuple
@@ -19,7 +21,7 @@ from facade_jax import load_config
 from facade_jax.errors import check_choice
 
 BASE = "facebook/dinov2-with-registers-small"
-FIRST_MASKS, OWN_MASKS = "labels/first.zip", "runs/masks"
+FIRST_MASKS, OWN_MASKS = "runs/first", "runs/masks"
 
 
 class Stage(NamedTuple):

@@ -12,12 +12,10 @@ from facade_jax.data.example import HIDDEN, VISIBLE, Example
 from facade_jax.data.held_out import is_held_out
 from facade_jax.data.in_front import CLEAR, behind_things
 from facade_jax.data.knowledge import (
-    ANY_CLASS,
     CLASSES,
     HIDDEN_BUILDING,
     UNKNOWN,
     as_masks,
-    bits_of,
     names_in,
     seen,
     write_known,
@@ -159,8 +157,7 @@ def test_drawings_settle_what_hslu_leaves_open_and_never_overrule_it(real_data):
     own = worldwide.public_photos(real_data, worldwide.public_sets(real_data))
     drawn, dataset = read_drawings(file), open_dataset(f"worldwide:{file}", real_data)
     assert set(drawn) <= set(own)
-    meanings, found = np.full(256, ANY_CLASS), set()
-    meanings[: len(LABELS)] = list(map(bits_of, LABELS))
+    meanings, found = worldwide._bits_by_label(LABELS), set()
     for photo in (own[name] for name in list(drawn)[::4]):
         before, occlusion = as_masks(photo.read()[1], worldwide.UNIONS)
         after = dataset.example(photo.stem)

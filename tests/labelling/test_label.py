@@ -15,6 +15,7 @@ from facade_jax.data.datasets import open_dataset
 from facade_jax.data.datasets.model_labelled import Masks
 from facade_jax.data.example import HIDDEN, VISIBLE
 from facade_jax.data.knowledge import BEHIND, CLASSES, HIDDEN_BUILDING, UNKNOWN, bits_of, seen
+from facade_jax.inference.passes import Passes
 from facade_jax.labelling import clusters, later_rounds, probe, soft_round, tokens
 
 COLOURS = {
@@ -142,6 +143,23 @@ def test_a_model_makes_a_second_round_and_cannot_overrule_a_drawing():
     assert second.known("city/b.png")[92, 4] == seen("door")
     with pytest.raises(FacadeError, match="must have the labels' classes"):
         later_rounds.label_with_model(masks, SimpleNamespace(classes=CLASSES[:8]), *folders)
+
+
+@pytest.mark.parametrize(
+    ("options", "passes"),
+    [("", Passes(flip=True)), ("--no-flip --scales 1 1.5", Passes((1, 1.5)))],
+)
+def test_a_model_labels_with_mirror_images_unless_told_not_to(options, passes, monkeypatch):
+    def load_parser(_, passes):
+        asked.append(passes)
+        predicted = wall_or_window((48, 64))
+        return SimpleNamespace(classes=CLASSES, predict=lambda _: predicted, fingerprint=str)
+
+    asked = []
+    monkeypatch.setattr("facade_jax.inference.parser.load_parser", load_parser)
+    label(f"again sets --masks masks --model mine --out second {options}")
+    assert asked == [passes]
+    assert list(Masks(Path("second"), Path("sets")).photos) == ["city/a.png", "city/b.png"]
 
 
 def test_only_a_confident_model_settles_a_union_and_never_what_is_hidden():

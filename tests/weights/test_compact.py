@@ -2,6 +2,8 @@
 
 import dataclasses
 import json
+import runpy
+from pathlib import Path
 
 import jax
 import numpy as np
@@ -96,6 +98,16 @@ def test_fine_tuning_keeps_everything_and_the_classes_that_keep_their_names(tmp_
     assert_trees_close(start, old, 0)
     np.testing.assert_array_equal(new[..., 1], before[..., saved.classes.index("window")])
     np.testing.assert_allclose(new[..., 0], before.mean(-1), atol=1e-6)
+
+
+def test_the_bundling_script_writes_to_a_folder_of_ones_choice(model_folder, tmp_path, monkeypatch):
+    # Were the choice ignored, the package's own model must not be what is overwritten.
+    monkeypatch.setattr("facade_jax.weights.saved_model.BUNDLED_FOLDER", tmp_path / "package")
+    monkeypatch.setattr("sys.argv", ["bundle", str(model_folder), str(tmp_path / "chosen")])
+    runpy.run_path(str(Path(__file__).parents[2] / "scripts/bundle"))
+    assert [x.name for x in tmp_path.iterdir()] == ["chosen"]
+    whole, small = (read_saved_model(x).variables for x in (model_folder, tmp_path / "chosen"))
+    assert_trees_close(small, whole, 0.51 / 127)
 
 
 def test_the_bundled_model_is_small():

@@ -5,11 +5,12 @@ First make the masks in runs/first, with the `label apply` command in labels/REA
     python -m facade_jax.train --config large --config.data.root=SETS
     python -m facade_jax.train --config large:2 --config.data.root=SETS
     scripts/bundle runs/large_2 stages/large_2
-    facade-jax label again SETS --masks runs/first --model stages/large_2 --out runs/masks
     python -m facade_jax.train --config large:3 --config.data.root=SETS
+    scripts/bundle runs/large_3 stages/large_3
+    facade-jax label again SETS --masks runs/first --model stages/large_3 --no-flip --out runs/masks
     python -m facade_jax.train --config large:4 --config.data.root=SETS
 
-Run them in a checkout, which holds labels/ and stages/large_2. The last three are yet to be run.
+Run them in a checkout, which holds labels/ and stages/large_3. The last two are yet to be run.
 labels/README.md describes SETS. The early crops are small, to be cheap.
 """
 
@@ -36,8 +37,8 @@ class Stage(NamedTuple):
 STAGES = {
     "1": Stage(BASE, FIRST_MASKS, 2000, (320, 256), 512, 1e-3),
     "2": Stage("runs/large", FIRST_MASKS, 900, (320, 256), 512, 8e-4),
-    "3": Stage("stages/large_2", OWN_MASKS, 3600, (384, 288), 576, 7e-4),
-    "4": Stage("runs/large_3", OWN_MASKS, 3500, (448, 320), 640, 5e-4),
+    "3": Stage("stages/large_2", FIRST_MASKS, 2800, (320, 256), 512, 8e-4),
+    "4": Stage("stages/large_3", OWN_MASKS, 4300, (384, 288), 576, 5e-4),
 }
 
 

@@ -39,6 +39,10 @@ def token_of(colours):
     return np.concatenate([np.cos(k * np.asarray(colours, float) / 80) for k in (1, 2, 3)], axis=-1)
 
 
+def parser_of(predicted):
+    return SimpleNamespace(classes=CLASSES, predict=lambda _: predicted, fingerprint=str)
+
+
 def label(line):
     run(build_parser().parse_args(["label", *line.split()]))
 
@@ -135,7 +139,7 @@ def test_a_mask_of_a_held_out_photo_is_refused(name):
 def test_a_model_makes_a_second_round_and_cannot_overrule_a_drawing():
     predicted = np.zeros((48, 64, len(CLASSES) + 1), np.float32)
     predicted[..., CLASSES.index("wall")] = 1
-    parser = SimpleNamespace(classes=CLASSES, predict=lambda _: predicted, fingerprint=str)
+    parser = parser_of(predicted)
     masks, folders = Masks(Path("masks"), Path("sets")), (Path("work"), Path("second"))
     later_rounds.label_with_model(masks, parser, *folders)
     second = Masks(Path("second"), Path("sets"))
@@ -152,8 +156,7 @@ def test_a_model_makes_a_second_round_and_cannot_overrule_a_drawing():
 def test_a_model_labels_with_mirror_images_unless_told_not_to(options, passes, monkeypatch):
     def load_parser(_, passes):
         asked.append(passes)
-        predicted = wall_or_window((48, 64))
-        return SimpleNamespace(classes=CLASSES, predict=lambda _: predicted, fingerprint=str)
+        return parser_of(wall_or_window((48, 64)))
 
     asked = []
     monkeypatch.setattr("facade_jax.inference.parser.load_parser", load_parser)
@@ -194,8 +197,7 @@ def test_a_soft_mask_averages_to_the_teacher_and_the_true_label(true, shares):
 
 
 def test_a_soft_round_is_a_dataset_in_which_only_drawings_count_as_true():
-    predicted = wall_or_window((48, 64))
-    parser = SimpleNamespace(classes=CLASSES, predict=lambda _: predicted, fingerprint=str)
+    parser = parser_of(wall_or_window((48, 64)))
     soft_round.label_softly(Masks(Path("masks"), Path("sets")), parser, Path("work"), Path("soft"))
     dataset = open_dataset("model_labelled:soft", "sets")
     plain, drawn = (dataset.labels(f"city/{x}.png")[88:, :8] == CLASSES.index("door") for x in "ab")
